@@ -1,0 +1,1 @@
+"""The `vapc` command. Each subcommand is a module that is imported only when it is asked for."""

@@ -1,0 +1,70 @@
+"""Options that several commands share, so that each means one thing everywhere."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from vapc.diagnostics import Diagnostic
+from vapc.releases import LATEST, OLDEST, Release, target_release
+from vapc.report.diagnostics import print_diagnostics
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# Paths stay strings, so that the reader reports a missing one as it does any other bad input.
+INPUT_PATH = click.Path(allow_dash=True, readable=False)
+
+
+def _read_release(ctx: click.Context, param: click.Parameter, text: str | None) -> Release | None:
+    if text is None:
+        return None
+    try:
+        release, note = target_release(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    if note:
+        print_diagnostics([Diagnostic("newer-release", note, severity="note")])
+    return release
+
+
+def kubernetes(default: Release | None = LATEST) -> Callable[[Command], Command]:
+    return click.option(
+        "--kubernetes",
+        "release",
+        metavar="RELEASE",
+        default=default and str(default),
+        callback=_read_release,
+        help=f"The cluster's release, {OLDEST} to {LATEST}.  [default: {LATEST}]",
+    )
+
+
+cluster = click.option(
+    "--cluster",
+    "cluster_paths",
+    metavar="PATH",
+    type=INPUT_PATH,
+    multiple=True,
+    help="Objects that already exist: Namespaces, CRDs, parameters, RBAC. Repeatable.",
+)
+
+engine = click.option(
+    "--engine",
+    "engine_name",
+    type=click.Choice(["native", "cel-python"]),
+    default="native",
+    show_default=True,
+    help="The CEL engine.",
+)
+
+
+def output_format(*formats: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format",
+        "format_name",
+        type=click.Choice(["text", *formats]),
+        default="text",
+        show_default=True,
+        help="The format of the results.",
+    )

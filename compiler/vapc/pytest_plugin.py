@@ -1,0 +1,1 @@
+"""Collects `*.test.yaml` suites as pytest tests."""
