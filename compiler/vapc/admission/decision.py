@@ -1,0 +1,107 @@
+"""What admission decides about a request, and on demand why."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from vapc.diagnostics import Diagnostic, Position
+from vapc.source import Document, FieldPath
+
+
+class Rule(NamedTuple):
+    """A validation of a policy, or another of its parts that can fail a request, such as a match condition."""
+
+    policy: str
+    spec: str
+    """The spec that the policy was compiled from; for a plain policy, its own name."""
+    name: str
+    """The name that the spec gave the rule, or else its place: `validations[0]`, `matchConditions[1]`, `paramRef`."""
+    expression: str
+    document: Document
+    path: FieldPath
+
+    def position(self) -> Position:
+        return self.document.position(self.path)
+
+
+class Violation(NamedTuple):
+    """A rule that a request failed, under one binding and one parameter."""
+
+    rule: Rule
+    binding: str
+    """Empty where the policy itself is misconfigured."""
+    actions: Sequence[str]
+    message: str
+    reason: str = "Invalid"
+    is_error: bool = False
+    """The rule was not false: it could not be evaluated, and the policy fails closed."""
+    values: Sequence[tuple[str, Any]] = ()
+    """With `explain`: the text and CEL value of each sub-expression that made the rule false."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "policy": self.rule.policy,
+            "spec": self.rule.spec,
+            "rule": self.rule.name,
+            "actions": list(self.actions),
+            "message": self.message,
+        }
+
+
+class Outcome(NamedTuple):
+    """How one evaluation of a rule ended. An error is here even if failurePolicy: Ignore let it pass."""
+
+    rule: Rule
+    binding: str
+    result: Literal["held", "failed", "error"]
+    error: str = ""
+
+
+class Mismatch(NamedTuple):
+    """Why a policy, or one of its bindings, was not applied to a request."""
+
+    policy: str
+    binding: str
+    """Empty where the policy's own constraints did not match."""
+    test: str
+    """The field that decided, such as `resourceRules`, `namespaceSelector` or `matchConditions`."""
+    detail: str
+
+
+class Trace(NamedTuple):
+    outcomes: list[Outcome]
+    mismatches: list[Mismatch]
+
+
+class Decision(NamedTuple):
+    verdict: Literal["allow", "deny"]
+    reason: str
+    message: str
+    """The server's full text. It and `reason` are empty unless the request is denied."""
+    warnings: Sequence[str]
+    audit_annotations: Mapping[str, str]
+    violations: Sequence[Violation]
+    """Every failed rule, whatever its actions, in the order of the policies."""
+    matched: Sequence[str]
+    """The policies that were applied: they and a binding matched, and no match condition was false."""
+    namespace: str
+    """Empty for a cluster-scoped object."""
+    name: str
+    diagnostics: Sequence[Diagnostic]
+    """Notes and warnings about the request's objects."""
+    trace: Trace | None
+
+    @property
+    def denials(self) -> list[Violation]:
+        """`message` tells of the first. A server may tell of the first of any one policy and binding."""
+        return [violation for violation in self.violations if "Deny" in violation.actions]
+
+    def to_json(self) -> dict[str, Any]:
+        denial = {"reason": self.reason, "message": self.message} if self.verdict == "deny" else {}
+        return {
+            "verdict": self.verdict,
+            **denial,
+            "warnings": list(self.warnings),
+            "auditAnnotations": dict(self.audit_annotations),
+        }

@@ -1,0 +1,37 @@
+"""What is asked of the API server, and by whom."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from vapc.source import Document
+
+OPERATIONS = ("CREATE", "UPDATE", "DELETE", "CONNECT")
+
+
+class User(NamedTuple):
+    """A requester. The groups that the server adds, such as system:authenticated, need not be listed."""
+
+    username: str = "user"
+    groups: Sequence[str] = ()
+    uid: str = ""
+    extra: Mapping[str, Sequence[str]] = MappingProxyType({})
+
+
+class Request(NamedTuple):
+    """One request, with its objects as the user wrote them."""
+
+    operation: str = "CREATE"
+    object: Document | None = None
+    old_object: Document | None = None
+    user: User = User()
+    subresource: str = ""
+    resource: str = ""
+    """The target, as `apps/v1/deployments` or `v1/pods`. Needed only if the body's kind does not tell."""
+    namespace: str = "default"
+    """For a namespaced object that names none."""
+    name: str = ""
+    """For a body that names none, as the options of an exec."""
+    dry_run: bool = False
