@@ -1,0 +1,22 @@
+# Each hook reads the whole of policies/, since a change to one file can break another.
+- id: vapc-drift
+  name: vapc compile --check
+  description: Fail if out/ is not what the specs compile to.
+  entry: vapc compile --check
+  language: python
+  pass_filenames: false
+  always_run: true
+- id: vapc-lint
+  name: vapc lint
+  description: Find mistakes in specs and hand-written policies.
+  entry: vapc lint
+  language: python
+  pass_filenames: false
+  always_run: true
+- id: vapc-test
+  name: vapc test
+  description: Run the test suites offline.
+  entry: vapc test
+  language: python
+  pass_filenames: false
+  always_run: true
