@@ -1,0 +1,1 @@
+"""One module for each library: its signatures, behaviour, cost and first release."""

@@ -1,0 +1,171 @@
+"""How a library declares its functions, and the one list of libraries. The checker and both engines read it."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from math import ceil
+from typing import NamedTuple, TypeVar
+
+from vapc.cel.errors import EvalError, Problem, no_such_overload
+from vapc.cel.syntax import Call, Node
+from vapc.cel.types import DYN, ListOf, MapOf, Type, TypeParameter
+from vapc.cel.values import Value, size_of, type_of
+from vapc.releases import Release
+
+# Modules of vapc.cel.libraries, each with a `library`. Overloads are tried in this order.
+# All are imported by the first expression, so each imports what is slow to load only when it needs it.
+LIBRARIES = (
+    "operators",
+    "standard",
+    "conversions",
+    "calendar",
+    "optionals",
+    "url",
+    "regex",
+    "lists",
+    "authorizer",
+    "quantity",
+    "strings",
+    "sets",
+    "ip",
+    "cidr",
+    "format",
+    "semver",
+)
+
+Implementation = Callable[..., Value]
+Cost = Callable[..., int]
+Validator = Callable[[Call, Mapping[Node, Type]], Iterable[Problem]]
+Preparer = Callable[[Mapping[int, Value]], Implementation | None]
+Function = TypeVar("Function", bound=Implementation)
+
+
+class Overload(NamedTuple):
+    """One signature of a function. See `Library.function`."""
+
+    name: str
+    parameters: Sequence[Type]
+    result: Type
+    implementation: Implementation
+    member: bool
+    since: Release
+    cost: int | Cost
+    dispatched_cost: int | Cost
+    result_cost: Cost | None
+    validate: Validator | None
+    prepare: Preparer | None
+    guarded: bool
+
+    def accepts(self, arguments: Sequence[Value]) -> bool:
+        return not self.guarded or all(map(_has_type, arguments, self.parameters))
+
+
+class Library:
+    """`since` is the first release that accepts the library in a new policy."""
+
+    def __init__(self, name: str, since: str = "1.30") -> None:
+        self.name = name
+        self.since = Release.parse(since)
+        self.overloads: list[Overload] = []
+        self.constants: dict[str, tuple[Type, Value]] = {}
+
+    def function(
+        self,
+        name: str,
+        parameters: Sequence[Type],
+        result: Type,
+        *,
+        member: bool = False,
+        since: str | None = None,
+        cost: int | Cost = 1,
+        dispatched_cost: int | Cost | None = None,
+        result_cost: Cost | None = None,
+        validate: Validator | None = None,
+        prepare: Preparer | None = None,
+        guarded: bool = True,
+    ) -> Callable[[Function], Function]:
+        """Declare an overload. Stack the decorator for several. The function returns a value or raises EvalError.
+
+        member: it is called as `first.name(rest)`.
+        cost: a number, or a function of the arguments. The server also prices a call whose arguments have the
+            wrong types or are errors, so measure them with `size_of`, which takes anything.
+        dispatched_cost: the cost, if it differs, when `dyn` arguments leave the choice of overload to run time.
+        result_cost: a cost that is a function of the result, used instead.
+        validate: finds problems in a call, given the types of all nodes, once the expression has passed the checker.
+        prepare: given the constant arguments by position, returns a faster implementation with the same
+            parameters, or None. If it raises EvalError, the server cannot build the program and refuses it.
+        guarded: False if the function itself rejects arguments of other types. Otherwise it never sees them,
+            though only the first item of a list or map is looked at.
+        """
+        first = Release.parse(since) if since else self.since
+        dispatched = cost if dispatched_cost is None else dispatched_cost
+
+        def declare(function: Function) -> Function:
+            details = (cost, dispatched, result_cost, validate, prepare, guarded)
+            self.overloads.append(Overload(name, parameters, result, function, member, first, *details))
+            return function
+
+        return declare
+
+    def constant(self, name: str, declared: Type, value: Value) -> None:
+        """Declare a name that stands for a value, such as the name of a type."""
+        self.constants[name] = (declared, value)
+
+
+def traversal_cost(value: Value, times: float = 1) -> int:
+    """The server's price for reading through a string."""
+    return ceil(size_of(value) * times * 0.1)
+
+
+@cache
+def libraries() -> tuple[Library, ...]:
+    found = []
+    for name in LIBRARIES:
+        try:
+            found.append(importlib.import_module(f"vapc.cel.libraries.{name}").library)
+        except ModuleNotFoundError:
+            continue
+    return tuple(found)
+
+
+@cache
+def functions(release: Release) -> Mapping[str, Sequence[Overload]]:
+    """The overloads that a new policy may use, by function name."""
+    by_name: dict[str, list[Overload]] = {}
+    for library in libraries():
+        for overload in library.overloads:
+            if overload.since <= release:
+                by_name.setdefault(overload.name, []).append(overload)
+    return by_name
+
+
+@cache
+def constants(release: Release) -> Mapping[str, tuple[Type, Value]]:
+    available = (library for library in libraries() if library.since <= release)
+    return {name: constant for library in available for name, constant in library.constants.items()}
+
+
+def dispatch(overloads: Sequence[Overload], arguments: Sequence[Value]) -> Overload:
+    """The first of a function's overloads that takes these values."""
+    for overload in overloads:
+        if len(overload.parameters) == len(arguments) and overload.accepts(arguments):
+            return overload
+    raise mismatch(overloads[0].name, arguments)
+
+
+def mismatch(function: str, arguments: Sequence[Value]) -> EvalError:
+    return no_such_overload(f"{function}({', '.join(type_of(argument).name for argument in arguments)})")
+
+
+def _has_type(value: Value, declared: Type) -> bool:
+    if declared is DYN or type(declared) is TypeParameter:
+        return True
+    if type_of(value).name != declared.name:
+        return False
+    if type(declared) is ListOf and value:
+        return _has_type(value[0], declared.item)
+    if type(declared) is MapOf and value:
+        return all(map(_has_type, next(iter(value.items())), declared.parameters))
+    return True
