@@ -1,0 +1,8 @@
+"""A throwaway Kubernetes control plane on loopback, and requests replayed against it."""
+
+from vapc.live.binaries import MissingBinariesError, find_binaries
+from vapc.live.client import Reply
+from vapc.live.errors import ServerError
+from vapc.live.server import Server, control_plane
+
+__all__ = ["MissingBinariesError", "Reply", "Server", "ServerError", "control_plane", "find_binaries"]

@@ -1,0 +1,45 @@
+"""Real API servers. Missing binaries skip a test, unless VAPC_REQUIRE_LIVE=1 makes that a failure."""
+
+import contextlib
+import functools
+import os
+
+import pytest
+
+from vapc.live import MissingBinariesError, control_plane
+from vapc.releases import LATEST, Release
+
+
+@contextlib.contextmanager
+def server_starter():
+    with contextlib.ExitStack() as running:
+
+        def start(release=LATEST, **options):
+            try:
+                return running.enter_context(control_plane(Release.parse(str(release)), **options))
+            except MissingBinariesError as error:
+                give_up = pytest.fail if os.environ.get("VAPC_REQUIRE_LIVE") == "1" else pytest.skip
+                give_up(f"{error.diagnostics[0].message}; {error.diagnostics[0].hint}")
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def server_for():
+    """Gives the one shared server of a release. A test must remove the policies that it installs there."""
+    with server_starter() as start:
+        started = functools.cache(start)
+        yield lambda release: started(str(release))
+
+
+@pytest.fixture(scope="session")
+def server(server_for):
+    """The shared server of the latest release."""
+    return server_for(LATEST)
+
+
+@pytest.fixture
+def fresh_server():
+    """Starts servers that end with the test. Takes the arguments of `control_plane`."""
+    with server_starter() as start:
+        yield start
