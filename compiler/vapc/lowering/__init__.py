@@ -1,0 +1,69 @@
+"""Specs to manifests. Each kind has a module here, and its CEL in templates/."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.kube.catalog import Catalog
+from vapc.lowering.context import Context
+from vapc.releases import Release
+from vapc.source import Document, Object
+from vapc.spec import read_spec
+from vapc.spec.names import MAX_NAME_LENGTH
+
+__all__ = ["CompiledSpec", "compile_specs"]
+
+_LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {}
+_NAME = ("metadata", "name")
+
+
+class CompiledSpec(NamedTuple):
+    """A spec and what `kubectl apply` is to send for it, in order."""
+
+    name: str
+    document: Document
+    manifests: list[Object]
+
+
+def compile_specs(
+    documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()
+) -> list[CompiledSpec]:
+    """Compile each spec, in the order given. Raises InputError with the mistakes in all of them."""
+    catalog = Catalog(release, [item for item in cluster if item.value.get("kind") == "CustomResourceDefinition"])
+    compiled, errors = [], []
+    for document in documents:
+        try:
+            compiled.append(_compile(Context(read_spec(document), document, release, cluster, catalog)))
+        except InputError as error:
+            errors += error.diagnostics
+    errors += _name_clashes(compiled)
+    if errors:
+        raise InputError(*dict.fromkeys(errors))
+    return compiled
+
+
+def _compile(context: Context[Any]) -> CompiledSpec:
+    try:
+        manifests = _LOWERINGS[context.model.kind](context)
+    except InputError as error:
+        raise InputError(*context.errors, *error.diagnostics) from None
+    excess = max((len(manifest["metadata"]["name"]) for manifest in manifests), default=0) - MAX_NAME_LENGTH
+    if excess > 0:
+        message = f"names generated from this one would be longer than {MAX_NAME_LENGTH} characters"
+        context.error("name-too-long", message, _NAME, f"use at most {len(context.name) - excess} characters")
+    if context.errors:
+        raise InputError(*context.errors)
+    return CompiledSpec(context.name, context.document, manifests)
+
+
+def _name_clashes(compiled: Sequence[CompiledSpec]) -> Iterator[Diagnostic]:
+    owners: dict[tuple[str, str], CompiledSpec] = {}
+    for spec in compiled:
+        names = [("spec", spec.name), *((item["kind"], item["metadata"]["name"]) for item in spec.manifests)]
+        taken = [name for name in names if owners.setdefault(name, spec) is not spec]
+        if taken:
+            (what, name), other = taken[0], owners[taken[0]].document.position(_NAME)
+            message = f'the {what} name "{name}" is already taken by the spec at {other}'
+            yield Diagnostic("duplicate-name", message, spec.document.position(_NAME), "rename one of the two specs")

@@ -1,0 +1,63 @@
+"""What the lowering of one spec may look at, and where it reports mistakes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from vapc.diagnostics import Diagnostic
+from vapc.kube.catalog import Catalog
+from vapc.releases import Release
+from vapc.source import Document, FieldPath, Object
+from vapc.spec import Spec
+
+MANAGED_BY = {"app.kubernetes.io/managed-by": "vapc"}
+
+AnySpec = TypeVar("AnySpec", bound=Spec, covariant=True)
+
+
+class Context(Generic[AnySpec]):
+    """One spec, with its document and the cluster that it is compiled for."""
+
+    def __init__(
+        self, model: AnySpec, document: Document, release: Release, cluster: Sequence[Document], catalog: Catalog
+    ) -> None:
+        self.model = model
+        self.name = model.metadata.name
+        self.document = document
+        self.release = release
+        self.cluster = cluster
+        self.catalog = catalog
+        self.errors: list[Diagnostic] = []
+
+    def error(
+        self,
+        code: str,
+        message: str,
+        path: FieldPath,
+        hint: str | None = None,
+        *,
+        key: bool = False,
+        offset: int | None = None,
+        length: int | None = None,
+    ) -> None:
+        """Record a mistake at `path` in the spec. Lowering may go on to find more; its result is then dropped."""
+        position = self.document.position(path, key=key, offset=offset, length=length)
+        self.errors.append(Diagnostic(code, message, position, hint))
+
+    def require_release(self, first: Release, what: str, path: FieldPath) -> bool:
+        """Whether the target release can enforce `what`. If not, that is recorded as a mistake."""
+        if self.release < first:
+            message = f"{what} needs Kubernetes {first} or later, and the target is {self.release}"
+            self.error("release-too-old", message, path, f"pass --kubernetes {first} if the cluster runs it")
+        return self.release >= first
+
+    def metadata(self, name: str, annotations: dict[str, str] | None = None, namespace: str | None = None) -> Object:
+        """The metadata of a generated object: the spec's labels and annotations, and vapc's own."""
+        ours = {"vapc/spec": self.name, **(annotations or {})}
+        return {
+            "name": name,
+            **({"namespace": namespace} if namespace else {}),
+            "labels": self.model.metadata.labels | MANAGED_BY,
+            "annotations": self.model.metadata.annotations | ours,
+        }

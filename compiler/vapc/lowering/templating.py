@@ -1,0 +1,64 @@
+"""The Jinja environment of templates/, and the one way that a value becomes CEL."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+
+def cel_literal(value: Any) -> str:
+    """A JSON value as a CEL literal on one line. Templates call it as the filter `cel`."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return "true" if value else "false"
+        case float() if not math.isfinite(value):
+            return f"double('{value}')"
+        case int() | float():
+            return repr(value)
+        case str():
+            return f"'{''.join(map(_escape, value))}'"
+        case list() | tuple():
+            return f"[{', '.join(_of_one_type(value))}]"
+        case dict():
+            entries = zip(map(cel_literal, value), _of_one_type(value.values()), strict=True)
+            return "{" + ", ".join(f"{key}: {item}" for key, item in entries) + "}"
+    raise TypeError(f"{value!r} has no CEL literal")
+
+
+def _escape(character: str) -> str:
+    if character.isprintable() or character in _ESCAPES:
+        return _ESCAPES.get(character, character)
+    code = ord(character)
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+
+def _of_one_type(values: Iterable[Any]) -> list[str]:
+    """The server refuses a literal whose items differ in type, unless each is made `dyn`."""
+    values = list(values)
+    types = {type(value) for value in values}
+    may_differ = len(values) > 1 and (len(types) > 1 or bool(types & {list, tuple, dict}))
+    return [f"dyn({cel_literal(value)})" if may_differ else cel_literal(value) for value in values]
+
+
+def tidy(expression: str) -> str:
+    """An expression without the indentation and blank lines of the template that it came from."""
+    lines = [line.rstrip() for line in expression.split("\n") if line.strip()]
+    return textwrap.dedent("\n".join(lines))
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("vapc"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters["cel"] = cel_literal

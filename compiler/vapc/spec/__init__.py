@@ -1,0 +1,22 @@
+"""What users write: one pydantic model for each kind of spec."""
+
+from __future__ import annotations
+
+from vapc.diagnostics import Diagnostic, InputError, did_you_mean
+from vapc.source import Document
+from vapc.spec.common import Spec
+from vapc.spec.model import Model, SpecError, show, validate
+
+__all__ = ["KINDS", "Model", "Spec", "SpecError", "read_spec", "validate"]
+
+KINDS: dict[str, type[Spec]] = {}
+
+
+def read_spec(document: Document) -> Spec:
+    """The model of a spec of any kind. Raises InputError with every mistake in it."""
+    kind = document.value.get("kind") if isinstance(document.value, dict) else None
+    if isinstance(kind, str) and kind in KINDS:
+        return validate(document, KINDS[kind])
+    message = "a spec needs a kind" if kind is None else f"{show(kind)} is not a kind of spec"
+    hint = did_you_mean(str(kind), KINDS) or f"the kinds are {', '.join(KINDS)}"
+    raise InputError(Diagnostic("unknown-kind", message, document.position(("kind",)), hint))

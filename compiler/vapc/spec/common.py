@@ -1,0 +1,150 @@
+"""What every kind of spec has: metadata, enforcement, namespaces and Subjects."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from vapc.spec.model import Model, SpecError
+from vapc.spec.names import LabelKey, LabelValue, NamespaceName, ObjectName, ServiceAccountName, Text
+
+API_VERSION = "vapc/v1"
+
+Enforcement = Literal["deny", "warn", "audit"]
+
+
+class Metadata(Model):
+    """A spec's name, and what is copied to the objects that it generates."""
+
+    name: ObjectName
+    """Starts the name of each generated policy."""
+    labels: dict[LabelKey, LabelValue] = Field(default_factory=dict)
+    """Copied to every generated object."""
+    annotations: dict[LabelKey, str] = Field(default_factory=dict)
+    """Copied to every generated object."""
+
+
+class LabelRequirement(Model):
+    """One test of a label."""
+
+    key: LabelKey
+    """The label to test."""
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
+    """How to test it."""
+    values: list[LabelValue] = Field(default_factory=list)
+    """The values for `In` and `NotIn`."""
+
+    @model_validator(mode="after")
+    def _values_fit_operator(self) -> Self:
+        if bool(self.values) != (self.operator in ("In", "NotIn")):
+            raise SpecError(f"{self.operator} {'takes no' if self.values else 'needs'} values", "values")
+        return self
+
+
+class LabelSelector(Model):
+    """A Kubernetes label selector. All of its parts must hold."""
+
+    match_labels: dict[LabelKey, LabelValue] = Field(default_factory=dict)
+    """Labels that must have exactly these values."""
+    match_expressions: list[LabelRequirement] = Field(default_factory=list)
+    """Tests that the labels must pass."""
+
+
+class Namespaces(Model):
+    """Which namespaces. `names` and `selector` must both hold, and `exclude` wins."""
+
+    names: Annotated[list[NamespaceName], Field(min_length=1)] | None = None
+    """Only these namespaces."""
+    selector: LabelSelector | None = None
+    """Only namespaces with these labels."""
+    exclude: list[NamespaceName] = Field(default_factory=list)
+    """Never these namespaces."""
+
+
+class Permission(Model):
+    """Something that RBAC may allow, cluster-wide."""
+
+    verb: Text
+    """The verb, which may be one of your own such as `use`."""
+    group: str = ""
+    """The resource's API group. The default is the core group."""
+    resource: Text
+    """The resource, in the plural."""
+    subresource: Text | None = None
+    """The subresource, if the permission is for one."""
+    name: Text | None = None
+    """The object's name, if the permission is for one object."""
+
+
+class Subjects(Model):
+    """Who. A request matches if any entry does."""
+
+    users: list[Text] = Field(default_factory=list)
+    """User names."""
+    groups: list[Text] = Field(default_factory=list)
+    """Groups, of which the user must be in one."""
+    service_accounts: list[ServiceAccountName] = Field(default_factory=list)
+    """Service accounts, each as `namespace/name`."""
+    node: Literal["self"] | None = None
+    """`self` is the user `system:node:<the object's name>`, in the group `system:nodes`."""
+    can: Permission | None = None
+    """Whoever RBAC allows this, cluster-wide."""
+
+    @model_validator(mode="after")
+    def _names_someone(self) -> Self:
+        if not (self.usernames or self.groups or self.node or self.can):
+            raise SpecError("this names nobody", hint="give users, groups, serviceAccounts, node or can")
+        return self
+
+    @property
+    def usernames(self) -> list[str]:
+        """The users and service accounts, as a request names them."""
+        accounts = [f"system:serviceaccount:{account.replace('/', ':')}" for account in self.service_accounts]
+        return [*self.users, *accounts]
+
+    def describe(self) -> str:
+        """Who they are, in words for a denial message."""
+        parts = [f"user {user}" for user in self.users]
+        parts += [f"group {group}" for group in self.groups]
+        parts += [f"service account {account}" for account in self.service_accounts]
+        if self.node:
+            parts.append("the node itself")
+        if can := self.can:
+            resource = ".".join(filter(None, [can.resource, can.group]))
+            target = "/".join(filter(None, [resource, can.subresource]))
+            parts.append(" ".join(filter(None, ["whoever may", can.verb, target, can.name])))
+        return " or ".join(parts)
+
+
+class CommonFields(Model):
+    """The fields under `spec` that every kind has."""
+
+    description: str | None = None
+    """One line, shown in reports and kept as an annotation."""
+    enforcement: Enforcement | Annotated[list[Enforcement], Field(min_length=1)] = "deny"
+    """What a violation leads to: `deny`, `warn`, `audit`, or a list such as `[deny, audit]`."""
+    namespaces: Namespaces | None = None
+    """Where the spec applies. The default is everywhere. It has no effect on cluster-scoped kinds."""
+    exempt: Subjects | None = None
+    """Whom the spec never stops. This covers the caller, not the controllers that act later."""
+
+    @field_validator("enforcement")
+    @classmethod
+    def _not_deny_with_warn(cls, enforcement: Enforcement | list[Enforcement]) -> Enforcement | list[Enforcement]:
+        if isinstance(enforcement, list) and {"deny", "warn"} <= set(enforcement):
+            raise SpecError("the API server refuses deny together with warn", hint="keep one of the two")
+        return enforcement
+
+
+class Spec(Model):
+    """A whole document. Each kind narrows `kind` and `spec`."""
+
+    api_version: Literal["vapc/v1"]
+    """The version of the spec language."""
+    kind: str
+    """The kind of spec."""
+    metadata: Metadata
+    """The spec's name, labels and annotations."""
+    spec: CommonFields
+    """What to enforce."""
