@@ -1,0 +1,1 @@
+"""What is true of Kubernetes: schemas, resources, defaults, conversion, selectors and RBAC."""

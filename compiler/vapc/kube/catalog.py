@@ -1,0 +1,151 @@
+"""The resources of one release, and those that CustomResourceDefinitions add."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from vapc.kube.schema import Schema
+from vapc.kube.snapshots import read_snapshot
+from vapc.releases import Release
+
+if TYPE_CHECKING:
+    from vapc.source import Document, Object
+
+
+class Subresource(NamedTuple):
+    """The body of a request to a subresource, and the operations that admission sees there."""
+
+    api_version: str
+    kind: str
+    operations: tuple[str, ...]
+
+
+class Resource:
+    """One version of one kind."""
+
+    __slots__ = (
+        "_definition",
+        "_schema",
+        "api_version",
+        "crd",
+        "group",
+        "kind",
+        "namespaced",
+        "operations",
+        "plural",
+        "release",
+        "served_by_default",
+        "subresources",
+        "version",
+    )
+
+    def __init__(self, entry: Mapping[str, Any], release: Release, crd: Object | None = None) -> None:
+        self.api_version: str = entry["apiVersion"]
+        self.group, self.version = split_api_version(self.api_version)
+        self.kind: str = entry["kind"]
+        self.plural: str = entry["plural"]
+        self.namespaced: bool = entry["namespaced"]
+        self.operations: tuple[str, ...] = tuple(entry["operations"])
+        """Those of CREATE, UPDATE and DELETE that the resource itself takes."""
+        self.served_by_default: bool = entry.get("stock", True)
+        """False if the server needs --runtime-config or a feature gate for it."""
+        self.subresources = {
+            name: Subresource(api_version, kind, tuple(operations))
+            for name, (api_version, kind, *operations) in entry.get("subresources", {}).items()
+        }
+        self.release = release
+        self.crd = crd
+        """The CustomResourceDefinition, or None for a built-in kind."""
+        self._definition = entry["schema"]
+        self._schema: Schema | None = None
+
+    def __repr__(self) -> str:
+        return f"Resource({self.api_version}/{self.plural})"
+
+    @property
+    def schema(self) -> Schema:
+        if self._schema is None:
+            self._schema = Schema(self._definition, self.release, self.kind)
+        return self._schema
+
+
+def split_api_version(api_version: str) -> tuple[str, str]:
+    """The group and the version. The core group is ""."""
+    group, _, version = api_version.rpartition("/")
+    return group, version
+
+
+@cache
+def _built_in(release: Release) -> tuple[Resource, ...]:
+    return tuple(Resource(entry, release) for entry in read_snapshot(release, "resources")["resources"])
+
+
+class Catalog:
+    """Every resource that a release can serve, with or without extra flags: see `Resource.served_by_default`.
+
+    Documents in `crds` that are not CustomResourceDefinitions are ignored; a malformed one raises InputError.
+    """
+
+    def __init__(self, release: Release, crds: Iterable[Document] = ()) -> None:
+        self.release = release
+        self._by_kind: dict[tuple[str, str], Resource] = {}
+        self._by_plural: dict[tuple[str, str, str], Resource] = {}
+        self._versions: dict[tuple[str, str], list[Resource]] = {}
+        self._add(_built_in(release))
+        # Of two definitions with one name the later wins, as it would with kubectl apply.
+        definitions = {}
+        for document in filter(_is_crd, crds):
+            from vapc.kube.crds import served_versions
+
+            entries = served_versions(document)
+            definitions[document.value["spec"]["group"], document.value["spec"]["names"]["kind"]] = document, entries
+        for key, (document, entries) in definitions.items():
+            if key not in self._versions:
+                self._add(Resource(entry, release, document.value) for entry in entries)
+
+    def _add(self, resources: Iterable[Resource]) -> None:
+        for resource in resources:
+            self._by_kind[resource.api_version, resource.kind] = resource
+            self._by_plural[resource.group, resource.version, resource.plural] = resource
+            self._versions.setdefault((resource.group, resource.kind), []).append(resource)
+
+    def find(self, api_version: str, kind: str) -> Resource | None:
+        return self._by_kind.get((api_version, kind))
+
+    def find_resource(self, group: str, version: str, plural: str) -> Resource | None:
+        return self._by_plural.get((group, version, plural))
+
+    def versions(self, group: str, kind: str) -> list[Resource]:
+        """Each version of a kind, the preferred one first."""
+        return list(self._versions.get((group, kind), ()))
+
+    def equivalents(self, resource: Resource) -> list[Resource]:
+        """The other resources that hold the same objects, which `matchPolicy: Equivalent` also matches."""
+        groups = ("", "events.k8s.io") if resource.kind == "Event" and not resource.crd else (resource.group,)
+        return [other for group in groups for other in self.versions(group, resource.kind) if other is not resource]
+
+    def resources(self) -> list[Resource]:
+        return list(self._by_kind.values())
+
+    def body_schema(self, api_version: str, kind: str) -> Schema | None:
+        """The schema of any kind, including those that are only a subresource's body: Scale, Eviction and so on."""
+        if resource := self.find(api_version, kind):
+            return resource.schema
+        return _body_schema(self.release, f"{api_version}/{kind}")
+
+
+@cache
+def _body_schema(release: Release, name: str) -> Schema | None:
+    type_name = read_snapshot(release, "resources")["bodies"].get(name)
+    return Schema({"ref": type_name}, release) if type_name else None
+
+
+def _is_crd(document: Document) -> bool:
+    value = document.value
+    return (
+        isinstance(value, dict)
+        and value.get("kind") == "CustomResourceDefinition"
+        and value.get("apiVersion") == "apiextensions.k8s.io/v1"
+    )

@@ -1,0 +1,104 @@
+"""Reads what a CustomResourceDefinition serves."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NoReturn
+
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.source import Document, FieldPath, Object
+
+_TYPE_NAMES = {str: "a string", list: "a list", dict: "a mapping", bool: "true or false"}
+_SCHEMA_KEYWORDS = {
+    "type": str,
+    "format": str,
+    "pattern": str,
+    "properties": dict,
+    "items": dict,
+    "required": list,
+    "enum": list,
+    "x-kubernetes-list-type": str,
+    "x-kubernetes-list-map-keys": list,
+}
+_TYPES = ("object", "array", "string", "integer", "number", "boolean")
+
+
+def served_versions(crd: Document) -> list[Object]:
+    """An entry like those of a snapshot for each served version, the preferred one first."""
+    _require(crd, ("spec",), dict)
+    _require(crd, ("spec", "names"), dict)
+    group = _require(crd, ("spec", "group"), str)
+    scope = _require(crd, ("spec", "scope"), str)
+    if scope not in ("Namespaced", "Cluster"):
+        _refuse(crd, ("spec", "scope"), "must be Namespaced or Cluster")
+    common = {
+        "kind": _require(crd, ("spec", "names", "kind"), str),
+        "plural": _require(crd, ("spec", "names", "plural"), str),
+        "namespaced": scope == "Namespaced",
+        "operations": ("CREATE", "UPDATE", "DELETE"),
+    }
+    entries = {}
+    for index in range(len(_require(crd, ("spec", "versions"), list))):
+        path = ("spec", "versions", index)
+        version = _require(crd, path, dict)
+        name = _require(crd, (*path, "name"), str)
+        if version.get("served"):
+            api_version = f"{group}/{name}"
+            bodies = {"status": (api_version, common["kind"], "UPDATE"), "scale": ("autoscaling/v1", "Scale", "UPDATE")}
+            declared = _subresources(crd, (*path, "subresources")) if version.get("subresources") else {}
+            entries[name] = common | {
+                "apiVersion": api_version,
+                "schema": _schema(crd, (*path, "schema")),
+                "subresources": {key: body for key, body in bodies.items() if declared.get(key) is not None},
+            }
+    return [entries[name] for name in sorted(entries, key=_priority)]
+
+
+def _subresources(crd: Document, path: FieldPath) -> Object:
+    declared: Object = _require(crd, path, dict)
+    if declared.get("scale") is not None:
+        _require(crd, (*path, "scale"), dict)
+        _require(crd, (*path, "scale", "specReplicasPath"), str)
+    return declared
+
+
+def _schema(crd: Document, path: FieldPath) -> Object:
+    _require(crd, path, dict)
+    root: Object = _require(crd, (*path, "openAPIV3Schema"), dict)
+    pending: list[tuple[FieldPath, Any]] = [((*path, "openAPIV3Schema"), root)]
+    while pending:
+        at, node = pending.pop()
+        if not isinstance(node, dict):
+            _refuse(crd, at, "must be a mapping")
+        for keyword in node.keys() & _SCHEMA_KEYWORDS.keys():
+            _require(crd, (*at, keyword), _SCHEMA_KEYWORDS[keyword])
+        if node.get("type", "object") not in _TYPES:
+            _refuse(crd, (*at, "type"), f"must be one of {', '.join(_TYPES)}")
+        pending += [((*at, "properties", name), child) for name, child in node.get("properties", {}).items()]
+        elements = [key for key in ("items", "additionalProperties") if not isinstance(node.get(key), bool | None)]
+        pending += [((*at, key), node[key]) for key in elements]
+    return root
+
+
+def _priority(version: str) -> tuple[int, int, int, str]:
+    """Kubernetes' order: v2, v1, v2beta1, v1beta2, v1alpha1, then any other name."""
+    found = re.fullmatch(r"v([0-9]+)(?:(beta|alpha)([0-9]+))?", version)
+    if not found:
+        return 3, 0, 0, version
+    return (None, "beta", "alpha").index(found[2]), -int(found[1]), -int(found[3] or 0), version
+
+
+def _require(crd: Document, path: FieldPath, expected: type) -> Any:
+    """The value at `path`, whose parent has been checked already."""
+    parent = crd.value
+    for step in path[:-1]:
+        parent = parent[step]
+    value = parent[path[-1]] if isinstance(parent, list) else parent.get(path[-1])
+    if not isinstance(value, expected):
+        _refuse(crd, path, "is required" if value is None else f"must be {_TYPE_NAMES[expected]}")
+    return value
+
+
+def _refuse(crd: Document, path: FieldPath, problem: str) -> NoReturn:
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:]
+    raise InputError(Diagnostic("invalid-crd", f"CustomResourceDefinition: {field} {problem}", crd.position(path)))

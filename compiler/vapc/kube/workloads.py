@@ -1,0 +1,36 @@
+"""The built-in kinds that are a pod or hold a pod template."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Workload(NamedTuple):
+    """`pod_path` leads to what has the pod's `metadata` and `spec`. Each kind has one version, v1, in every release."""
+
+    group: str
+    kind: str
+    plural: str
+    pod_path: tuple[str, ...]
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/v1" if self.group else "v1"
+
+
+_TEMPLATE = ("spec", "template")
+
+WORKLOADS = (
+    Workload("", "Pod", "pods", ()),
+    Workload("", "PodTemplate", "podtemplates", ("template",)),
+    Workload("", "ReplicationController", "replicationcontrollers", _TEMPLATE),
+    Workload("apps", "DaemonSet", "daemonsets", _TEMPLATE),
+    Workload("apps", "Deployment", "deployments", _TEMPLATE),
+    Workload("apps", "ReplicaSet", "replicasets", _TEMPLATE),
+    Workload("apps", "StatefulSet", "statefulsets", _TEMPLATE),
+    Workload("batch", "CronJob", "cronjobs", ("spec", "jobTemplate", *_TEMPLATE)),
+    Workload("batch", "Job", "jobs", _TEMPLATE),
+)
+
+CONTAINER_LISTS = ("containers", "initContainers", "ephemeralContainers")
+"""The fields of a pod's spec that hold containers. Only a Pod can have the last, and only through its subresource."""
