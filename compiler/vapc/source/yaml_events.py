@@ -1,0 +1,198 @@
+"""The value of any YAML fragment, built from libyaml's events by kubectl's rules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import yaml
+from yaml import AliasEvent, DocumentStartEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent, StreamEndEvent
+from yaml.cyaml import CParser
+from yaml.reader import ReaderError
+
+from vapc.diagnostics import InputError, Position
+from vapc.source import limits
+from vapc.source.fragment import Fragment
+from vapc.source.scalars import Scalar, ScalarError, json_key, json_value, resolve_plain, resolve_tagged
+
+# An event of PyYAML's. Its classes share no useful type.
+Event = Any
+
+_MERGE_TAG = "tag:yaml.org,2002:merge"
+_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
+_QUOTE_HINT = "if it is text, put it in quotes"
+_DROPPED = "kubectl would ignore everything from here to the next `---` line without saying so"
+_DROPPED_HINT = "start each document with a `---` line, and end lines with LF or CRLF"
+
+
+def parse_yaml(fragment: Fragment) -> tuple[Any, bool]:
+    """The fragment's value, and whether one key may have replaced another."""
+    builder = _Builder(fragment)
+    with _syntax_errors(fragment):
+        value = builder.document()
+    if builder.has_aliases:
+        limits.check_shape(value, Position(fragment.file, fragment.line))
+    return value, builder.replaced_a_key
+
+
+def resolve_scalar(event: Event) -> Scalar:
+    if event.tag:
+        return resolve_tagged(event.value, event.tag)
+    return event.value if event.style else resolve_plain(event.value)
+
+
+def is_merge_key(event: Event) -> bool:
+    return type(event) is ScalarEvent and event.value == "<<" and (event.implicit[0] or event.tag == _MERGE_TAG)
+
+
+class _Builder:
+    def __init__(self, fragment: Fragment) -> None:
+        self._fragment = fragment
+        self._next: Any = CParser(fragment.text).get_event
+        self._anchors: dict[str, Any] = {}
+        self._values_left = limits.MAX_DOCUMENT_VALUES
+        self._in_flow = False
+        self.has_aliases = False
+        self.replaced_a_key = False
+
+    def document(self) -> Any:
+        self._next()
+        if type(self._next()) is StreamEndEvent:
+            return None
+        value = self._value(self._next(), 0)
+        self._refuse_more_documents(self._next())
+        return value
+
+    def _refuse_more_documents(self, end: Event) -> None:
+        try:
+            while type(start := self._next()) is DocumentStartEvent:
+                content = self._next()
+                if type(content) is not ScalarEvent or content.value:
+                    raise self._error("dropped-document", _DROPPED, start, _DROPPED_HINT)
+                end = self._next()
+        except yaml.MarkedYAMLError as error:
+            index = error.problem_mark.index if error.problem_mark else end.end_mark.index
+            raise self._fragment.error("dropped-document", _DROPPED, index, _DROPPED_HINT) from None
+
+    def _value(self, event: Event, depth: int) -> Any:
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise limits.too_many_values(Position(self._fragment.file, self._fragment.line))
+        value = self._node(event, depth)
+        try:
+            return json_value(value)
+        except ScalarError as error:
+            raise self._error("invalid-value", str(error), event, _QUOTE_HINT) from None
+
+    def _node(self, event: Event, depth: int) -> Any:
+        """A collection, or a scalar as YAML has it: as a key and as a value it goes to JSON differently."""
+        kind = type(event)
+        value: Any
+        if kind is ScalarEvent:
+            value = self._scalar(event)
+        elif kind is AliasEvent:
+            return self._alias(event)
+        elif depth >= limits.MAX_DEPTH:
+            raise limits.too_deep(self._fragment.position(event.start_mark.index))
+        else:
+            # Until the collection ends, its anchor stands for nothing, not even for an earlier use of the name.
+            self._anchors.pop(event.anchor, None)
+            outer, self._in_flow = self._in_flow, event.flow_style
+            value = self._mapping(depth + 1) if kind is MappingStartEvent else self._sequence(depth + 1)
+            self._in_flow = outer
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _scalar(self, event: Event) -> Scalar:
+        if event.style == '"' and "/" in event.value:
+            self._refuse_escaped_slash(event)
+        if self._in_flow and not event.style and "?" in event.value:
+            raise self._error("syntax", "inside {...} or [...], kubectl takes ? for syntax", event, _QUOTE_HINT)
+        try:
+            return resolve_scalar(event)
+        except ScalarError as error:
+            raise self._error("invalid-value", str(error), event) from None
+
+    def _refuse_escaped_slash(self, event: Event) -> None:
+        start = event.start_mark.index
+        for escape in re.finditer(r"\\.", self._fragment.text[start : event.end_mark.index]):
+            if escape[0] == "\\/":
+                message = r"kubectl does not know the escape \/ in YAML"
+                raise self._fragment.error("syntax", message, start + escape.start(), "write / alone")
+
+    def _alias(self, event: Event) -> Any:
+        if event.anchor not in self._anchors:
+            message = f"*{event.anchor} does not refer to a complete, earlier value of this document"
+            raise self._error("unknown-alias", message, event, _QUOTE_HINT)
+        self.has_aliases = True
+        return self._anchors[event.anchor]
+
+    def _sequence(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := self._next()) not in _ENDS:
+            items.append(self._value(event, depth))
+        return items
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while type(event := self._next()) not in _ENDS:
+            if is_merge_key(event):
+                self._merge(mapping, self._next(), depth)
+                continue
+            try:
+                key = json_key(self._node(event, depth))
+            except ScalarError as error:
+                raise self._error("invalid-key", str(error), event, _QUOTE_HINT) from None
+            if key in mapping:
+                self.replaced_a_key = True
+            mapping[key] = self._value(self._next(), depth)
+        return mapping
+
+    def _merge(self, mapping: dict[str, Any], event: Event, depth: int) -> None:
+        """Unlike in the YAML standard, merged keys replace those written before the `<<`."""
+        merged = self._value(event, depth)
+        self.replaced_a_key |= bool(mapping)
+        for source in reversed(merged) if type(event) is SequenceStartEvent else [merged]:
+            if not isinstance(source, dict):
+                raise self._error("invalid-merge", "<< needs a mapping or a list of mappings", event)
+            self._values_left -= len(source)
+            if self._values_left < 0:
+                raise limits.too_many_values(Position(self._fragment.file, self._fragment.line), " once merged")
+            mapping.update(source)
+
+    def _error(self, code: str, message: str, event: Event, hint: str | None = None) -> InputError:
+        return self._fragment.error(code, message, event.start_mark.index, hint)
+
+
+@contextmanager
+def _syntax_errors(fragment: Fragment) -> Iterator[None]:
+    try:
+        yield
+    except ReaderError as error:
+        index = len(fragment.text.encode()[: error.position].decode(errors="ignore"))
+        hint = "if the file is UTF-16, save it as UTF-8 or with a byte order mark" if not error.character else None
+        message = f"YAML does not allow the character U+{ord(fragment.text[index]):04X}"
+        raise fragment.error("syntax", message, index, hint) from None
+    except yaml.MarkedYAMLError as error:
+        index = error.problem_mark.index if error.problem_mark else 0
+        message = str(error.problem)
+        if error.context and error.context_mark:
+            line = fragment.line_at(error.context_mark.index)
+            began = f" that starts on line {line}" if line != fragment.position(index).line else ""
+            message += f" {error.context}{began}"
+        raise fragment.error("syntax", message, index, _syntax_hint(fragment.position(index))) from None
+
+
+def _syntax_hint(position: Position) -> str | None:
+    line = position.line_text or ""
+    before, after = line[: position.column - 1], line[position.column - 1 :]
+    if after.startswith("\t"):
+        return "indent with spaces, not tabs"
+    if (re.search(r"\[\*?$", before) and re.match(r"\*?\]", after)) or after.startswith("[*]"):
+        return 'inside {...} or [...], put a path with [*] in quotes, as in "spec.containers[*].image"'
+    if after.startswith(":") and ": " in before:
+        return 'put a value that contains ": " in quotes'
+    return None
