@@ -1,18 +1,14 @@
-"""Label selectors, and the rules for the names and labels that they compare."""
+"""Label selectors."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from vapc.cel.names import label_value_problems, qualified_name_problems
 from vapc.source import FieldPath
 
 OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
-
-_NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
-_NAME_RULE = "at most 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit"
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 
 
 class Requirement(NamedTuple):
@@ -61,26 +57,6 @@ def labels_of(obj: Mapping[str, Any]) -> Mapping[str, str]:
     return (obj.get("metadata") or {}).get("labels") or {}
 
 
-def is_dns_label(text: str) -> bool:
-    return len(text) <= 63 and re.fullmatch(_DNS_LABEL, text) is not None
-
-
-def is_dns_subdomain(text: str) -> bool:
-    return len(text) <= 253 and re.fullmatch(rf"{_DNS_LABEL}(\.{_DNS_LABEL})*", text) is not None
-
-
-def label_key_problem(key: str) -> str | None:
-    """Why the server would refuse `key` as a label's key, or as any other qualified name."""
-    prefix, slash, name = key.rpartition("/")
-    if slash and not is_dns_subdomain(prefix):
-        return 'the part before "/" must be a lower-case DNS name, such as example.com'
-    return None if re.fullmatch(_NAME, name) else f"the name must be {_NAME_RULE}"
-
-
-def label_value_problem(value: str) -> str | None:
-    return None if not value or re.fullmatch(_NAME, value) else f"it must be {_NAME_RULE}"
-
-
 def selector_problems(selector: Mapping[str, Any]) -> Iterator[tuple[FieldPath, str]]:
     """All that the server would refuse in a selector whose fields have the right types, each with its path."""
     for key, value in (selector.get("matchLabels") or {}).items():
@@ -99,10 +75,10 @@ def selector_problems(selector: Mapping[str, Any]) -> Iterator[tuple[FieldPath, 
 
 
 def _key_problems(path: FieldPath, key: str) -> Iterator[tuple[FieldPath, str]]:
-    if problem := label_key_problem(key):
+    for problem in qualified_name_problems(key)[:1]:
         yield path, f'"{key}" is not a label key: {problem}'
 
 
 def _value_problems(path: FieldPath, value: str) -> Iterator[tuple[FieldPath, str]]:
-    if problem := label_value_problem(value):
+    for problem in label_value_problems(value)[:1]:
         yield path, f'"{value}" is not a label value: {problem}'
