@@ -1,8 +1,19 @@
 """A throwaway Kubernetes control plane on loopback, and requests replayed against it."""
 
+from vapc.live.answers import Answer
 from vapc.live.binaries import MissingBinariesError, find_binaries
 from vapc.live.client import Reply
 from vapc.live.errors import ServerError
+from vapc.live.replaying import replay
 from vapc.live.server import Server, control_plane
 
-__all__ = ["MissingBinariesError", "Reply", "Server", "ServerError", "control_plane", "find_binaries"]
+__all__ = [
+    "Answer",
+    "MissingBinariesError",
+    "Reply",
+    "Server",
+    "ServerError",
+    "control_plane",
+    "find_binaries",
+    "replay",
+]

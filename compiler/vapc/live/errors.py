@@ -18,6 +18,10 @@ class ServerError(InputError):
         super().__init__(Diagnostic("live-server", message))
 
 
+class RefusalError(Exception):
+    """The server will not take an object, for a reason that is not a policy's."""
+
+
 def wait_for(look: Callable[[], Result | None], what: str, seconds: float = 90) -> Result:
     """The first true value that `look` returns."""
     deadline, pause = time.monotonic() + seconds, 0.005

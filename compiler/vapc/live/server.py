@@ -18,6 +18,7 @@ from vapc.live.client import Client, Reply, UserInfo
 from vapc.live.errors import ServerError, wait_for
 from vapc.live.permits import Permits, authorization_webhook
 from vapc.live.processes import Processes, free_ports, supervised_processes
+from vapc.live.storage import Storage
 from vapc.releases import LATEST, Release
 
 
@@ -25,12 +26,13 @@ class Server:
     """A running API server with the stock admission plugins, RBAC and no controllers."""
 
     def __init__(
-        self, release: Release, binaries: Path, processes: Processes, client: Client, permits: Permits
+        self, release: Release, binaries: Path, processes: Processes, client: Client, permits: Permits, storage: Storage
     ) -> None:
         self.release = release
         self.binaries = binaries
         self.folder = processes.folder
         self.kubeconfig = self.folder / configuration.KUBECONFIG
+        self.storage = storage
         self._processes = processes
         self._client = client
         self._permits = permits
@@ -115,7 +117,7 @@ def control_plane(release: Release = LATEST, *, stock: bool = False, flags: Sequ
         processes.start("kube-apiserver", [apiserver, *own_flags, *features, *flags])
         client = wait_for(lambda: _connect(processes, port, token), "kube-apiserver to start", seconds=180)
         with contextlib.closing(client):
-            yield Server(release, binaries, processes, client, permits)
+            yield Server(release, binaries, processes, client, permits, Storage(etcd_port))
 
 
 def _connect(processes: Processes, port: int, token: str) -> Client | None:
