@@ -1,0 +1,65 @@
+"""What a POLICY argument stands for: plain manifests, with any specs compiled."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from vapc.diagnostics import InputError
+from vapc.releases import Release
+from vapc.source import Document, read_objects
+
+
+def is_spec(document: Document) -> bool:
+    # Any apiVersion that starts so, since a mistyped one must be an error and not an object that nothing reads.
+    is_ours = str(document.value.get("apiVersion")).lower().startswith("vapc")
+    return is_ours and document.value.get("kind") != "TestSuite"
+
+
+def read_policy_files(paths: Iterable[str | os.PathLike[str]]) -> list[Document]:
+    """The objects in files and folders of policies.
+
+    A folder often holds test fixtures too, which must not pass for part of the cluster. So a file found there that
+    has no policy, binding or spec gives only its CRDs and the objects of a kind that some policy takes as parameters.
+    """
+    paths = list(paths)
+    documents = read_objects(paths)
+    named = {os.path.realpath(path) for path in paths}
+    whole_files = {each.file for each in documents if _is_policy(each) or os.path.realpath(each.file) in named}
+    wanted_kinds = ["CustomResourceDefinition", *filter(None, map(_parameter_kind, documents))]
+    return [each for each in documents if each.file in whole_files or each.value["kind"] in wanted_kinds]
+
+
+def load_policies(documents: Iterable[Document], release: Release, cluster: Sequence[Document] = ()) -> list[Document]:
+    """What a cluster would hold once `documents` were compiled and applied. Suites are left out."""
+    specs, manifests = [], []
+    for document in documents:
+        if is_spec(document):
+            specs.append(document)
+        elif document.value.get("kind") != "TestSuite":
+            manifests.append(document)
+    _refuse_duplicate_keys(filter(_is_policy, manifests))
+    if specs:
+        from vapc.lowering import compile_specs  # Plain policies do not pay for pydantic and Jinja.
+
+        for spec in compile_specs(specs, release, cluster):
+            manifests += map(spec.document.derived, spec.manifests)
+    return manifests
+
+
+def _is_policy(document: Document) -> bool:
+    return is_spec(document) or str(document.value.get("apiVersion")).startswith("admissionregistration.")
+
+
+def _parameter_kind(document: Document) -> Any:
+    spec = document.value.get("spec")
+    param_kind = spec.get("paramKind") if isinstance(spec, dict) else None
+    return param_kind.get("kind") if isinstance(param_kind, dict) else None
+
+
+def _refuse_duplicate_keys(policies: Iterable[Document]) -> None:
+    """The earlier value is lost, and it may have been a whole list of validations."""
+    duplicates = [warning._replace(severity="error") for policy in policies for warning in policy.warnings]
+    if duplicates:
+        raise InputError(*duplicates)
