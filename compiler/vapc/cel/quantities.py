@@ -59,16 +59,22 @@ def canonical_quantity(text: str, round_to_milli: bool = False) -> str:
         amount, kept_as_written = amount.rounded_up(MILLI), False
     if kept_as_written:
         return text
+    return format_quantity(amount, suffix)
+
+
+def format_quantity(amount: Amount, like_suffix: str = "") -> str:
+    """The shortest text for an amount, with a suffix of the same family: decimal, binary or an exponent."""
     if not amount.digits:
         return "0"
     digits, exponent = amount.digits, amount.exponent
     while digits % 10 == 0:
         digits, exponent = digits // 10, exponent + 1
-    if suffix.endswith("i") and exponent >= 0 and abs(whole := digits * 10**exponent) >= 1024:
+    binary = like_suffix.endswith("i")
+    if binary and exponent >= 0 and abs(whole := digits * 10**exponent) >= 1024:
         steps = ((whole & -whole).bit_length() - 1) // 10
-        return f"{whole >> 10 * steps}{_BINARY_SUFFIXES[steps]}"
+        return f"{whole >> 10 * steps}{_BINARY_SUFFIXES[steps] if steps < len(_BINARY_SUFFIXES) else ''}"
     digits, exponent = digits * 10 ** (exponent % 3), exponent - exponent % 3
-    if suffix in _DECIMAL_POWERS or suffix.endswith("i"):
+    if binary or like_suffix in _DECIMAL_POWERS:
         # There is no suffix above E, and the server then drops the exponent.
         return f"{digits}{_DECIMAL_SUFFIXES.get(exponent, '')}"
     return f"{digits}e{exponent}" if exponent else str(digits)

@@ -1,0 +1,153 @@
+"""Searching, cutting, joining and formatting strings. Positions count code points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from vapc.cel.errors import CostLimitError, EvalError, Problem
+from vapc.cel.libraries.go_strings import ESCAPES, SPACE, as_runes, from_bytes, to_bytes
+from vapc.cel.libraries.lists import walking_cost
+from vapc.cel.library import Library, traversal_cost
+from vapc.cel.syntax import Call, Node
+from vapc.cel.types import DYN, INT, STRING, ListOf, Type
+from vapc.cel.values import Value
+
+library = Library("strings")
+
+# The server prices some calls by their input alone and would build a result of any size. This one ends the run first.
+LONGEST_RESULT = 50_000_000
+
+
+def _one_pass(text: Value, *_: Value) -> int:
+    return traversal_cost(text)
+
+
+def _two_passes(text: Value, *_: Value) -> int:
+    return traversal_cost(text, 2)
+
+
+@library.function("charAt", [STRING, INT], STRING, member=True)
+def char_at(text: str, index: int) -> str:
+    """The character at a position, or `''` at the very end."""
+    _check_position(index, len(text))
+    return as_runes(text[index : index + 1])
+
+
+@library.function("indexOf", [STRING, STRING, INT], INT, member=True, cost=walking_cost)
+@library.function("indexOf", [STRING, STRING], INT, member=True, cost=walking_cost)
+def index_of(text: str, part: str, start: int = 0) -> int:
+    """The first position of a substring, from a position on if one is given, or -1."""
+    if not part:
+        return start
+    _check_position(start, start)
+    return text.find(part, start)
+
+
+@library.function("lastIndexOf", [STRING, STRING, INT], INT, member=True, cost=walking_cost)
+@library.function("lastIndexOf", [STRING, STRING], INT, member=True, cost=walking_cost)
+def last_index_of(text: str, part: str, latest: int | None = None) -> int:
+    """The last position of a substring, or -1. A position limits the search, and gives -1 if it is past the end."""
+    if latest is None:
+        return text.rfind(part)
+    if not part:
+        return latest
+    _check_position(latest, latest)
+    return text.rfind(part, 0, latest + len(part)) if latest < len(text) else -1
+
+
+@library.function("substring", [STRING, INT, INT], STRING, member=True, cost=_one_pass)
+@library.function("substring", [STRING, INT], STRING, member=True, cost=_one_pass)
+def substring(text: str, start: int, end: int | None = None) -> str:
+    """The part from one position up to another, or to the end. A position outside the string is an error."""
+    if end is not None and start > end:
+        raise EvalError(f"invalid substring range. start: {start}, end: {end}")
+    _check_position(start, len(text))
+    _check_position(end or 0, len(text))
+    return as_runes(text[start:end])
+
+
+def _check_position(position: int, last: int) -> None:
+    if not 0 <= position <= last:
+        raise EvalError(f"index out of range: {position}")
+
+
+@library.function("lowerAscii", [STRING], STRING, member=True, cost=_one_pass)
+def lower_ascii(text: str) -> str:
+    """With A to Z in lower case; other letters stay."""
+    return text.lower() if text.isascii() else from_bytes(to_bytes(as_runes(text)).lower())
+
+
+@library.function("upperAscii", [STRING], STRING, member=True, cost=_one_pass)
+def upper_ascii(text: str) -> str:
+    """With a to z in upper case; other letters stay."""
+    return text.upper() if text.isascii() else from_bytes(to_bytes(as_runes(text)).upper())
+
+
+@library.function("trim", [STRING], STRING, member=True, cost=_one_pass)
+def trim(text: str) -> str:
+    """Without Unicode white space at either end."""
+    return text.strip(SPACE)
+
+
+@library.function("replace", [STRING, STRING, STRING, INT], STRING, member=True, cost=_two_passes)
+@library.function("replace", [STRING, STRING, STRING], STRING, member=True, cost=_two_passes)
+def replace(text: str, old: str, new: str, limit: int = -1) -> str:
+    """With each occurrence of one string replaced by another, or as many as a limit that is not negative allows."""
+    if len(text) * len(new) > LONGEST_RESULT:
+        count = text.count(old)
+        if (count if limit < 0 else min(count, limit)) * len(new) > LONGEST_RESULT:
+            raise CostLimitError
+    return text.replace(old, new, limit)
+
+
+@library.function("split", [STRING, STRING, INT], ListOf(STRING), member=True, cost=_two_passes)
+@library.function("split", [STRING, STRING], ListOf(STRING), member=True, cost=_two_passes)
+def split(text: str, separator: str, limit: int = -1) -> list[str]:
+    """The parts between separators, or the characters for `''`. A limit that is not negative caps their number."""
+    if limit == 0:
+        return []
+    if separator:
+        return text.split(separator, limit - 1 if limit > 0 else -1)
+    return [*text[: limit - 1], text[limit - 1 :]] if 0 < limit < len(text) else list(text)
+
+
+@library.function("join", [ListOf(STRING), STRING], STRING, member=True, result_cost=_two_passes)
+@library.function("join", [ListOf(STRING)], STRING, member=True, result_cost=_two_passes)
+def join(parts: list[Value], separator: str = "") -> str:
+    """The strings in a row, with a separator between them if one is given."""
+    length = 0
+    for part in parts:
+        if type(part) is not str:
+            from vapc.cel.display import go_value
+
+            raise EvalError(f"join: invalid input: {go_value(part)}")
+        length += len(part) + len(separator)
+    if length > LONGEST_RESULT:
+        raise CostLimitError
+    return separator.join(parts)
+
+
+@library.function("strings.quote", [STRING], STRING, cost=_one_pass)
+def quote(text: str) -> str:
+    """The string as a CEL literal, in double quotes."""
+    return '"' + as_runes(text).translate(str.maketrans(ESCAPES)) + '"'
+
+
+def _check_format(call: Call, types: Mapping[Node, Type]) -> Iterable[Problem]:
+    from vapc.cel.libraries.string_format import format_problems
+
+    return format_problems(call, types)
+
+
+@library.function("format", [STRING, ListOf(DYN)], STRING, member=True, cost=_one_pass, validate=_check_format)
+def format_string(template: str, arguments: list[Value]) -> str:
+    """With `%s`, `%d`, `%f`, `%.2f`, `%e`, `%b`, `%o`, `%x` and `%X` filled from the list. `%f` groups thousands."""
+    from vapc.cel.libraries.string_format import format_pieces
+
+    pieces, length = [], 0
+    for piece in format_pieces(template, arguments):
+        pieces.append(piece)
+        length += len(piece) + 1
+        if length > LONGEST_RESULT:
+            raise CostLimitError
+    return "".join(pieces)
