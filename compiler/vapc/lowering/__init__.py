@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
+from vapc.lowering import admin_access, cluster_template, device_sharing
 from vapc.lowering.context import Context
 from vapc.releases import Release
 from vapc.source import Document, Object
@@ -15,7 +16,11 @@ from vapc.spec.names import MAX_NAME_LENGTH
 
 __all__ = ["CompiledSpec", "compile_specs"]
 
-_LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {}
+_LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
+    "AdminAccess": admin_access.lower,
+    "DeviceSharing": device_sharing.lower,
+    "ClusterTemplate": cluster_template.lower,
+}
 _NAME = ("metadata", "name")
 
 
@@ -25,13 +30,14 @@ class CompiledSpec(NamedTuple):
     name: str
     document: Document
     manifests: list[Object]
+    warnings: list[Diagnostic]
 
 
 def compile_specs(
     documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()
 ) -> list[CompiledSpec]:
     """Compile each spec, in the order given. Raises InputError with the mistakes in all of them."""
-    catalog = Catalog(release, [item for item in cluster if item.value.get("kind") == "CustomResourceDefinition"])
+    catalog = Catalog(release, cluster)
     compiled, errors = [], []
     for document in documents:
         try:
@@ -55,7 +61,7 @@ def _compile(context: Context[Any]) -> CompiledSpec:
         context.error("name-too-long", message, _NAME, f"use at most {len(context.name) - excess} characters")
     if context.errors:
         raise InputError(*context.errors)
-    return CompiledSpec(context.name, context.document, manifests)
+    return CompiledSpec(context.name, context.document, manifests, list(dict.fromkeys(context.warnings)))
 
 
 def _name_clashes(compiled: Sequence[CompiledSpec]) -> Iterator[Diagnostic]:

@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 from vapc.lowering.context import Context
-from vapc.lowering.templating import TEMPLATES, tidy
+from vapc.lowering.templating import TEMPLATES, one_line, tidy
 from vapc.source import Object
 from vapc.spec import Spec
 from vapc.spec.common import LabelSelector, Namespaces
@@ -172,11 +172,6 @@ def namespace_selector(namespaces: Namespaces | None) -> Object:
             requirement = {"key": NAMESPACE_NAME_LABEL, "operator": operator, "values": list(names)}
             selector.setdefault("matchExpressions", []).append(requirement)
     return selector
-
-
-def one_line(text: str) -> str:
-    """The server refuses a line break in a message, and drops the result of a message expression that has one."""
-    return " ".join(filter(None, (line.strip() for line in text.splitlines())))
 
 
 def _selector(selector: LabelSelector | None) -> Object:

@@ -29,6 +29,7 @@ class Context(Generic[AnySpec]):
         self.cluster = cluster
         self.catalog = catalog
         self.errors: list[Diagnostic] = []
+        self.warnings: list[Diagnostic] = []
 
     def error(
         self,
@@ -44,6 +45,10 @@ class Context(Generic[AnySpec]):
         """Record a mistake at `path` in the spec. Lowering may go on to find more; its result is then dropped."""
         position = self.document.position(path, key=key, offset=offset, length=length)
         self.errors.append(Diagnostic(code, message, position, hint))
+
+    def warn(self, code: str, message: str, path: FieldPath, hint: str | None = None) -> None:
+        """Record something that the spec's author should know, and that does not stop it from compiling."""
+        self.warnings.append(Diagnostic(code, message, self.document.position(path), hint, "warning"))
 
     def require_release(self, first: Release, what: str, path: FieldPath) -> bool:
         """Whether the target release can enforce `what`. If not, that is recorded as a mistake."""

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from vapc.spec.common import listed
+
+_LITERAL_WIDTH = 80
+# Deeper than the first line of any expression in a template, so that `tidy` keeps it indented.
+_CONTINUATION = "\n      "
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def cel_literal(value: Any) -> str:
-    """A JSON value as a CEL literal on one line. Templates call it as the filter `cel`."""
+    """A JSON value as a CEL literal. Templates call it as the filter `cel`."""
     match value:
         case None:
             return "null"
@@ -26,11 +32,37 @@ def cel_literal(value: Any) -> str:
         case str():
             return f"'{''.join(map(_escape, value))}'"
         case list() | tuple():
-            return f"[{', '.join(_of_one_type(value))}]"
+            return _list_literal(_of_one_type(value))
         case dict():
             entries = zip(map(cel_literal, value), _of_one_type(value.values()), strict=True)
             return "{" + ", ".join(f"{key}: {item}" for key, item in entries) + "}"
     raise TypeError(f"{value!r} has no CEL literal")
+
+
+def _list_literal(items: list[str]) -> str:
+    lines = _fill([f"{item}, " for item in items])
+    opening = _CONTINUATION if len(lines) > 1 else ""
+    return f"[{opening}{_CONTINUATION.join(line.rstrip() for line in lines).removesuffix(',')}]"
+
+
+def prose(text: str) -> str:
+    """Text for a message expression, as a sum of literals that each fit a line."""
+    lines = _fill(re.findall("[^ ]+ *", one_line(text)))
+    return " +\n".join(map(cel_literal, lines))
+
+
+def one_line(text: str) -> str:
+    """The server refuses a line break in a message, and drops the result of a message expression that has one."""
+    return " ".join(filter(None, (line.strip() for line in text.splitlines())))
+
+
+def _fill(pieces: list[str]) -> list[str]:
+    lines = [""]
+    for piece in pieces:
+        if lines[-1] and len(lines[-1] + piece) > _LITERAL_WIDTH:
+            lines.append("")
+        lines[-1] += piece
+    return lines
 
 
 def _escape(character: str) -> str:
@@ -61,4 +93,4 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters["cel"] = cel_literal
+TEMPLATES.filters.update(cel=cel_literal, prose=prose, listed=listed)

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.source import Document
+from vapc.spec.admin_access import AdminAccess
+from vapc.spec.cluster_template import ClusterTemplate
 from vapc.spec.common import Spec
+from vapc.spec.device_sharing import DeviceSharing
 from vapc.spec.model import Model, SpecError, show, validate
 
 __all__ = ["KINDS", "Model", "Spec", "SpecError", "read_spec", "validate"]
 
-KINDS: dict[str, type[Spec]] = {}
+KINDS: dict[str, type[Spec]] = {
+    "AdminAccess": AdminAccess,
+    "DeviceSharing": DeviceSharing,
+    "ClusterTemplate": ClusterTemplate,
+}
 
 
 def read_spec(document: Document) -> Spec:

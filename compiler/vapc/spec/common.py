@@ -9,9 +9,16 @@ from pydantic import Field, field_validator, model_validator
 from vapc.spec.model import Model, SpecError
 from vapc.spec.names import LabelKey, LabelValue, NamespaceName, ObjectName, ServiceAccountName, Text
 
-API_VERSION = "vapc/v1"
-
 Enforcement = Literal["deny", "warn", "audit"]
+
+_MOST_LISTED = 5
+
+
+def listed(choices: list[str]) -> str:
+    """Alternatives in words, few enough for a message."""
+    if len(choices) > _MOST_LISTED:
+        choices = [*choices[: _MOST_LISTED - 1], f"one of {len(choices) - _MOST_LISTED + 1} others"]
+    return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
 
 
 class Metadata(Model):
@@ -114,7 +121,7 @@ class Subjects(Model):
             resource = ".".join(filter(None, [can.resource, can.group]))
             target = "/".join(filter(None, [resource, can.subresource]))
             parts.append(" ".join(filter(None, ["whoever may", can.verb, target, can.name])))
-        return " or ".join(parts)
+        return listed(parts)
 
 
 class CommonFields(Model):

@@ -1,0 +1,72 @@
+"""ClusterTemplate: a copy in each namespace, a policy that guards the copies, and one for the pods that use them."""
+
+from __future__ import annotations
+
+from vapc.kube.selectors import Selector, labels_of
+from vapc.lowering.builder import NAMESPACE_NAME_LABEL, PolicyBuilder, namespace_selector
+from vapc.lowering.claim_template import convert_template
+from vapc.lowering.context import Context
+from vapc.lowering.devices import controller_users, device_api, pod_spec_rules
+from vapc.source import Object
+from vapc.spec.cluster_template import ClusterTemplate
+
+
+def lower(context: Context[ClusterTemplate]) -> list[Object]:
+    api = device_api(context)
+    if api is None:
+        return []
+    name = f"cluster-{context.name}"
+    namespaces = _namespaces(context)
+    template = convert_template(context, api)
+    copies = [
+        {
+            "apiVersion": api.api_version,
+            "kind": "ResourceClaimTemplate",
+            "metadata": context.metadata(name, namespace=namespace),
+            "spec": template,
+        }
+        for namespace in namespaces
+    ]
+
+    rule = api.rule(["resourceclaimtemplates"], ["CREATE", "UPDATE", "DELETE"])
+    guard = PolicyBuilder(context, "copies", [rule], in_every_namespace=True)
+    cleaners = controller_users("namespace-controller", "generic-garbage-collector")
+    guard.render("cluster-template/copies.cel.j2", name=name, cleaners=cleaners)
+    references = PolicyBuilder(context, "references", pod_spec_rules(), in_every_namespace=True)
+    references.render("cluster-template/references.cel.j2", name=name, namespaces=namespaces)
+    # The copies come first, so that a pod which the policy admits finds one.
+    return [*copies, *guard.manifests(), *references.manifests()]
+
+
+def _namespaces(context: Context[ClusterTemplate]) -> list[str]:
+    """The namespaces that get a copy. One that is named, but not given with --cluster, has only its name label."""
+    scope = context.model.spec.namespaces
+    known = _known_namespaces(context)
+    names = scope.names if scope and scope.names else None
+    if not known and (names is None or (scope and scope.selector)):
+        hint = "give only namespaces.names, or pass --cluster with the output of `kubectl get namespaces -o yaml`"
+        message = "choosing the namespaces that get a copy needs the cluster's Namespaces"
+        context.error("needs-cluster", message, ("spec", "namespaces"), hint, key=True)
+        return []
+    selector = Selector.parse(namespace_selector(scope))
+    candidates = names or [name for name, namespace in known.items() if not _is_terminating(namespace)]
+    chosen = {
+        name for name in candidates if selector.matches({**labels_of(known.get(name, {})), NAMESPACE_NAME_LABEL: name})
+    }
+    if not chosen:
+        hint = "check the selector and `exclude` against the Namespaces given with --cluster"
+        context.error("no-effect", "no namespace would get a copy", ("spec", "namespaces"), hint, key=True)
+    return sorted(chosen)
+
+
+def _known_namespaces(context: Context[ClusterTemplate]) -> dict[str, Object]:
+    known = {}
+    for document in context.cluster:
+        if (document.value.get("apiVersion"), document.value.get("kind")) == ("v1", "Namespace"):
+            known[document.value["metadata"]["name"]] = document.value
+    return known
+
+
+def _is_terminating(namespace: Object) -> bool:
+    """The server refuses to create anything in such a namespace."""
+    return bool(namespace["metadata"].get("deletionTimestamp"))
