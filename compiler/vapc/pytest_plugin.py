@@ -1,1 +1,123 @@
-"""Collects `*.test.yaml` suites as pytest tests."""
+"""Collects `*.test.yaml` suites as pytest tests, one for each case.
+
+pytest loads this module in every run, so all that a suite needs is imported only once there is one.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from vapc.testing.finding import SUITE_SUFFIXES, is_meant_as_suite
+
+if TYPE_CHECKING:
+    from vapc.testing.running import CaseResult, Runner
+    from vapc.testing.suites import Case, Suite
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("vapc", "admission policy suites (*.test.yaml)")
+    group.addoption("--vapc-engine", choices=["native", "cel-python"], default="native", help="The CEL engine.")
+    group.addoption("--vapc-kubernetes", metavar="RELEASE", help="The release, for suites that name none.")
+    group.addoption(
+        "--vapc-cluster", metavar="PATH", action="append", default=[], help="Objects that already exist. Repeatable."
+    )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> SuiteFile | None:
+    if file_path.name.endswith(SUITE_SUFFIXES) and is_meant_as_suite(str(file_path)):
+        return SuiteFile.from_parent(parent, path=file_path)
+    return None
+
+
+class SuiteFile(pytest.Module):
+    """A Module, and its cases Functions, because fixtures such as syrupy's `snapshot` serve nothing else."""
+
+    suite: Suite
+
+    def _getobj(self) -> Any:
+        return type(os)(self.path.name)
+
+    def collect(self) -> Iterator[CaseItem]:
+        from vapc.releases import target_release
+        from vapc.source import read_objects
+        from vapc.testing.suites import read_suite
+
+        option = self.config.option
+        try:
+            release = target_release(option.vapc_kubernetes)[0] if option.vapc_kubernetes else None
+        except ValueError as error:
+            raise self.CollectError(f"--vapc-kubernetes: {error}") from None
+        with _reporting_bad_input(self.CollectError):
+            self.suite = read_suite(str(self.path), release, read_objects(option.vapc_cluster))
+        for case in self.suite.cases:
+            yield CaseItem.from_parent(self, name=_node_name(case.name), callobj=self._test_of(case), case=case)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        from vapc.testing.running import Runner
+
+        return Runner(self.suite, self.config.option.vapc_engine)
+
+    def _test_of(self, case: Case) -> Callable[..., None]:
+        def meets_expectation() -> None:
+            self._run(case)
+
+        def matches_snapshot(snapshot: Any) -> None:
+            if snapshot != self._run(case).decision.to_json():
+                advice = "the decision is not the snapshot's; if it is right, run pytest with --snapshot-update"
+                pytest.fail("\n".join([advice, *snapshot.get_assert_diff()]), pytrace=False)
+
+        def is_only_decided() -> None:
+            pytest.skip(f"no expectation, and no syrupy to snapshot the verdict {self._run(case).decision.verdict}")
+
+        if case.expectation:
+            return meets_expectation
+        return matches_snapshot if hasattr(self.config.option, "update_snapshots") else is_only_decided
+
+    def _run(self, case: Case) -> CaseResult:
+        from vapc.report.case import explain_failure
+        from vapc.report.diagnostics import print_diagnostics
+        from vapc.report.terminal import Painter
+
+        with _reporting_bad_input(lambda text: pytest.fail.Exception(text, pytrace=False)):
+            result = self._runner.run(case)
+        print_diagnostics([*self.suite.diagnostics, *self._runner.admission.diagnostics, *result.decision.diagnostics])
+        if result.problems:
+            where = case.position._replace(column=0)
+            pytest.fail(f"{result.problems[0]}\n{where}\n{explain_failure(result, Painter())}", pytrace=False)
+        return result
+
+
+class CaseItem(pytest.Function):
+    def __init__(self, *, case: Case, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._case = case
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._case.position.line - 1, self.name
+
+
+def _node_name(name: str) -> str:
+    from vapc.report.terminal import printable
+
+    # In a node id `::` separates the parts, and `[` starts a function's parameters.
+    return printable(name).replace("::", ": :").replace("[", "(").replace("]", ")")
+
+
+@contextlib.contextmanager
+def _reporting_bad_input(failure: Callable[[str], BaseException]) -> Iterator[None]:
+    from vapc.diagnostics import InputError
+    from vapc.report.diagnostics import render_diagnostic
+    from vapc.report.terminal import Painter
+
+    try:
+        yield
+    except InputError as error:
+        raise failure("\n".join(render_diagnostic(each, Painter()) for each in error.diagnostics)) from None

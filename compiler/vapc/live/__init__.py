@@ -3,7 +3,8 @@
 from vapc.live.answers import Answer
 from vapc.live.binaries import MissingBinariesError, find_binaries
 from vapc.live.client import Reply
-from vapc.live.errors import ServerError
+from vapc.live.errors import ServerError, SetUpError
+from vapc.live.pool import ServerPool
 from vapc.live.replaying import replay
 from vapc.live.server import Server, control_plane
 
@@ -13,6 +14,8 @@ __all__ = [
     "Reply",
     "Server",
     "ServerError",
+    "ServerPool",
+    "SetUpError",
     "control_plane",
     "find_binaries",
     "replay",

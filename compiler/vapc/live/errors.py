@@ -18,6 +18,10 @@ class ServerError(InputError):
         super().__init__(Diagnostic("live-server", message))
 
 
+class SetUpError(InputError):
+    """The server refuses a policy, or an object that is meant to exist already."""
+
+
 class RefusalError(Exception):
     """The server will not take an object, for a reason that is not a policy's."""
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import urlencode
 
 from vapc.admission import Request
-from vapc.diagnostics import Diagnostic, InputError
+from vapc.diagnostics import Diagnostic
 from vapc.live import markers
 from vapc.live.answers import Answer, read_answer
 from vapc.live.client import Reply
-from vapc.live.errors import RefusalError, wait_for
+from vapc.live.errors import RefusalError, SetUpError, wait_for
 from vapc.live.objects import Objects, metadata_of, with_metadata
 from vapc.live.server import Server
 from vapc.live.staging import Staged, is_sent_without_target, stage
@@ -36,7 +36,7 @@ def replay(
 ) -> list[Answer]:
     """The server's answer to each request, with these plain policies and bindings in force and `cluster` stored.
 
-    Requests do not affect each other, and the server is left as it was. Raises InputError for an object of `policies`
+    Requests do not affect each other, and the server is left as it was. Raises SetUpError for an object of `policies`
     or `cluster` that the server refuses.
     """
     enforced = [document for document in policies if document.value["kind"] in (_POLICY, _BINDING)]
@@ -48,7 +48,7 @@ def replay(
         marker = markers.await_loading(server, objects, parameter_kinds(enforced))
         sender = _Sender(server, enforced)
         return [each if isinstance(each, Answer) else sender.ask(each) for each in staged]
-    except InputError:
+    except SetUpError:
         marker = markers.await_loading(server, objects, ())
         raise
     finally:
@@ -94,7 +94,7 @@ def _store_all(objects: Objects, documents: Iterable[Document]) -> None:
             message = f"the server refuses this {document.value['kind']}: {refusal}"
             problems.append(Diagnostic("refused-by-server", message, document.position()))
     if problems:
-        raise InputError(*problems)
+        raise SetUpError(*problems)
 
 
 def _without_webhook(obj: Object) -> Object:

@@ -10,7 +10,7 @@ from vapc.source import Object
 
 
 def scaled_object(scale: Object, endpoint: Endpoint, crd: Object | None, existing: Object | None) -> Object:
-    """An object of which `scale` is the Scale: the existing one with other replicas, or else the least that is valid."""
+    """The object that `scale` shows: the existing one with other replicas, or else the least that is valid."""
     replicas = (scale.get("spec") or {}).get("replicas", 0)
     status = scale.get("status") or {}
     head = {"apiVersion": endpoint.api_version, "kind": endpoint.kind, "metadata": metadata_of(scale)}

@@ -1,0 +1,110 @@
+"""One test case as text: what was expected, what happened, and which rule decided on what values."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+from vapc.admission import Decision, Rule, Violation
+from vapc.live import Answer
+from vapc.report.terminal import Painter, printable
+from vapc.testing.model import Expectation
+from vapc.testing.running import CaseResult
+
+_LABEL_WIDTH = 10
+_MOST_ENTRIES = 12
+
+# A label, and the lines that stand beside it.
+_Entry = tuple[str, Sequence[str]]
+
+
+def explain_failure(result: CaseResult, paint: Painter) -> str:
+    entries: list[_Entry] = [("problem", [problem]) for problem in result.problems]
+    if expected := result.case.expectation:
+        entries.append(("expected", list(_expectation_lines(expected))))
+    entries.append(("offline" if result.answer else "got", list(_decision_lines(result.decision))))
+    if result.answer:
+        entries.append(("server", list(_decision_lines(result.answer))))
+    return _render([*entries, *_reasons(result)], paint)
+
+
+def show_decision(result: CaseResult, paint: Painter) -> str:
+    return _render([("got", list(_decision_lines(result.decision)))], paint)
+
+
+def _render(entries: Sequence[_Entry], paint: Painter) -> str:
+    return "\n".join(
+        f"  {paint(('' if index else label).ljust(_LABEL_WIDTH), 'dim')}{printable(line)}".rstrip()
+        for label, lines in entries
+        for index, line in enumerate(lines)
+    )
+
+
+def _expectation_lines(expected: Expectation) -> Iterator[str]:
+    yield expected.verdict
+    for name, value in expected.model_dump(by_alias=True, exclude_none=True, exclude={"verdict"}).items():
+        yield f"{name}: {json.dumps(value, ensure_ascii=False)}"
+
+
+def _decision_lines(decision: Decision | Answer) -> Iterator[str]:
+    verdict = "refused" if decision.verdict == "invalid" else decision.verdict
+    yield f"{verdict} ({decision.reason})" if decision.reason else verdict
+    yield from decision.message.splitlines()
+    yield from (f"warning: {warning}" for warning in decision.warnings)
+    yield from _annotation_lines(decision.audit_annotations)
+
+
+def _annotation_lines(annotations: Mapping[str, str]) -> Iterator[str]:
+    return (f"audit annotation {key}: {value}" for key, value in annotations.items())
+
+
+def _reasons(result: CaseResult) -> Iterator[_Entry]:
+    """The rules that failed; and where one may be missing, the rules that held and the policies that did not match."""
+    decision, expected = result.decision, result.case.expectation
+    assert decision.trace
+    yield from _at_most([_violation(violation) for violation in decision.violations], "failed")
+    in_error = {(each.rule.policy, each.rule.name) for each in decision.violations if each.is_error}
+    for outcome in decision.trace.outcomes:
+        if outcome.result == "error" and (outcome.rule.policy, outcome.rule.name) not in in_error:
+            yield "ignored", [*_rule_lines(outcome.rule, "failurePolicy is Ignore"), outcome.error]
+    wanted = expected.policy if expected else None
+    if decision.verdict == "deny" and not (wanted and all(not _is_of(each.rule, wanted) for each in decision.denials)):
+        return
+    held = {(each.rule.policy, each.rule.name): each.rule for each in decision.trace.outcomes if each.result == "held"}
+    rules = [rule for rule in held.values() if not wanted or _is_of(rule, wanted)]
+    yield from _at_most([("held", _rule_lines(rule)) for rule in rules], "held")
+    mismatches: list[_Entry] = [
+        (
+            "no match",
+            [f"{each.policy}{f', binding {each.binding}' if each.binding else ''}: {each.test}: {each.detail}"],
+        )
+        for each in decision.trace.mismatches
+    ]
+    if wanted:  # A spec's policies start with its name.
+        mismatches.sort(key=lambda entry: not entry[1][0].startswith(wanted))
+    yield from _at_most(mismatches, "no match")
+
+
+def _is_of(rule: Rule, name: str) -> bool:
+    return name in (rule.spec, rule.policy)
+
+
+def _violation(violation: Violation) -> _Entry:
+    lines = _rule_lines(violation.rule, ", ".join(violation.actions))
+    if violation.is_error:
+        return "error", [*lines, violation.message]
+    values = [f"{' '.join(expression.split())} = {value}" for expression, value in violation.values]
+    return "failed", [*lines, *(f"{'      ' if index else 'where '}{value}" for index, value in enumerate(values))]
+
+
+def _rule_lines(rule: Rule, remark: str = "") -> list[str]:
+    position = rule.position()._replace(column=0)
+    policy = "" if rule.policy == rule.spec else f" in {rule.policy}"
+    head = f"{rule.spec}: {rule.name}{policy} ({position}){f' [{remark}]' if remark else ''}"
+    return [head, *(f"  {line}" for line in rule.expression.strip().splitlines())]
+
+
+def _at_most(entries: list[_Entry], label: str) -> list[_Entry]:
+    if len(entries) <= _MOST_ENTRIES:
+        return entries
+    return [*entries[:_MOST_ENTRIES], (label, [f"and {len(entries) - _MOST_ENTRIES} more"])]

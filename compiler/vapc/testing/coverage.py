@@ -1,0 +1,90 @@
+"""Which rules the cases saw hold and saw fail, and which policies they never reached."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vapc.admission import Admission, Decision
+from vapc.diagnostics import InputError, Position
+from vapc.source import Document, read_objects
+from vapc.testing.finding import SUITE_SUFFIXES, files_under
+
+
+class RuleCoverage(NamedTuple):
+    spec: str
+    rule: str
+    position: Position
+    held: bool
+    failed: bool
+
+
+class Coverage:
+    """A rule is known by its spec and name: it is one rule in all suites, and in all the policies of its spec."""
+
+    def __init__(self) -> None:
+        self._positions: dict[tuple[str, str], Position] = {}
+        self._seen: set[tuple[str, str, str]] = set()
+        self._policies: dict[str, None] = {}
+        self._policies_with_rules: set[str] = set()
+        self._reached: set[str] = set()
+
+    def add_policies(self, admission: Admission) -> None:
+        self._policies |= dict.fromkeys(admission.policy_names)
+        for rule in admission.rules:
+            self._positions.setdefault((rule.spec, rule.name), rule.position())
+            self._policies_with_rules.add(rule.policy)
+
+    def add_decision(self, decision: Decision) -> None:
+        assert decision.trace
+        self._reached.update(decision.matched)
+        self._seen.update((each.rule.spec, each.rule.name, each.result) for each in decision.trace.outcomes)
+
+    def add_untested(self, folders: Iterable[str], tested: Iterable[Document]) -> None:
+        """Count the specs and policies in these folders that no suite loads. A forgotten suite is not 100%."""
+        known = {_identity(document) for document in tested}
+        for folder in folders:
+            for file in files_under(folder, (".yaml", ".yml", ".json")):
+                for name in map(_identity, _policies_in(file)):
+                    if name and name not in known:
+                        self._policies[name] = None
+
+    @property
+    def rules(self) -> list[RuleCoverage]:
+        return [
+            RuleCoverage(*key, position, (*key, "held") in self._seen, (*key, "failed") in self._seen)
+            for key, position in self._positions.items()
+        ]
+
+    @property
+    def unreached_policies(self) -> list[str]:
+        return [name for name in self._policies if name not in self._reached]
+
+    @property
+    def percent(self) -> float:
+        """Each rule counts twice, held and failed; a policy with no known rule once, reached. Rounded down."""
+        marks = [mark for rule in self.rules for mark in (rule.held, rule.failed)]
+        marks += [name in self._reached for name in self._policies if name not in self._policies_with_rules]
+        return 1000 * sum(marks) // len(marks) / 10 if marks else 0.0
+
+
+def _policies_in(file: str) -> list[Document]:
+    # What cannot be read here is not this run's input: it may be a Helm template or another tool's file.
+    with contextlib.suppress(InputError, OSError):
+        with open(file, "rb") as stream:
+            text = stream.read()
+        if not file.endswith(SUITE_SUFFIXES) and (b"vapc/" in text or b"ValidatingAdmissionPolicy" in text):
+            return read_objects([file])
+    return []
+
+
+def _identity(document: Document) -> str | None:
+    """The name of a spec or of a plain policy; for a generated policy, that of its spec."""
+    value, metadata = document.value, document.value.get("metadata")
+    is_spec = value["apiVersion"].startswith("vapc/") and value["kind"] != "TestSuite"
+    if not isinstance(metadata, dict) or not (is_spec or value["kind"] == "ValidatingAdmissionPolicy"):
+        return None
+    annotations = metadata.get("annotations")
+    name = (annotations.get("vapc/spec") if isinstance(annotations, dict) else None) or metadata.get("name")
+    return name if isinstance(name, str) else None

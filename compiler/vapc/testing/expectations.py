@@ -1,0 +1,93 @@
+"""Compares a decision with what a case expects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vapc.admission import Decision, Violation
+from vapc.testing.model import Expectation
+
+
+class Denial(NamedTuple):
+    violation: Violation
+    message: str
+    """The server's full text."""
+
+
+def reportable_denials(decision: Decision) -> list[Denial]:
+    """A server reports the first failed rule of one policy and binding, and any of them may be that one."""
+    first: dict[tuple[str, str], Violation] = {}
+    for violation in decision.denials:
+        first.setdefault((violation.rule.policy, violation.binding), violation)
+    head = decision.message.partition("ValidatingAdmissionPolicy '")[0]
+    denials = []
+    for (policy, binding), violation in first.items():
+        with_binding = f" with binding '{binding}'" if binding else ""
+        text = f"{head}ValidatingAdmissionPolicy '{policy}'{with_binding} denied request: {violation.message}"
+        denials.append(Denial(violation, text))
+    return denials
+
+
+def unmet_expectations(expected: Expectation, decision: Decision) -> Iterator[str]:
+    """One sentence for each way in which the decision is not the expected one."""
+    if decision.verdict != expected.verdict:
+        yield f"expected {expected.verdict}, got {decision.verdict}"
+    elif decision.verdict == "deny":
+        yield from _unmet_by_denials(expected, decision)
+    if expected.warnings is not None:
+        yield from _unmet_warnings(expected.warnings, decision.warnings)
+    if expected.audit_annotations is not None:
+        wanted, found = expected.audit_annotations, decision.audit_annotations
+        for key in sorted({*wanted, *found}):
+            if key not in found:
+                yield f'the audit annotation "{key}" is missing'
+            elif key not in wanted:
+                yield f'the audit annotation "{key}" is not expected'
+            elif wanted[key] != found[key]:
+                yield f'the audit annotation "{key}" has another value'
+
+
+def _unmet_by_denials(expected: Expectation, decision: Decision) -> list[str]:
+    """One denial must meet all that is expected: the policy of one and the message of another is not enough."""
+    compared = [(denial, list(_unmet_by_denial(expected, denial))) for denial in reportable_denials(decision)]
+    fitting = [denial for denial, unmet in compared if not unmet]
+    if expected.message is None and any(denial.violation.is_error for denial in fitting):
+        return ["the denial comes from an evaluation error; if that is meant, give part of it as expect.message"]
+    if fitting:
+        return []
+    unmet = min((unmet for _, unmet in compared), key=len)
+    if expected.message and any(expected.message in violation.message for violation in decision.denials):
+        unmet.append("a rule fails with that message, but the server reports only a policy's first failure")
+    return unmet
+
+
+def _unmet_by_denial(expected: Expectation, denial: Denial) -> Iterator[str]:
+    rule, reason = denial.violation.rule, denial.violation.reason
+    if expected.policy is not None and expected.policy not in (rule.spec, rule.policy):
+        yield f"expected a denial by {expected.policy}, got one by {rule.spec}"
+    if expected.reason is not None and expected.reason != reason:
+        yield f"expected the reason {expected.reason}, got {reason}"
+    if expected.message is not None and expected.message not in denial.message:
+        yield f'the message does not contain "{expected.message}"'
+
+
+def _unmet_warnings(parts: Sequence[str], warnings: Sequence[str]) -> Iterator[str]:
+    """Pairs each part with a warning of its own, moving an earlier part on where it took the only one for a later."""
+    taken_by: dict[int, str] = {}
+
+    def place(part: str, tried: set[int]) -> bool:
+        for index, warning in enumerate(warnings):
+            if index not in tried and part in warning:
+                tried.add(index)
+                if index not in taken_by or place(taken_by[index], tried):
+                    taken_by[index] = part
+                    return True
+        return False
+
+    for part in parts:
+        if not place(part, set()):
+            yield f'no {"other " if any(part in each for each in warnings) else ""}warning contains "{part}"'
+    for index, warning in enumerate(warnings):
+        if index not in taken_by:
+            yield f"a warning is not expected: {warning}"

@@ -1,0 +1,75 @@
+"""Puts cases to a real server, and finds where it differs from the offline decision."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from vapc.admission import Decision
+from vapc.live import Answer, ServerPool, replay
+from vapc.testing.expectations import reportable_denials
+from vapc.testing.running import CaseResult, Runner
+
+_FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure"
+_TOKEN_VOLUME_PREFIX = "kube-api-access-"
+
+
+def check_live(servers: ServerPool, runner: Runner, results: Sequence[CaseResult]) -> list[CaseResult]:
+    """The results with the server's answers, and with each difference as a problem."""
+    suite, requests = runner.suite, [result.case.request for result in results]
+    server = servers.server_for(suite.release, runner.manifests, suite.cluster)
+    answers = replay(server, runner.manifests, suite.cluster, requests)
+    return [
+        result._replace(answer=answer, problems=[*result.problems, *_differences(result, answer)])
+        for result, answer in zip(results, answers, strict=True)
+    ]
+
+
+def _differences(result: CaseResult, answer: Answer) -> Iterator[str]:
+    decision, steady = result.decision, _RandomNames(result).masked
+    if answer.verdict == "invalid":
+        yield "the server refuses the request for a reason of its own, so it would never reach the policies"
+        return
+    if answer.verdict != decision.verdict:
+        yield f"the server's verdict is {answer.verdict}, and the offline one {decision.verdict}"
+    elif answer.verdict == "deny":
+        possible = [(denial.violation.reason, steady(denial.message)) for denial in reportable_denials(decision)]
+        if (answer.reason, steady(answer.message)) not in possible:
+            yield "the server's denial differs from the offline one"
+    if sorted(map(steady, answer.warnings)) != sorted(map(steady, decision.warnings)):
+        yield "the server's warnings differ from the offline ones"
+    if steady(_comparable(answer.audit_annotations, decision)) != steady(
+        _comparable(decision.audit_annotations, decision)
+    ):
+        yield "the server's audit annotations differ from the offline ones"
+
+
+def _comparable(annotations: Mapping[str, str], decision: Decision) -> str:
+    """Only one audited failure is recorded, from any of the policies. Each that could be is as good as another."""
+    annotations = dict(annotations)
+    audited = [
+        (each.rule.policy, each.binding, each.message) for each in decision.violations if "Audit" in each.actions
+    ]
+    if len({(policy, binding) for policy, binding, _ in audited}) > 1:
+        with contextlib.suppress(KeyError, ValueError):
+            [failure] = json.loads(annotations[_FAILURE_ANNOTATION])
+            if (failure["policy"], failure["binding"], failure["message"]) in audited:
+                annotations[_FAILURE_ANNOTATION] = "one of the failures"
+    return json.dumps(annotations, sort_keys=True)
+
+
+class _RandomNames:
+    """The server ends a generated name, and that of a pod's token volume, with five random characters."""
+
+    def __init__(self, result: CaseResult) -> None:
+        body = result.case.request.object
+        metadata = (body.value.get("metadata") or {}) if body else {}
+        prefixes = [_TOKEN_VOLUME_PREFIX]
+        if metadata.get("generateName") and not metadata.get("name"):
+            prefixes.append(metadata["generateName"][:58])
+        self._pattern = re.compile(f"({'|'.join(map(re.escape, prefixes))})[a-z0-9]{{5}}")
+
+    def masked(self, text: str) -> str:
+        return self._pattern.sub(r"\1", text)

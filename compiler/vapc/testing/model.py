@@ -1,0 +1,162 @@
+"""The format of a test suite."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from vapc.releases import target_release
+from vapc.spec import Model, SpecError
+from vapc.spec.names import NamespaceName, Text, syntax
+
+Verdict = Literal["allow", "deny"]
+Operation = Literal["CREATE", "UPDATE", "DELETE", "CONNECT"]
+
+# Whether each operation has an `object` and an `oldObject`.
+_OBJECTS: dict[Operation, tuple[bool, bool]] = {
+    "CREATE": (True, False),
+    "UPDATE": (True, True),
+    "DELETE": (False, True),
+    "CONNECT": (True, False),
+}
+_CONNECT_SUBRESOURCES = ("exec", "attach", "portforward", "proxy")
+
+
+def _has_type(value: dict[str, Any]) -> dict[str, Any]:
+    for name in ("apiVersion", "kind"):
+        if not (isinstance(value.get(name), str) and value[name]):
+            raise SpecError(f'an object needs the field "{name}", a string', code="not-an-object")
+    return value
+
+
+def _is_release(text: str) -> str:
+    target_release(text)
+    return text
+
+
+PathOrObject = Text | Annotated[dict[str, Any], AfterValidator(_has_type)]
+# These travel as HTTP headers in a live run, as they do with `kubectl --as`.
+HeaderText = Annotated[str, syntax("name", r"[^\x00-\x1f\x7f]+", "it must be text on one line, and not empty")]
+
+
+class _Part(Model):
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_not_null(cls, value: Any) -> Any:
+        # An `expect:` or a `message:` that lost its value would otherwise check nothing.
+        if value is None:
+            raise SpecError("this field has no value", hint="give it one, or remove it")
+        return value
+
+
+class Requester(_Part):
+    """Who makes a request."""
+
+    username: HeaderText = "user"
+    """The user's name. A service account's is `system:serviceaccount:NAMESPACE:NAME`."""
+    groups: list[HeaderText] = Field(default_factory=list)
+    """The user's groups. `system:authenticated` is always added, and so are a service account's own."""
+    uid: HeaderText | None = None
+    """The user's unique id."""
+    extra: dict[HeaderText, list[HeaderText]] = Field(default_factory=dict)
+    """What else the authenticator says of the user."""
+
+
+class Expectation(_Part):
+    """What a request must get. Each field but `verdict` is checked only if it is present."""
+
+    verdict: Verdict
+    """Whether the request is admitted."""
+    reason: Literal["Invalid", "Forbidden", "Unauthorized", "RequestEntityTooLarge"] | None = None
+    """The denial's reason."""
+    policy: Text | None = None
+    """The name of the spec or policy that denies."""
+    message: Text | None = None
+    """Part of the denial's message. Without it, a denial that comes from an evaluation error fails the case."""
+    warnings: list[str] | None = None
+    """One entry for each warning, in any order, each a part of its text."""
+    audit_annotations: dict[str, str] | None = None
+    """All the audit annotations, with their exact values."""
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        for name in ("reason", "policy", "message"):
+            if self.verdict == "allow" and getattr(self, name) is not None:
+                hint = "to check a warning, write `warnings: [part of its text]`"
+                raise SpecError(f"only a denial has a {name}, and the verdict is allow", name, hint=hint)
+        return self
+
+
+class Case(_Part):
+    """One request, and what it must get."""
+
+    name: Text
+    """What the case shows. No two in a suite are the same."""
+    user: Requester = Requester()
+    """Who asks. The request itself counts as authorised."""
+    object: PathOrObject | None = None
+    """The request's body: the path of a file that holds one object, or the object."""
+    old_object: PathOrObject | None = None
+    """The object as it is before an UPDATE or a DELETE: a path, or the object."""
+    operation: Operation | None = None
+    """By default `object` alone is CREATE (CONNECT for exec and the like), both UPDATE, `oldObject` alone DELETE."""
+    subresource: Text | None = None
+    """The subresource that is written, such as `status`, `scale`, `eviction` or `exec`."""
+    resource: (
+        Annotated[
+            str, syntax("resource", r"([^/\s]+/){1,2}[^/\s]+", "write one such as apps/v1/deployments or v1/pods")
+        ]
+        | None
+    ) = None
+    """The target where the body is of another kind, such as `apps/v1/deployments` or `v1/pods`."""
+    resource_name: Text | None = None
+    """The target's name where the body has none, as with exec. By default `unnamed`."""
+    namespace: NamespaceName = "default"
+    """The namespace of a namespaced object that names none."""
+    dry_run: bool = False
+    """Whether the request is a dry run."""
+    expect: Verdict | Expectation | None = None
+    """The verdict, or more of the decision. Without it the case is decided and shown, and neither passes nor fails."""
+
+    @property
+    def effective_operation(self) -> Operation:
+        if self.operation:
+            return self.operation
+        if self.old_object is not None:
+            return "DELETE" if self.object is None else "UPDATE"
+        return "CONNECT" if self.subresource in _CONNECT_SUBRESOURCES else "CREATE"
+
+    @property
+    def expectation(self) -> Expectation | None:
+        return Expectation(verdict=self.expect) if isinstance(self.expect, str) else self.expect
+
+    @model_validator(mode="after")
+    def _has_the_objects_of_its_operation(self) -> Self:
+        given, operation = (self.object is not None, self.old_object is not None), self.effective_operation
+        if not any(given):
+            raise SpecError('a case needs "object", "oldObject" or both', code="missing-field")
+        if given != _OBJECTS[operation]:
+            names = zip(("object", "oldObject"), _OBJECTS[operation], strict=True)
+            wanted = " and ".join(f'"{name}"' if is_wanted else f'no "{name}"' for name, is_wanted in names)
+            raise SpecError(f"{operation} takes {wanted}", "operation")
+        return self
+
+
+class Suite(_Part):
+    """Requests, and the decisions that some policies must give them."""
+
+    api_version: Literal["vapc/v1"]
+    """The version of this format."""
+    kind: Literal["TestSuite"]
+    """Marks the file as a suite."""
+    kubernetes: Annotated[str, AfterValidator(_is_release)] | None = None
+    """The release that the suite is for, in quotes. By default that of `--kubernetes`."""
+    policies: Annotated[list[PathOrObject], Field(min_length=1)]
+    """Specs, or plain policies with their bindings: files and folders relative to this file, or objects."""
+    cluster: list[PathOrObject] = Field(default_factory=list)
+    """What exists already, such as Namespaces, CRDs, parameters and RBAC: files, folders or objects."""
+    anchors: list[Any] | dict[str, Any] = Field(default_factory=list)
+    """Not read. A place to define YAML anchors for the cases to use."""
+    cases: Annotated[list[Case], Field(min_length=1)]
+    """The requests. They do not affect each other."""

@@ -1,0 +1,52 @@
+"""Decides a suite's cases offline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vapc.admission import Admission, Cluster, Decision
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.live import Answer
+from vapc.loading import load_policies
+from vapc.testing.expectations import unmet_expectations
+from vapc.testing.suites import Case, Suite
+
+
+class CaseResult(NamedTuple):
+    case: Case
+    decision: Decision
+    problems: Sequence[str]
+    """Why the case fails, a sentence each."""
+    answer: Answer | None = None
+    """The real server's, in a live run."""
+
+    @property
+    def passed(self) -> bool | None:
+        """None for a case that expects nothing, unless a live server disagrees with its decision."""
+        if self.problems:
+            return False
+        return True if self.case.expectation else None
+
+
+class Runner:
+    """A suite with its policies compiled. Raises InputError if they cannot be used."""
+
+    def __init__(self, suite: Suite, engine_name: str = "native") -> None:
+        self.suite = suite
+        self.manifests = load_policies(suite.policies, suite.release, suite.cluster)
+        self.admission = Admission(self.manifests, Cluster(suite.release, suite.cluster), engine_name)
+        if not self.admission.policy_names:
+            hint = "list a spec, or a ValidatingAdmissionPolicy and its binding"
+            position = suite.document.position(("policies",), key=True)
+            raise InputError(Diagnostic("no-policies", "the suite has no policy to test", position, hint))
+
+    def run(self, case: Case) -> CaseResult:
+        """Raises InputError if the case cannot be decided, as when a value in its object has the wrong type."""
+        try:
+            decision = self.admission.decide(case.request, explain=True)
+        except InputError as error:
+            placed = (each._replace(position=each.position or case.position) for each in error.diagnostics)
+            raise InputError(*placed) from None
+        problems = list(unmet_expectations(case.expectation, decision)) if case.expectation else []
+        return CaseResult(case, decision, problems)

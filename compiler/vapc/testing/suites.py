@@ -1,0 +1,163 @@
+"""Reads a suite, and the files that it names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from vapc.admission import Request, User
+from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
+from vapc.loading import read_policy_files
+from vapc.releases import LATEST, Release, target_release
+from vapc.source import Document, read_documents, read_objects
+from vapc.spec import validate
+from vapc.testing import model
+
+_UNNAMED = "unnamed"
+_ReadFiles = Callable[[list[str]], list[Document]]
+
+
+class Case(NamedTuple):
+    name: str
+    position: Position
+    request: Request
+    expectation: model.Expectation | None
+
+
+class Suite(NamedTuple):
+    document: Document
+    release: Release
+    policies: Sequence[Document]
+    """As written: specs are not yet compiled."""
+    cluster: Sequence[Document]
+    cases: Sequence[Case]
+    diagnostics: Sequence[Diagnostic]
+    """Notes and warnings."""
+
+
+def read_suite(file: str, release: Release | None = None, cluster: Sequence[Document] = ()) -> Suite:
+    """`release` holds unless the suite names its own, and `cluster` adds to the suite's. Raises InputError."""
+    document = _only_document(file)
+    written = validate(document, model.Suite)
+    reader = _Reader(os.path.dirname(file))
+    release = reader.release(document, written.kubernetes, release)
+    policies = reader.objects_of(document, "policies", read_policy_files)
+    own_cluster = reader.objects_of(document, "cluster", read_objects)
+    cases = [reader.case(document.child("cases", index), case) for index, case in enumerate(written.cases)]
+    diagnostics = list(dict.fromkeys(reader.diagnostics))
+    if errors := [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]:
+        raise InputError(*errors)
+    return Suite(document, release, policies, [*cluster, *own_cluster], cases, diagnostics)
+
+
+def _only_document(file: str) -> Document:
+    documents = list(read_documents(file))
+    if not documents:
+        raise InputError(Diagnostic("not-a-suite", "the file is empty", Position(file)))
+    first, *others = documents
+    kind = first.value.get("kind") if isinstance(first.value, dict) else None
+    if isinstance(kind, str) and not did_you_mean(kind, ["TestSuite"]):
+        hint = "name a *.test.yaml file, or a folder that has some"
+        raise InputError(
+            Diagnostic("not-a-suite", f"this is a {kind}, not a TestSuite", first.position(("kind",)), hint)
+        )
+    if others:
+        hint = "give each suite a file of its own, and list objects under `policies` or `cluster`"
+        raise InputError(Diagnostic("not-a-suite", "a suite's file holds one document", others[0].position(), hint))
+    return first
+
+
+class _Reader:
+    """Goes on after a mistake, so that all of them are reported at once."""
+
+    def __init__(self, folder: str) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self._folder = folder
+        self._case_lines: dict[str, int] = {}
+
+    def release(self, suite: Document, own: str | None, asked: Release | None) -> Release:
+        if own is None:
+            return asked or LATEST
+        release, note = target_release(own)
+        position = suite.position(("kubernetes",))
+        if note:
+            self.diagnostics.append(Diagnostic("newer-release", note, position, severity="note"))
+        if asked and asked != release:
+            message = f"this suite names its own release, so it runs as {release} and not as {asked}"
+            self.diagnostics.append(Diagnostic("pinned-release", message, position, severity="note"))
+        return release
+
+    def objects_of(self, suite: Document, name: str, read: _ReadFiles) -> list[Document]:
+        entries = [suite.child(name, index) for index in range(len(suite.value.get(name, ())))]
+        return self._objects(entries, read)
+
+    def case(self, document: Document, case: model.Case) -> Case:
+        position = document.position(("name",))
+        if case.name in self._case_lines:
+            message = f"the case on line {self._case_lines[case.name]} has this name too"
+            self.diagnostics.append(Diagnostic("duplicate-case", message, position, "say how the two differ"))
+        self._case_lines.setdefault(case.name, position.line)
+        request = Request(
+            operation=case.effective_operation,
+            object=self._one_object(document, "object"),
+            old_object=self._one_object(document, "oldObject"),
+            user=User(case.user.username, case.user.groups, case.user.uid or "", case.user.extra),
+            subresource=case.subresource or "",
+            resource=case.resource or "",
+            namespace=case.namespace,
+            name=case.resource_name or (_UNNAMED if case.effective_operation == "CONNECT" else ""),
+            dry_run=case.dry_run,
+        )
+        return Case(case.name, document.position(), request, case.expectation)
+
+    def _one_object(self, case: Document, name: str) -> Document | None:
+        if name not in case.value:
+            return None
+        found = self._objects([case.child(name)], read_objects)
+        if len(found) > 1:
+            message = f"{name} must be one object, and this is {len(found)}"
+            self.diagnostics.append(
+                Diagnostic("not-one-object", message, case.position((name,)), "write a case for each")
+            )
+        return found[0] if found else None
+
+    def _objects(self, entries: Sequence[Document], read: _ReadFiles) -> list[Document]:
+        """Those in files, read together so that a file named twice counts once, and then those that are inline."""
+        named = [entry for entry in entries if isinstance(entry.value, str)]
+        inline = [entry for entry in entries if not isinstance(entry.value, str)]
+        for entry in inline:
+            if entry.value["kind"].endswith("List") and "items" in entry.value:
+                hint = "write its items in its place, or put it in a file"
+                self.diagnostics.append(Diagnostic("invalid-list", "a List cannot be inline", entry.position(), hint))
+        paths = [path for entry in named if (path := self._existing_path(entry))]
+        try:
+            found = read(paths)
+        except InputError as error:
+            self.diagnostics += error.diagnostics
+            return inline
+        if paths and not found:
+            message = f"there is no Kubernetes object in {' or '.join(paths)}"
+            self.diagnostics.append(Diagnostic("no-objects", message, named[0].position()))
+        self.diagnostics += [warning for document in found for warning in document.warnings]
+        return [*found, *inline]
+
+    def _existing_path(self, entry: Document) -> str | None:
+        path = _join(self._folder, entry.value)
+        if os.path.exists(path):
+            return path
+        hint = _nearest_file(path) or "a path is relative to the suite's file"
+        self.diagnostics.append(Diagnostic("missing-file", f"{path} does not exist", entry.position(), hint))
+        return None
+
+
+def _join(folder: str, written: str) -> str:
+    """The path in its shortest form, unless a symbolic link makes that another file or it means standard input."""
+    path = os.path.join(folder or os.curdir, written.replace("\0", "\\0"))
+    short = os.path.normpath(path)
+    return short if short != "-" and os.path.realpath(short) == os.path.realpath(path) else path
+
+
+def _nearest_file(path: str) -> str | None:
+    folder, name = os.path.split(path)
+    return did_you_mean(name, os.listdir(folder or os.curdir)) if os.path.isdir(folder or os.curdir) else None
