@@ -3,11 +3,49 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from vapc.admission.targets import kind_of
+from vapc.kube.catalog import Catalog, split_api_version
+from vapc.kube.prepare import Preparer
 from vapc.releases import Release
-from vapc.source import Document
+from vapc.source import Document, Object
+
+if TYPE_CHECKING:
+    from vapc.kube.rbac import Rbac
 
 
 class Cluster:
+    """Objects are put in their stored form when first needed. Of two with one name, the later wins."""
+
     def __init__(self, release: Release, documents: Iterable[Document] = ()) -> None:
-        raise NotImplementedError
+        self.release = release
+        self.documents = list(documents)
+        self._by_kind: dict[tuple[str, str], list[Document]] = {}
+        for document in self.documents:
+            api_version, kind = kind_of(document)
+            self._by_kind.setdefault((split_api_version(api_version)[0], kind), []).append(document)
+        self.catalog = Catalog(release, self.documents)
+        self.preparer = Preparer(self.catalog, self.documents)
+
+    def of_kind(self, group: str, kind: str) -> list[Document]:
+        return self._by_kind.get((group, kind), [])
+
+    def namespace(self, name: str) -> Object:
+        """Every namespace exists. One that is not listed has only its name label."""
+        if name not in self._namespaces:
+            bare = Document.of({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
+            self._namespaces[name] = self.preparer.stored(bare)
+        return self._namespaces[name]
+
+    @cached_property
+    def _namespaces(self) -> dict[str, Object]:
+        return {obj["metadata"].get("name"): obj for obj in map(self.preparer.stored, self.of_kind("", "Namespace"))}
+
+    @cached_property
+    def rbac(self) -> Rbac:
+        from vapc.kube import rbac, rbac_stock
+
+        own = [self.preparer.stored(document) for kind in rbac.KINDS for document in self.of_kind(rbac.GROUP, kind)]
+        return rbac.Rbac([*rbac_stock.stock_objects(self.release), *own])

@@ -36,8 +36,8 @@ class Violation(NamedTuple):
     reason: str = "Invalid"
     is_error: bool = False
     """The rule was not false: it could not be evaluated, and the policy fails closed."""
-    values: Sequence[tuple[str, Any]] = ()
-    """With `explain`: the text and CEL value of each sub-expression that made the rule false."""
+    values: Sequence[tuple[str, str]] = ()
+    """With `explain`: each sub-expression that made the rule fail, and its value written as CEL."""
 
     def to_json(self) -> dict[str, Any]:
         return {

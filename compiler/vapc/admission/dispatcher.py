@@ -2,24 +2,169 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
+from vapc.admission import validation
+from vapc.admission.activation import Activation
+from vapc.admission.attributes import Attributes
 from vapc.admission.cluster import Cluster
-from vapc.admission.decision import Decision, Rule
+from vapc.admission.decision import Decision, Mismatch
+from vapc.admission.enforcement import Findings
+from vapc.admission.matching import Matcher, Miss
+from vapc.admission.parameters import ConfigurationError, Parameters
+from vapc.admission.policies import Binding, Policy
 from vapc.admission.request import Request
-from vapc.diagnostics import Diagnostic
-from vapc.source import Document
+from vapc.admission.targets import Target, body_of, find_target, kind_of
+from vapc.admission.unknown_kinds import names_a_namespace
+from vapc.admission.validator import Validator
+from vapc.cel.errors import UnsupportedError
+from vapc.diagnostics import Diagnostic, InputError, Position
+from vapc.kube.catalog import Resource
+from vapc.source import Document, Object
+
+_NO_PARAMETER = (None,)
+
+
+class _Hook(NamedTuple):
+    """A policy and its bindings, ready for requests to one target."""
+
+    validator: Validator
+    parameters: Parameters | None
+    matcher: Matcher
+    bindings: Sequence[tuple[Binding, Matcher]]
+
+
+class _Route(NamedTuple):
+    target: Target
+    hooks: Sequence[_Hook]
+    candidates: Sequence[_Hook]
+    """The hooks that some request to the target can match."""
 
 
 class Admission:
-    rules: list[Rule]
-    """Every validation of every policy."""
-    policy_names: list[str]
-    diagnostics: list[Diagnostic]
-    """Warnings about the policies, such as one that nothing binds."""
+    """Decides requests. Raises InputError if the server would refuse one of `policies`.
+
+    Those of `policies` that are neither policies nor bindings, such as parameters, join the cluster.
+    """
 
     def __init__(self, policies: Sequence[Document], cluster: Cluster, engine_name: str = "native") -> None:
-        raise NotImplementedError
+        others = [document for document in policies if not validation.is_policy_or_binding(document)]
+        self.cluster = Cluster(cluster.release, [*cluster.documents, *others]) if others else cluster
+        self._policies, self._bindings, self.diagnostics = validation.read_all(
+            policies, self.cluster.catalog, engine_name
+        )
+        """`diagnostics` are warnings about the policies, such as one that nothing binds."""
+        if errors := [each for each in self.diagnostics if each.severity == "error"]:
+            raise InputError(*errors)
+        self.policy_names = [policy.name for policy in self._policies]
+        self.rules = [each.expression.rule for policy in self._policies for each in policy.validations]
+        self._validators = [Validator(policy) for policy in self._policies]
+        self._parameters = {
+            policy: Parameters(policy, policy.param_kind, self.cluster)
+            for policy in self._policies
+            if policy.param_kind
+        }
+        self.diagnostics += [note for parameters in self._parameters.values() for note in parameters.diagnostics]
+        self._routes: dict[Hashable, _Route] = {}
 
     def decide(self, request: Request, explain: bool = False) -> Decision:
-        raise NotImplementedError
+        """Raises InputError for a request that cannot be decided. `explain` adds a trace, and takes longer."""
+        target, hooks, candidates = self._route(request)
+        attributes, findings = Attributes(request, target, self.cluster), Findings(explain)
+        activations: dict[Resource, Activation] = {}
+        for hook in hooks if explain else candidates:
+            try:
+                _dispatch(hook, attributes, activations, findings)
+            except UnsupportedError as error:
+                raise _cannot_run(hook.validator.policy, "unsupported-cel", str(error)) from None
+            except RecursionError:
+                raise _cannot_run(hook.validator.policy, "too-deep", "its variables nest too deeply") from None
+        diagnostics = attributes.diagnostics
+        if target.guess:
+            body = body_of(request)
+            diagnostics = [target.guess._replace(position=Position(body.file, body.line)), *diagnostics]
+        return findings.decision(attributes, diagnostics)
+
+    def _route(self, request: Request) -> _Route:
+        operation, obj, old, _, subresource, resource = request[:6]
+        kinds = (obj and kind_of(obj), old and kind_of(old))
+        key = (operation, kinds, resource, subresource, names_a_namespace(body_of(request)))
+        route = self._routes.get(key)
+        if route is None:
+            matches = [model.match for model in (*self._policies, *self._bindings)]
+            rules = [rule for match in matches for rule in (*match.rules, *match.exclusions)]
+            target = find_target(request, self.cluster.catalog, rules)
+            hooks = [self._hook(validator, target) for validator in self._validators]
+            candidates = [hook for hook in hooks if hook.matcher.is_possible]
+            route = self._routes[key] = _Route(target, hooks, candidates)
+        return route
+
+    def _hook(self, validator: Validator, target: Target) -> _Hook:
+        policy = validator.policy
+        bindings = [(each, Matcher(each.match, target)) for each in self._bindings if each.policy_name == policy.name]
+        return _Hook(validator, self._parameters.get(policy), Matcher(policy.match, target), bindings)
+
+
+def _dispatch(hook: _Hook, request: Attributes, activations: dict[Resource, Activation], findings: Findings) -> None:
+    validator, parameters, matcher, bindings = hook
+    policy = validator.policy
+    resource = matcher.always or matcher.match(request)
+    if resource is None or not bindings or request.target.is_exempt:
+        if findings.trace:
+            findings.trace.mismatches.append(Mismatch(policy.name, "", *_why_not(hook, request, resource)))
+        return
+    if parameters and parameters.error:
+        _misconfigured(policy, None, parameters.error, findings)
+        return
+    for binding, matcher in bindings:
+        if not (matcher.always or matcher.match(request)):
+            if findings.trace:
+                findings.trace.mismatches.append(Mismatch(policy.name, binding.name, *matcher.explain(request)))
+            continue
+        for params in _select(parameters, policy, binding, request, findings) if parameters else _NO_PARAMETER:
+            activation = activations.get(resource)
+            if activation is None:
+                activation = activations[resource] = Activation(request, resource)
+            activation["params"] = params
+            validator.validate(binding, activation, findings)
+
+
+def _why_not(hook: _Hook, request: Attributes, resource: Resource | None) -> Miss:
+    if request.target.is_exempt:
+        return Miss("resourceRules", f"the server applies no policy to {request.target.resource.plural}")
+    return Miss("bindings", "no binding names the policy") if resource else hook.matcher.explain(request)
+
+
+def _select(
+    parameters: Parameters, policy: Policy, binding: Binding, request: Attributes, findings: Findings
+) -> Sequence[Object | None]:
+    if binding.param_ref is None:
+        return _NO_PARAMETER
+    try:
+        selected = parameters.select(binding.param_ref, request.namespace)
+    except ConfigurationError as error:
+        _misconfigured(policy, binding, str(error), findings)
+        return ()
+    if findings.trace and not selected:
+        detail = "no parameter is found, and parameterNotFoundAction is Allow"
+        findings.trace.mismatches.append(Mismatch(policy.name, binding.name, "paramRef", detail))
+    return selected
+
+
+def _misconfigured(policy: Policy, binding: Binding | None, error: str, findings: Findings) -> None:
+    rule, binding_name = policy.rule("paramKind", ("spec", "paramKind")), binding.name if binding else ""
+    if binding:
+        rule = rule._replace(name="paramRef", document=binding.document, path=("spec", "paramRef"))
+    if policy.fails_closed:
+        findings.matched[policy.name] = None
+        findings.deny(rule, binding_name, f"failed to configure {'binding' if binding else 'policy'}: {error}")
+    elif findings.trace:
+        findings.trace.mismatches.append(
+            Mismatch(policy.name, binding_name, rule.name, f"{error}, and failurePolicy is Ignore")
+        )
+
+
+def _cannot_run(policy: Policy, code: str, reason: str) -> InputError:
+    position = policy.document.position(("metadata", "name"))
+    return InputError(Diagnostic(code, f'policy "{policy.name}" cannot be evaluated: {reason}', position))

@@ -19,6 +19,16 @@ class User(NamedTuple):
     uid: str = ""
     extra: Mapping[str, Sequence[str]] = MappingProxyType({})
 
+    def authenticated(self) -> User:
+        """The user with all their groups. As with `kubectl --as`, a service account gets its own if none is listed."""
+        groups = self.groups
+        if not groups and self.username.startswith("system:serviceaccount:") and self.username.count(":") == 3:
+            groups = ("system:serviceaccounts", f"system:serviceaccounts:{self.username.split(':')[2]}")
+        if "system:authenticated" in groups or "system:unauthenticated" in groups:
+            return self
+        last = "system:unauthenticated" if self.username == "system:anonymous" else "system:authenticated"
+        return User(self.username, (*groups, last), self.uid, self.extra)
+
 
 class Request(NamedTuple):
     """One request, with its objects as the user wrote them."""

@@ -1,0 +1,151 @@
+"""The values of CEL's variables. All but the objects are built when an expression first reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from vapc.admission.attributes import Attributes
+from vapc.cel.engine import Meter, Program
+from vapc.cel.errors import EvalError
+from vapc.cel.libraries import authorizer
+from vapc.cel.values import Value
+from vapc.kube.catalog import Resource, split_api_version
+from vapc.source import Object
+
+Stage = Literal["conditions", "validations", "messages", "annotations"]
+
+_OPTIONS = {"CREATE": "CreateOptions", "UPDATE": "UpdateOptions", "DELETE": "DeleteOptions"}
+_HIDDEN_FROM_VALIDATIONS = ("managedFields", "ownerReferences", "selfLink")
+
+
+class Activation(dict[str, Value]):
+    """What one stage of a policy sees of a request that it matched as `resource`."""
+
+    __slots__ = ("_attributes", "_others", "_resource", "_stage")
+
+    def __init__(self, attributes: Attributes, resource: Resource, stage: Stage = "validations") -> None:
+        self._attributes, self._resource, self._stage = attributes, resource, stage
+        self._others: dict[Stage, Activation] = {}
+        self["object"], self["oldObject"] = attributes.objects_as(resource)
+
+    def at(self, stage: Stage) -> Activation:
+        """The same request and parameter, as another stage sees them."""
+        other = self._others.get(stage)
+        if other is None:
+            other = self._others[stage] = Activation(self._attributes, self._resource, stage)
+        other["params"] = self["params"]
+        return other
+
+    def __missing__(self, name: str) -> Value:
+        if name == "request":
+            self[name] = self._request()
+        elif name == "namespaceObject":
+            self[name] = self._namespace()
+        elif name in authorizer.AUTHORIZER_TYPES and self._stage in ("conditions", "validations"):
+            self.update(_authorizer_variables(self._attributes))
+        else:
+            raise EvalError(f"no such attribute(s): {name}")
+        return self[name]
+
+    def _request(self) -> Object:
+        attributes, target = self._attributes, self._attributes.target
+        user, dry_run = attributes.user, attributes.request.dry_run
+        extra = {key: list(values) for key, values in user.extra.items()}
+        options = None
+        if kind := _OPTIONS.get(target.operation):
+            options = _present(kind=kind, apiVersion="meta.k8s.io/v1", dryRun=["All"] if dry_run else None)
+        return {
+            "uid": "",
+            "kind": _kind(*target.body_kind(self._resource)),
+            # Match conditions get the converted objects and kind, but the resource that was asked for.
+            "resource": _resource(target.resource if self._stage == "conditions" else self._resource),
+            "requestKind": _kind(*target.body_kind(target.resource)),
+            "requestResource": _resource(target.resource),
+            **_present(subResource=target.subresource, requestSubResource=target.subresource),
+            **_present(name=attributes.name, namespace=attributes.namespace),
+            "operation": target.operation,
+            "userInfo": _present(username=user.username, uid=user.uid, groups=list(user.groups), extra=extra),
+            "object": None,
+            "oldObject": None,
+            "dryRun": dry_run,
+            "options": options,
+        }
+
+    def _namespace(self) -> Object | None:
+        attributes = self._attributes
+        if self._stage == "conditions" or not attributes.target.resource.namespaced:
+            return None
+        stored = attributes.cluster.namespace(attributes.namespace)
+        hidden = () if self._stage == "annotations" else _HIDDEN_FROM_VALIDATIONS
+        metadata = {key: value for key, value in stored["metadata"].items() if key not in hidden}
+        return {"metadata": metadata, "spec": stored["spec"], "status": stored["status"]}
+
+
+class Variables(dict[str, Value]):
+    """A policy's `variables`. Each is evaluated when first read, once, and the meter pays for it."""
+
+    __slots__ = ("_activation", "_errors", "_meter", "_programs")
+
+    def __init__(self, programs: Mapping[str, Program], activation: Activation, meter: Meter) -> None:
+        self._programs, self._activation, self._meter = programs, activation, meter
+        self._errors: dict[str, str] = {}
+
+    def __missing__(self, name: str) -> Value:
+        if name not in self._errors:
+            try:
+                value = self[name] = self._programs[name].evaluate(self._activation, self._meter)
+            except EvalError as error:
+                self._errors[name] = f'composited variable "{name}" fails to evaluate: {error}'
+            else:
+                return value
+        raise EvalError(self._errors[name])
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self._programs else default
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._programs
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._programs)
+
+    def __len__(self) -> int:
+        return len(self._programs)
+
+
+def _authorizer_variables(attributes: Attributes) -> dict[str, Value]:
+    target, user = attributes.target, attributes.user
+    request = authorizer.Attributes(
+        username=user.username,
+        groups=tuple(user.groups),
+        group=target.resource.group,
+        resource=target.resource.plural,
+        subresource=target.subresource,
+        namespace=attributes.namespace,
+        name=attributes.name,
+    )
+    granted = request._replace(verb="create" if target.operation == "CONNECT" else target.operation.lower())
+
+    def authorize(check: authorizer.Attributes) -> tuple[bool, str]:
+        allowed, reason = attributes.cluster.rbac.authorize(check)
+        # The request reached admission, so it was authorised; a new object has no name until after that.
+        is_create = target.operation == "CREATE" and not target.subresource
+        if not allowed and (check._replace(name=granted.name) if is_create else check) == granted:
+            return True, ""
+        return allowed, reason
+
+    return authorizer.authorizer_variables(request, authorize)
+
+
+def _present(**fields: Any) -> Object:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _kind(api_version: str, kind: str) -> Object:
+    group, version = split_api_version(api_version)
+    return {"group": group, "version": version, "kind": kind}
+
+
+def _resource(resource: Resource) -> Object:
+    return {"group": resource.group, "version": resource.version, "resource": resource.plural}

@@ -1,0 +1,74 @@
+"""A request as it reaches validating admission."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from vapc.admission.cluster import Cluster
+from vapc.admission.request import Request
+from vapc.admission.targets import Target, body_of
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.kube.catalog import Catalog, Resource
+from vapc.kube.selectors import labels_of
+from vapc.source import Document, Object
+
+
+class Attributes:
+    __slots__ = ("cluster", "diagnostics", "name", "namespace", "object", "old_object", "request", "target", "user")
+
+    def __init__(self, request: Request, target: Target, cluster: Cluster) -> None:
+        self.request, self.target, self.cluster = request, target, cluster
+        self.user = request.user.authenticated()
+        self.diagnostics: Sequence[Diagnostic]
+        self.object, self.old_object, self.diagnostics = cluster.preparer.prepare(
+            request.object,
+            request.old_object,
+            resource=None if target.guess else target.resource,
+            subresource=target.subresource,
+            namespace=request.namespace,
+            user=self.user,
+        )
+        metadata = (self.object or self.old_object or {}).get("metadata") or _written_metadata(body_of(request))
+        self.name: str = metadata.get("name") or request.name
+        self.namespace: str = ""
+        if target.resource.namespaced:
+            self.namespace = metadata.get("namespace") or request.namespace
+        elif target.is_namespace:
+            self.namespace = _written_metadata(body_of(request)).get("name") or ""
+
+    def namespace_labels(self) -> Mapping[str, str] | None:
+        """What a namespaceSelector tests, or None where it does not apply."""
+        if self.target.is_namespace:
+            is_written = self.object and not self.target.subresource
+            return labels_of((self.object if is_written else self.old_object) or {})
+        return labels_of(self.cluster.namespace(self.namespace)) if self.namespace else None
+
+    def objects_as(self, resource: Resource) -> tuple[Object | None, Object | None]:
+        """`object` and `oldObject` for a policy that matched the request as `resource`."""
+        if resource is self.target.resource:
+            return self.object, self.old_object
+        api_version, _ = self.target.body_kind(resource)
+        obj, old = (
+            each and converted(each, api_version, self.cluster.catalog, body_of(self.request))
+            for each in (self.object, self.old_object)
+        )
+        return obj, old
+
+
+def converted(obj: Object, api_version: str, catalog: Catalog, origin: Document) -> Object:
+    """Raises InputError where the conversion is not known: a policy must never see the wrong shape."""
+    if obj["apiVersion"] == api_version:
+        return obj
+    from vapc.kube.conversion import UnknownConversionError, convert
+
+    try:
+        return convert(obj, api_version, catalog)
+    except UnknownConversionError as error:
+        message = f"a policy needs this {obj['kind']} as {api_version}: {error}"
+        hint = f"write the object in {api_version}"
+        raise InputError(Diagnostic("unknown-conversion", message, origin.position(("apiVersion",)), hint)) from None
+
+
+def _written_metadata(document: Document) -> Object:
+    metadata = document.value.get("metadata")
+    return metadata if isinstance(metadata, dict) else {}

@@ -1,0 +1,118 @@
+"""Turns failed rules into what a client and the audit log get: a denial, warnings and annotations."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from vapc.admission.decision import Decision, Rule, Trace, Violation
+
+if TYPE_CHECKING:
+    from vapc.admission.attributes import Attributes
+    from vapc.diagnostics import Diagnostic
+
+FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure"
+MAX_ANNOTATION_BYTES = 10 * 1024
+MAX_WARNINGS_LENGTH = 4 * 1024
+SHORTENED_WARNING_LENGTH = 256
+
+
+class Findings:
+    """What the policies have found in one request so far."""
+
+    __slots__ = ("_annotations", "_violations", "_warnings", "matched", "trace")
+
+    def __init__(self, explain: bool) -> None:
+        self.trace = Trace([], []) if explain else None
+        self.matched: dict[str, None] = {}
+        self._violations: list[Violation] = []
+        self._warnings: list[str] = []
+        self._annotations: dict[str, list[str]] = {}
+
+    def fail(self, violation: Violation, index: int) -> None:
+        """Apply the binding's actions to the validation at `index`."""
+        self._violations.append(violation)
+        if "Warn" in violation.actions:
+            self._warnings.append(f"Validation failed for {_culprit(violation)}: {violation.message}")
+        if "Audit" in violation.actions and FAILURE_ANNOTATION not in self._annotations:
+            self._annotations[FAILURE_ANNOTATION] = [_audit_record(violation, index)]
+
+    def deny(self, rule: Rule, binding: str, message: str) -> None:
+        """An error that denies the request whatever the binding's actions."""
+        self._violations.append(Violation(rule, binding, ("Deny",), message, is_error=True))
+
+    def annotate(self, key: str, value: str) -> None:
+        value = value.encode(errors="replace")[:MAX_ANNOTATION_BYTES].decode(errors="replace")
+        if value and value not in self._annotations.setdefault(key, []):
+            self._annotations[key].append(value)
+
+    def decision(self, request: Attributes, diagnostics: Sequence[Diagnostic]) -> Decision:
+        reason = message = ""
+        for violation in self._violations:
+            if "Deny" in violation.actions:
+                reason, message = violation.reason, _denial(request, violation)
+                break
+        return Decision(
+            "deny" if reason else "allow",
+            reason,
+            message,
+            _as_sent(self._warnings) if self._warnings else (),
+            {key: ", ".join(values) for key, values in self._annotations.items()},
+            self._violations,
+            list(self.matched),
+            request.namespace if request.target.resource.namespaced else "",
+            request.name,
+            diagnostics,
+            self.trace,
+        )
+
+
+def _culprit(violation: Violation) -> str:
+    binding = f" with binding '{violation.binding}'" if violation.binding else ""
+    return f"ValidatingAdmissionPolicy '{violation.rule.policy}'{binding}"
+
+
+def _denial(request: Attributes, violation: Violation) -> str:
+    resource = request.target.resource
+    qualified = f"{resource.plural}.{resource.group}" if resource.group else resource.plural
+    name = json.dumps(request.name or "Unknown", ensure_ascii=False)
+    return f"{qualified} {name} is forbidden: {_culprit(violation)} denied request: {violation.message}"
+
+
+def _audit_record(violation: Violation, index: int) -> str:
+    record = {
+        "message": violation.message,
+        "policy": violation.rule.policy,
+        "binding": violation.binding,
+        "expressionIndex": index,
+        "validationActions": violation.actions,
+    }
+    text = json.dumps([record], ensure_ascii=False, separators=(",", ":"))
+    return re.sub("[<>&\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _as_sent(warnings: Sequence[str]) -> list[str]:
+    """Warnings travel in HTTP headers. One with a line break is lost, and too many are cut short, then dropped."""
+    distinct = list(dict.fromkeys(warnings))
+    length = 0
+    for count, warning in enumerate(distinct, start=1):
+        length += len(warning) if _fits_a_header(warning) else 0
+        if length > MAX_WARNINGS_LENGTH:
+            return _shortened(distinct, count)
+    return list(filter(_fits_a_header, distinct))
+
+
+def _shortened(warnings: Sequence[str], always_sent: int) -> list[str]:
+    sent: list[str] = []
+    for index, warning in enumerate(warnings):
+        if index >= always_sent and sum(map(len, sent)) >= MAX_WARNINGS_LENGTH:
+            break
+        if _fits_a_header(short := warning[:SHORTENED_WARNING_LENGTH]):
+            sent.append(short)
+    return sent
+
+
+def _fits_a_header(text: str) -> bool:
+    return re.search(r"[\x00-\x1f\x7f-\x9f]", text) is None

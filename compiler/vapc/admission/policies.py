@@ -1,0 +1,143 @@
+"""Policies and bindings, read from their manifests with their CEL compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vapc.admission.decision import Rule
+from vapc.admission.environments import environment, variable_type
+from vapc.admission.matching import MatchResources
+from vapc.cel.engine import Engine, Environment, Program
+from vapc.cel.errors import CompileError, UnsupportedError
+from vapc.cel.types import BOOL, DYN, NULL, STRING, Type
+from vapc.kube.selectors import Selector
+from vapc.releases import Release
+from vapc.source import Document, FieldPath, Object
+
+GROUP = "admissionregistration.k8s.io"
+POLICY, BINDING = "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"
+
+
+class Expression:
+    """One piece of CEL in a policy. It has either a `program` or an `error`."""
+
+    __slots__ = ("environment", "error", "program", "rule")
+
+    def __init__(self, rule: Rule, scope: Environment, engine: Engine, *result_types: Type) -> None:
+        self.rule = rule
+        self.environment = scope
+        self.error: CompileError | UnsupportedError | None = None
+        try:
+            self.program: Program = engine.compile(rule.expression, scope, result_types)
+        except (CompileError, UnsupportedError) as error:
+            self.error = error
+
+
+class Validation(NamedTuple):
+    expression: Expression
+    message: str
+    message_expression: Expression | None
+    reason: str
+
+
+class Policy:
+    """A ValidatingAdmissionPolicy. `obj` is its document as the server decodes it, so the types are right."""
+
+    def __init__(self, document: Document, obj: Object, release: Release, engine: Engine) -> None:
+        self.document, self._release, self._engine = document, release, engine
+        self.metadata: Object = obj["metadata"]
+        self.spec: Object = obj.get("spec") or {}
+        self.name: str = self.metadata.get("name", "")
+        annotations = self.metadata.get("annotations") or {}
+        self.spec_name: str = annotations.get("vapc/spec") or self.name
+        self.match = MatchResources.parse(self.spec.get("matchConstraints") or {}, ("spec", "matchConstraints"))
+        self.fails_closed = self.spec.get("failurePolicy") != "Ignore"
+        self.param_kind: Object | None = self.spec.get("paramKind")
+
+        self.conditions = [
+            (entry.get("name", ""), self._compile("matchConditions", index, "expression", None, BOOL))
+            for index, entry in self.entries("matchConditions")
+        ]
+        self.variables: list[tuple[str, Expression]] = []
+        declared = self._compile_variables()
+        self.validations = self._compile_validations(declared, annotations.get("vapc/rules", "").split(","))
+        self.annotations = [
+            (entry.get("key", ""), self._compile("auditAnnotations", index, "valueExpression", declared, STRING, NULL))
+            for index, entry in self.entries("auditAnnotations")
+        ]
+
+    def expressions(self) -> list[Expression]:
+        """All of them. `rule.path[1]` and `rule.path[3]` tell what each is for."""
+        messages = [each.message_expression for each in self.validations if each.message_expression]
+        return [
+            *(expression for _, expression in (*self.conditions, *self.variables)),
+            *(each.expression for each in self.validations),
+            *messages,
+            *(expression for _, expression in self.annotations),
+        ]
+
+    def entries(self, field: str) -> list[tuple[int, Object]]:
+        return list(enumerate(self.spec.get(field) or ()))
+
+    def rule(self, name: str, path: FieldPath, expression: str = "") -> Rule:
+        return Rule(self.name, self.spec_name, name, expression, self.document, path)
+
+    def _compile_variables(self) -> dict[str, Type] | None:
+        declared: dict[str, Type] = {}
+        for index, entry in self.entries("variables"):
+            name, expression = entry.get("name", ""), self._compile("variables", index, "expression", declared)
+            self.variables.append((name, expression))
+            declared[name] = DYN if expression.error else variable_type(expression.program.result_type)
+        return declared or None
+
+    def _compile_validations(self, declared: dict[str, Type] | None, names: Sequence[str]) -> list[Validation]:
+        entries, validations = self.entries("validations"), []
+        for index, entry in entries:
+            expression = self._compile("validations", index, "expression", declared, BOOL)
+            if len(names) == len(entries) and names[index]:
+                expression.rule = expression.rule._replace(name=names[index])
+            computed = None
+            if entry.get("messageExpression"):
+                computed = self._compile("validations", index, "messageExpression", declared, STRING)
+            validations.append(
+                Validation(expression, entry.get("message", ""), computed, entry.get("reason", "Invalid"))
+            )
+        return validations
+
+    def _compile(
+        self, section: str, index: int, field: str, variables: dict[str, Type] | None, *result_types: Type
+    ) -> Expression:
+        source = self.spec[section][index].get(field, "")
+        rule = self.rule(f"{section}[{index}]", ("spec", section, index, field), source)
+        has_params, has_authorizer = self.param_kind is not None, field != "messageExpression"
+        scope = environment(self._release, params=has_params, authorizer=has_authorizer, variables=variables)
+        return Expression(rule, scope, self._engine, *result_types)
+
+
+class ParamRef(NamedTuple):
+    name: str
+    namespace: str
+    selector: Selector
+    is_required: bool
+
+
+class Binding:
+    """A ValidatingAdmissionPolicyBinding."""
+
+    def __init__(self, document: Document, obj: Object) -> None:
+        self.document = document
+        self.metadata: Object = obj["metadata"]
+        self.spec: Object = obj.get("spec") or {}
+        self.name: str = self.metadata.get("name", "")
+        self.policy_name: str = self.spec.get("policyName", "")
+        self.actions: tuple[str, ...] = tuple(self.spec.get("validationActions") or ())
+        self.match = MatchResources.parse(self.spec.get("matchResources") or {}, ("spec", "matchResources"))
+        self.param_ref: ParamRef | None = None
+        if (reference := self.spec.get("paramRef")) is not None:
+            self.param_ref = ParamRef(
+                reference.get("name", ""),
+                reference.get("namespace", ""),
+                Selector.parse(reference.get("selector")),
+                is_required=reference.get("parameterNotFoundAction") == "Deny",
+            )

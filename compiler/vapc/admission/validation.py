@@ -1,0 +1,95 @@
+"""Reads policies and bindings as the API server would accept them, and finds those that do not pair up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from vapc.admission.policies import BINDING, GROUP, POLICY, Binding, Policy
+from vapc.admission.refusals import binding_refusals, policy_refusals
+from vapc.cel.engine import load_engine
+from vapc.diagnostics import Diagnostic, InputError, did_you_mean
+from vapc.kube.catalog import Catalog
+from vapc.kube.prepare import Preparer
+from vapc.source import Document
+
+
+class Reading(NamedTuple):
+    """A model is there even if the server would refuse it, unless the document has the wrong shape."""
+
+    model: Policy | Binding | None
+    diagnostics: list[Diagnostic]
+
+
+def is_policy_or_binding(document: Document) -> bool:
+    return isinstance(document.value, dict) and document.value.get("kind") in (POLICY, BINDING) and _in_group(document)
+
+
+def _in_group(document: Document) -> bool:
+    # Another project's kind of the same name has a group of its own; a misspelt apiVersion must not go unread.
+    group = str(document.value.get("apiVersion")).partition("/")[0]
+    return "." not in group or group.endswith(".k8s.io")
+
+
+def read(document: Document, catalog: Catalog, engine_name: str = "native") -> Reading:
+    """One policy or binding. Errors are what the server refuses; an unknown field, which it drops, is a warning."""
+    api_version, kind = str(document.value.get("apiVersion")), document.value["kind"]
+    resource = catalog.find(api_version, kind)
+    if resource is None:
+        message = f"Kubernetes {catalog.release} does not serve {kind} in {api_version}"
+        position = document.position(("apiVersion",))
+        return Reading(None, [Diagnostic("unserved-version", message, position, f"write {GROUP}/v1")])
+    try:
+        obj, _, warnings = Preparer(catalog).prepare(document, resource=resource)
+    except InputError as error:
+        return Reading(None, list(error.diagnostics))
+    assert obj is not None
+    if kind == BINDING:
+        binding = Binding(document, obj)
+        return Reading(binding, [*warnings, *binding_refusals(binding)])
+    policy = Policy(document, obj, catalog.release, load_engine(engine_name))
+    return Reading(policy, [*warnings, *policy_refusals(policy)])
+
+
+class PolicySet(NamedTuple):
+    policies: list[Policy]
+    bindings: list[Binding]
+    diagnostics: list[Diagnostic]
+
+
+def read_all(documents: Iterable[Document], catalog: Catalog, engine_name: str = "native") -> PolicySet:
+    """The policies and bindings among `documents`, with all that is wrong in each and between them."""
+    models: dict[tuple[type, str], Policy | Binding] = {}
+    diagnostics: list[Diagnostic] = []
+    is_complete = True
+    for document in filter(is_policy_or_binding, documents):
+        model, found = read(document, catalog, engine_name)
+        diagnostics += found
+        if model is None:
+            is_complete = False
+        elif (first := models.setdefault((type(model), model.name), model)).spec != model.spec:
+            message = f'{document.value["kind"]} "{model.name}" is also at {first.document.position()}, and differs'
+            hint = "a cluster would keep only the one applied last; rename one"
+            diagnostics.append(Diagnostic("duplicate-name", message, document.position(("metadata", "name")), hint))
+    policies = [model for model in models.values() if isinstance(model, Policy)]
+    bindings = [model for model in models.values() if isinstance(model, Binding)]
+    return PolicySet(policies, bindings, diagnostics + (_unpaired(policies, bindings) if is_complete else []))
+
+
+def _unpaired(policies: Sequence[Policy], bindings: Sequence[Binding]) -> list[Diagnostic]:
+    defined, bound = {policy.name for policy in policies}, {binding.policy_name for binding in bindings}
+    found = []
+    for binding in bindings:
+        if binding.policy_name and binding.policy_name not in defined:
+            message = f'binding "{binding.name}" does nothing: there is no policy "{binding.policy_name}"'
+            position, hint = (
+                binding.document.position(("spec", "policyName")),
+                did_you_mean(binding.policy_name, defined),
+            )
+            found.append(Diagnostic("missing-policy", message, position, hint, "warning"))
+    for policy in policies:
+        if policy.name not in bound:
+            message = f'policy "{policy.name}" does nothing: it has no binding'
+            position, hint = policy.document.position(("metadata", "name")), f"add a {BINDING} that names it"
+            found.append(Diagnostic("unbound-policy", message, position, hint, "warning"))
+    return found
