@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from vapc.admission.enforcement import FAILURE_ANNOTATION
 from vapc.live.client import Reply
 from vapc.live.server import Server
 
 _DENIAL = re.compile(r"ValidatingAdmissionPolicy '[^']*'( with binding '[^']*')? denied request: ")
 _WARNING = "Validation failed for ValidatingAdmissionPolicy '"
-_FAILURE_ANNOTATIONS = "validation.policy.admission.k8s.io"
 
 
 class Answer(NamedTuple):
@@ -43,7 +43,7 @@ def read_answer(server: Server, reply: Reply, policy_names: Collection[str], har
     annotations = {
         key: value
         for key, value in server.audit_annotations(reply).items()
-        if key.partition("/")[0] in (_FAILURE_ANNOTATIONS, *policy_names)
+        if key == FAILURE_ANNOTATION or key.partition("/")[0] in policy_names
     }
     if is_denied:
         return Answer("deny", reason, reply.message, warnings, annotations)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from vapc.admission import Request
+from vapc.admission.targets import body_of
 from vapc.live.discovery import Endpoint
 from vapc.live.errors import RefusalError
 from vapc.live.objects import Objects, metadata_of, with_metadata
@@ -27,12 +28,14 @@ class Staged(NamedTuple):
 
 
 def stage(server: Server, objects: Objects, request: Request) -> Staged:
-    """Must run while no policy is in force. Leaves behind only namespaces and service accounts."""
-    document = request.object or request.old_object
-    assert document
-    body, metadata = document.value, metadata_of(document.value)
+    """The request must name its resource. Must run while no policy is in force. Leaves behind only namespaces and service accounts."""
+    body = body_of(request).value
+    metadata = metadata_of(body)
     old = request.old_object.value if request.old_object else None
-    endpoint = _target(objects, request, old or body)
+    api_version, _, plural = request.resource.rpartition("/")
+    endpoint = objects.discovery.require(api_version, plural)
+    if request.subresource and request.subresource not in endpoint.subresources:
+        raise RefusalError(f"{request.resource}/{request.subresource} is not served")
     namespace = metadata.get("namespace") or metadata_of(old or {}).get("namespace") or request.namespace
     name = metadata.get("name") or metadata_of(old or {}).get("name") or request.name
     path = endpoint.path(namespace, name)
@@ -48,8 +51,8 @@ def stage(server: Server, objects: Objects, request: Request) -> Staged:
     try:
         if is_sent_without_target(request):
             objects.erase(path)
-        elif old or not server.call("GET", path).ok:
-            old = with_metadata(old or body, name=name, namespace=namespace if endpoint.namespaced else None)
+        elif old:
+            old = with_metadata(old, name=name, namespace=namespace if endpoint.namespaced else None)
             objects.store(_scaled(server, endpoint, path, old) if old["kind"] == "Scale" != endpoint.kind else old)
     finally:
         entries = server.storage.roll_back(before)
@@ -58,19 +61,6 @@ def stage(server: Server, objects: Objects, request: Request) -> Staged:
 
 def is_sent_without_target(request: Request) -> bool:
     return request.operation == "CONNECT" or request.subresource in _SENT_WITHOUT_TARGET
-
-
-def _target(objects: Objects, request: Request, obj: Object) -> Endpoint:
-    if request.resource:
-        api_version, _, plural = request.resource.rpartition("/")
-        endpoint = objects.discovery.require(api_version, plural)
-    elif is_sent_without_target(request):
-        endpoint = objects.discovery.require("v1", "pods")
-    else:
-        endpoint = objects.discovery.require(obj["apiVersion"], obj["kind"])
-    if request.subresource and request.subresource not in endpoint.subresources:
-        raise RefusalError(f'{endpoint.plural} have no subresource "{request.subresource}"')
-    return endpoint
 
 
 def _scaled(server: Server, endpoint: Endpoint, path: str, scale: Object) -> Object:

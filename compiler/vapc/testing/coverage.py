@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vapc.admission import Admission, Decision
 from vapc.diagnostics import InputError, Position
+from vapc.loading import is_spec
 from vapc.source import Document, read_objects
 from vapc.testing.finding import SUITE_SUFFIXES, files_under
 
@@ -82,8 +83,7 @@ def _policies_in(file: str) -> list[Document]:
 def _identity(document: Document) -> str | None:
     """The name of a spec or of a plain policy; for a generated policy, that of its spec."""
     value, metadata = document.value, document.value.get("metadata")
-    is_spec = value["apiVersion"].startswith("vapc/") and value["kind"] != "TestSuite"
-    if not isinstance(metadata, dict) or not (is_spec or value["kind"] == "ValidatingAdmissionPolicy"):
+    if not isinstance(metadata, dict) or not (is_spec(document) or value["kind"] == "ValidatingAdmissionPolicy"):
         return None
     annotations = metadata.get("annotations")
     name = (annotations.get("vapc/spec") if isinstance(annotations, dict) else None) or metadata.get("name")

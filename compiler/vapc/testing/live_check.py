@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission import Decision
+from vapc.admission.enforcement import FAILURE_ANNOTATION
 from vapc.live import Answer, ServerPool, replay
 from vapc.testing.expectations import reportable_denials
 from vapc.testing.running import CaseResult, Runner
 
-_FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure"
 _TOKEN_VOLUME_PREFIX = "kube-api-access-"
 
 
@@ -54,9 +54,9 @@ def _comparable(annotations: Mapping[str, str], decision: Decision) -> str:
     ]
     if len({(policy, binding) for policy, binding, _ in audited}) > 1:
         with contextlib.suppress(KeyError, ValueError):
-            [failure] = json.loads(annotations[_FAILURE_ANNOTATION])
+            [failure] = json.loads(annotations[FAILURE_ANNOTATION])
             if (failure["policy"], failure["binding"], failure["message"]) in audited:
-                annotations[_FAILURE_ANNOTATION] = "one of the failures"
+                annotations[FAILURE_ANNOTATION] = "one of the failures"
     return json.dumps(annotations, sort_keys=True)
 
 

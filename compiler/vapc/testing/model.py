@@ -20,7 +20,6 @@ _OBJECTS: dict[Operation, tuple[bool, bool]] = {
     "DELETE": (False, True),
     "CONNECT": (True, False),
 }
-_CONNECT_SUBRESOURCES = ("exec", "attach", "portforward", "proxy")
 
 
 def _has_type(value: dict[str, Any]) -> dict[str, Any]:
@@ -37,7 +36,10 @@ def _is_release(text: str) -> str:
 
 PathOrObject = Text | Annotated[dict[str, Any], AfterValidator(_has_type)]
 # These travel as HTTP headers in a live run, as they do with `kubectl --as`.
-HeaderText = Annotated[str, syntax("name", r"[^\x00-\x1f\x7f]+", "it must be text on one line, and not empty")]
+HeaderText = Annotated[str, syntax("name", lambda text: not (text and text.isprintable()), "write it on one line")]
+ResourceName = Annotated[
+    str, syntax("resource", lambda text: text.count("/") not in (1, 2), "write it as apps/v1/deployments or v1/pods")
+]
 
 
 class _Part(Model):
@@ -56,7 +58,7 @@ class Requester(_Part):
     username: HeaderText = "user"
     """The user's name. A service account's is `system:serviceaccount:NAMESPACE:NAME`."""
     groups: list[HeaderText] = Field(default_factory=list)
-    """The user's groups. `system:authenticated` is always added, and so are a service account's own."""
+    """The user's groups. `system:authenticated` is always added. A service account that lists none gets its own."""
     uid: HeaderText | None = None
     """The user's unique id."""
     extra: dict[HeaderText, list[HeaderText]] = Field(default_factory=dict)
@@ -103,12 +105,7 @@ class Case(_Part):
     """By default `object` alone is CREATE (CONNECT for exec and the like), both UPDATE, `oldObject` alone DELETE."""
     subresource: Text | None = None
     """The subresource that is written, such as `status`, `scale`, `eviction` or `exec`."""
-    resource: (
-        Annotated[
-            str, syntax("resource", r"([^/\s]+/){1,2}[^/\s]+", "write one such as apps/v1/deployments or v1/pods")
-        ]
-        | None
-    ) = None
+    resource: ResourceName | None = None
     """The target where the body is of another kind, such as `apps/v1/deployments` or `v1/pods`."""
     resource_name: Text | None = None
     """The target's name where the body has none, as with exec. By default `unnamed`."""
@@ -125,7 +122,7 @@ class Case(_Part):
             return self.operation
         if self.old_object is not None:
             return "DELETE" if self.object is None else "UPDATE"
-        return "CONNECT" if self.subresource in _CONNECT_SUBRESOURCES else "CREATE"
+        return "CREATE"
 
     @property
     def expectation(self) -> Expectation | None:

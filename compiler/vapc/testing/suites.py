@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from vapc.admission import Request, User
+from vapc.admission.validation import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
-from vapc.loading import read_policy_files
+from vapc.loading import is_spec, read_policy_files
 from vapc.releases import LATEST, Release, target_release
 from vapc.source import Document, read_documents, read_objects
 from vapc.spec import validate
@@ -44,11 +45,12 @@ def read_suite(file: str, release: Release | None = None, cluster: Sequence[Docu
     release = reader.release(document, written.kubernetes, release)
     policies = reader.objects_of(document, "policies", read_policy_files)
     own_cluster = reader.objects_of(document, "cluster", read_objects)
+    cluster = [each for each in (*cluster, *own_cluster) if reader.belongs_in_cluster(each)]
     cases = [reader.case(document.child("cases", index), case) for index, case in enumerate(written.cases)]
     diagnostics = list(dict.fromkeys(reader.diagnostics))
     if errors := [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]:
         raise InputError(*errors)
-    return Suite(document, release, policies, [*cluster, *own_cluster], cases, diagnostics)
+    return Suite(document, release, policies, cluster, cases, diagnostics)
 
 
 def _only_document(file: str) -> Document:
@@ -92,21 +94,30 @@ class _Reader:
         entries = [suite.child(name, index) for index in range(len(suite.value.get(name, ())))]
         return self._objects(entries, read)
 
+    def belongs_in_cluster(self, document: Document) -> bool:
+        is_policy = is_spec(document) or is_policy_or_binding(document)
+        if is_policy:
+            message = f"this {document.value['kind']} is given as part of the cluster, so it is not enforced"
+            hint = "list it under `policies` if it should be"
+            self.diagnostics.append(Diagnostic("policy-in-cluster", message, document.position(), hint, "warning"))
+        return not is_policy and document.value["kind"] != "TestSuite"
+
     def case(self, document: Document, case: model.Case) -> Case:
         position = document.position(("name",))
         if case.name in self._case_lines:
             message = f"the case on line {self._case_lines[case.name]} has this name too"
             self.diagnostics.append(Diagnostic("duplicate-case", message, position, "say how the two differ"))
         self._case_lines.setdefault(case.name, position.line)
+        body = self._one_object(document, "object")
         request = Request(
             operation=case.effective_operation,
-            object=self._one_object(document, "object"),
+            object=body,
             old_object=self._one_object(document, "oldObject"),
             user=User(case.user.username, case.user.groups, case.user.uid or "", case.user.extra),
             subresource=case.subresource or "",
             resource=case.resource or "",
             namespace=case.namespace,
-            name=case.resource_name or (_UNNAMED if case.effective_operation == "CONNECT" else ""),
+            name=case.resource_name or (_UNNAMED if body and body.value["kind"].endswith("Options") else ""),
             dry_run=case.dry_run,
         )
         return Case(case.name, document.position(), request, case.expectation)

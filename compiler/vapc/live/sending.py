@@ -1,0 +1,71 @@
+"""Sends staged requests one at a time, each leaving nothing for the next to see."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Container, Sequence
+from urllib.parse import urlencode
+
+from vapc.live.answers import Answer, read_answer
+from vapc.live.client import Reply
+from vapc.live.errors import wait_for
+from vapc.live.objects import metadata_of, with_metadata
+from vapc.live.server import Server
+from vapc.live.staging import Staged, is_sent_without_target
+from vapc.source import Document, Object
+
+CACHE_LAG = 0.1
+"""Seconds to allow for the server's caches, which follow storage by a few milliseconds."""
+
+_METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE", "CONNECT": "POST"}
+
+
+class Sender:
+    def __init__(self, server: Server, enforced: Sequence[Document], cached_kinds: Container[str]) -> None:
+        self._server = server
+        self._policy_names = {metadata_of(document.value).get("name", "") for document in enforced}
+        self._cached_kinds = cached_kinds
+        specs = json.dumps([document.value.get("spec") for document in enforced])
+        # A dry run leaves less to undo, so it stands in for a request wherever no policy can tell them apart.
+        self._sees_dry_run = "dryRun" in specs or "options" in specs
+        self._caches_lag = True
+
+    def ask(self, staged: Staged) -> Answer:
+        request, storage = staged.request, self._server.storage
+        dry_run = request.dry_run or not self._sees_dry_run
+        is_cached = staged.endpoint.kind in self._cached_kinds
+        with storage.temporarily(staged.entries):
+            if self._caches_lag or (is_cached and staged.entries):
+                time.sleep(CACHE_LAG)
+            before = None if dry_run else storage.snapshot()
+            reply = wait_for(lambda: self._send(staged, dry_run), "the server to load the parameters")
+            if before is not None:
+                storage.roll_back(before)
+        self._caches_lag = is_cached and (bool(staged.entries) or not dry_run)
+        ending = "not found" if is_sent_without_target(request) else "already exists"
+        return read_answer(self._server, reply, self._policy_names, [f'"{staged.name}" {ending}'])
+
+    def _send(self, staged: Staged, dry_run: bool) -> Reply | None:
+        request = staged.request
+        is_named = request.operation != "CREATE" or request.subresource
+        path = staged.endpoint.path(staged.namespace, staged.name if is_named else "", request.subresource)
+        body = request.object.value if request.object else None
+        query = {"dryRun": "All"} if dry_run else {}
+        if request.operation == "CONNECT":
+            body, query = None, _as_query(body or {})
+        elif body and request.operation == "UPDATE":
+            stored = metadata_of(self._server.call("GET", staged.endpoint.path(staged.namespace, staged.name)).body)
+            uid = metadata_of(body).get("uid") and stored.get("uid")
+            body = with_metadata(body, name=staged.name, resourceVersion=stored.get("resourceVersion"), uid=uid)
+        elif body:
+            body = with_metadata(body, name=staged.name or None, resourceVersion=None)
+        user = request.user.authenticated()._asdict()
+        reply = self._server.call(_METHODS[request.operation], f"{path}?{urlencode(query, doseq=True)}", body, user)
+        return None if any("not yet synced" in text for text in (reply.message, *reply.warnings)) else reply
+
+
+def _as_query(options: Object) -> Object:
+    """The options of a connection, which travel in the URL."""
+    fields = {name: value for name, value in options.items() if name not in ("apiVersion", "kind", "metadata")}
+    return {name: json.dumps(value) if isinstance(value, bool) else value for name, value in fields.items()}
