@@ -33,7 +33,7 @@ def _dumper() -> Any:
         def choose_scalar_style(self) -> str:
             style: str = super().choose_scalar_style()
             # In single quotes, every quote of a CEL string would be doubled.
-            text = self.event.value  # type: ignore[attr-defined]
+            text = self.event.value  # type: ignore[union-attr]
             return '"' if style == "'" and "'" in text and '"' not in text and "\\" not in text else style
 
     Dumper.add_representer(str, lambda dumper, text: dumper.represent_scalar(_STRING_TAG, text, _style(text)))

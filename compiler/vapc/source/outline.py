@@ -71,8 +71,8 @@ class _YamlOutliner:
         from vapc.source import yaml_events
 
         self._yaml, self._rules = yaml, yaml_events
-        self._next: Any = yaml.cyaml.CParser(text).get_event
-        self._anchors: dict[str, tuple[Node, Any]] = {}
+        self._next = yaml_events.event_source(text)
+        self._anchors: dict[str | None, tuple[Node, Any]] = {}
 
     def document(self) -> Node:
         self._next(), self._next()

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from vapc.diagnostics import InputError
 from vapc.source.document import Document
 from vapc.source.fragment import Fragment
 from vapc.source.json_values import parse_json
+from vapc.source.yaml_lines import UnusualYamlError, parse_lines
 
 _TEMPLATE_ACTION = r"(?m)^[^#\n\"']*?\{\{"
 _TEMPLATE_HINT = "this looks like an unrendered Helm template; use the output of `helm template` instead"
@@ -30,6 +32,9 @@ def is_vapc_document(value: Any) -> bool:
 
 
 def _parse_yaml(fragment: Fragment) -> tuple[Any, bool]:
+    with suppress(UnusualYamlError):
+        return parse_lines(fragment.text), False
+
     from vapc.source.yaml_events import parse_yaml
 
     try:

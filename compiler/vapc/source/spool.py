@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import io
+import os
 import pickle
+from array import array
 from collections.abc import Iterator
 from typing import IO, Generic, Self, TypeVar
 
@@ -13,31 +14,52 @@ _MEMORY_BYTES = 4 << 20
 
 
 class Spool(Generic[T]):
-    """Append everything, then read it back in order."""
+    """Append everything, then read. Forked processes may read at the same time."""
 
     def __init__(self) -> None:
-        self._file: IO[bytes] = io.BytesIO()
-        self._count = 0
+        self._memory = bytearray()
+        self._file: IO[bytes] | None = None
+        self._offsets = array("Q", [0])
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        if self._file:
+            self._file.close()
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._offsets) - 1
 
     def append(self, item: T) -> None:
-        pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
-        self._count += 1
-        if isinstance(memory := self._file, io.BytesIO) and memory.tell() > _MEMORY_BYTES:
+        data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
+        self._offsets.append(self._offsets[-1] + len(data))
+        self._memory += data
+        if len(self._memory) > _MEMORY_BYTES:
             import tempfile
 
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed on leaving the spool
-            self._file.write(memory.getbuffer())
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115 - closed on leaving the spool
+            self._file.write(self._memory)
+            self._file.flush()
+            self._memory.clear()
+
+    def __getitem__(self, index: int) -> T:
+        start, end = self._offsets[index], self._offsets[index + 1]
+        in_file = self._offsets[-1] - len(self._memory)
+        item: T
+        if self._file and start < in_file:
+            item = pickle.loads(_read(self._file, start, end - start))
+        else:
+            item = pickle.loads(self._memory[start - in_file : end - in_file])
+        return item
 
     def __iter__(self) -> Iterator[T]:
-        self._file.seek(0)
-        for _ in range(self._count):
-            yield pickle.load(self._file)
+        return map(self.__getitem__, range(len(self)))
+
+
+def _read(file: IO[bytes], start: int, size: int) -> bytes:
+    # Forked processes share the file's offset. Where there is no pread, there is no fork either.
+    if hasattr(os, "pread"):
+        return os.pread(file.fileno(), size, start)
+    file.seek(start)
+    return file.read(size)

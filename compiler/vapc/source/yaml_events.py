@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import yaml
 from yaml import AliasEvent, DocumentStartEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent, StreamEndEvent
-from yaml.cyaml import CParser
 from yaml.reader import ReaderError
 
 from vapc.diagnostics import InputError, Position
@@ -21,6 +20,8 @@ from vapc.source.scalars import Scalar, ScalarError, json_key, json_value, resol
 Event = Any
 
 _MERGE_TAG = "tag:yaml.org,2002:merge"
+_MARK, _COLON, _BACKSLASH = "\U0010fffb", "\U0010fffc", "\U0010fffd"
+_MASKED_COLON = r""":(?<=[^\s"'\]}\[{,]:)(?=[,\]}])"""
 _ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _QUOTE_HINT = "if it is text, put it in quotes"
 _DROPPED = "kubectl would ignore everything from here to the next `---` line without saying so"
@@ -37,6 +38,28 @@ def parse_yaml(fragment: Fragment) -> tuple[Any, bool]:
     return value, builder.replaced_a_key
 
 
+def event_source(text: str) -> Callable[[], Event]:
+    """A function that gives the next event of `text`.
+
+    kubectl takes three things for text that libyaml does not: `\\'` in double quotes, a colon at the end of a word in
+    a flow collection, and a byte order mark at the start of a line. Stand-ins take those characters past libyaml.
+    """
+    masked = re.sub(_MASKED_COLON, _COLON, text).replace("\ufeff", _MARK)
+    if "\\'" in text:
+        masked = re.sub(r"\\[\\']", lambda escape: escape[0].replace("\\'", _BACKSLASH + "'"), masked)
+    if masked == text or any(stand_in in text for stand_in in (_COLON, _BACKSLASH, _MARK)):
+        return yaml.CBaseLoader(text).get_event
+    next_masked = yaml.CBaseLoader(masked).get_event
+
+    def next_event() -> Event:
+        if type(event := next_masked()) is ScalarEvent:
+            unmasked = event.value.replace(_COLON, ":").replace(_MARK, "\ufeff")
+            event.value = unmasked.replace(_BACKSLASH, "" if event.style == '"' else "\\")
+        return event
+
+    return next_event
+
+
 def resolve_scalar(event: Event) -> Scalar:
     if event.tag:
         return resolve_tagged(event.value, event.tag)
@@ -50,7 +73,7 @@ def is_merge_key(event: Event) -> bool:
 class _Builder:
     def __init__(self, fragment: Fragment) -> None:
         self._fragment = fragment
-        self._next: Any = CParser(fragment.text).get_event
+        self._next = event_source(fragment.text)
         self._anchors: dict[str, Any] = {}
         self._values_left = limits.MAX_DOCUMENT_VALUES
         self._in_flow = False
@@ -172,13 +195,15 @@ def _syntax_errors(fragment: Fragment) -> Iterator[None]:
     try:
         yield
     except ReaderError as error:
-        index = len(fragment.text.encode()[: error.position].decode(errors="ignore"))
+        index = fragment.text.index(chr(error.character))
         hint = "if the file is UTF-16, save it as UTF-8 or with a byte order mark" if not error.character else None
-        message = f"YAML does not allow the character U+{ord(fragment.text[index]):04X}"
+        message = f"YAML does not allow the character U+{error.character:04X}"
         raise fragment.error("syntax", message, index, hint) from None
     except yaml.MarkedYAMLError as error:
         index = error.problem_mark.index if error.problem_mark else 0
         message = str(error.problem)
+        if "nesting depth" in message:  # Newer builds of libyaml, which read ahead, have a limit of their own.
+            raise limits.too_deep(fragment.position(index)) from None
         if error.context and error.context_mark:
             line = fragment.line_at(error.context_mark.index)
             began = f" that starts on line {line}" if line != fragment.position(index).line else ""
