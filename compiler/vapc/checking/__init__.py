@@ -1,0 +1,1 @@
+"""Decides every manifest of some input as a CREATE, in flat memory and on several cores."""

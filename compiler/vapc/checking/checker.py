@@ -1,0 +1,66 @@
+"""The second pass over the input: a decision for each object."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+
+from vapc.admission import Admission, Request
+from vapc.checking.intake import Intake
+from vapc.checking.results import Finding, Result
+from vapc.checking.workers import map_in_order
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.source import Document
+from vapc.source.objects import Piece, Skipped, objects_in
+from vapc.source.parse import is_vapc_document
+
+# Fewer batches than this are decided sooner than a worker repays its start.
+_BATCHES_PER_WORKER = 2
+
+
+def decide_all(intake: Intake, admission: Admission, request: Request, jobs: int) -> Generator[list[Finding]]:
+    """The findings of each batch in turn, with each object put in place of `request`'s."""
+
+    def decide_batch(index: int) -> list[Finding]:
+        findings: list[Finding] = []
+        for piece in intake[index]:
+            for found in objects_in(piece) if isinstance(piece, Piece) else [piece]:
+                if not isinstance(found, Document):
+                    findings.append(found)
+                elif is_vapc_document(found.value):
+                    findings.append(_not_a_manifest(found, isinstance(piece, Piece) and piece.is_named))
+                else:
+                    findings += _decide(found, admission, request)
+        return findings
+
+    if not len(intake):
+        return
+    # Schemas and programs load on first use. After one batch, the workers inherit most of those that they need.
+    yield decide_batch(0)
+    rest = range(1, len(intake))
+    yield from map_in_order(decide_batch, rest, max(min(jobs, len(rest) // _BATCHES_PER_WORKER), 1))
+
+
+def _not_a_manifest(document: Document, is_named: bool) -> Finding:
+    if not is_named:
+        return Skipped(document.file, document.line)
+    message = f"this is a vapc {document.value['kind']}, not a Kubernetes object"
+    return Diagnostic("not-an-object", message, document.position(("kind",)), "policies go after -p")
+
+
+def _decide(document: Document, admission: Admission, request: Request) -> list[Finding]:
+    try:
+        decision = admission.decide(request._replace(object=document))
+    except InputError as error:
+        return [*document.warnings, *error.diagnostics]
+    result = Result(
+        document.file,
+        document.line,
+        document.value["apiVersion"],
+        document.value["kind"],
+        decision.namespace,
+        decision.name,
+        decision.to_json(),
+        [violation.to_json() for violation in decision.violations],
+        bool(decision.matched),
+    )
+    return [*document.warnings, *decision.diagnostics, result]

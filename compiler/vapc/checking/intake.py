@@ -1,0 +1,62 @@
+"""The first pass over the input: it is put aside in batches, and its Namespaces and CRDs are picked out.
+
+Those count wherever they come, so nothing can be decided before everything has been seen. Standard input can be read
+only once, and a file may change, so the second pass reads the batches.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeGuard
+
+from vapc.diagnostics import Diagnostic
+from vapc.source import Document
+from vapc.source.fragment import Fragment
+from vapc.source.objects import Piece, objects_in, read_pieces
+from vapc.source.spool import Spool
+
+Batch = list[Piece | Diagnostic]
+
+_CLUSTER_KINDS = {"Namespace": "v1", "CustomResourceDefinition": "apiextensions.k8s.io/v1"}
+_BATCH_CHARACTERS = 1 << 17
+_ESCAPED_LETTER_OR_BREAK = re.compile(r"\\(?:(?:x|u00|U000000)[4-7]|[\n\r\x85\u2028\u2029])")
+
+
+class Intake(Spool[Batch]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cluster_objects: list[Document] = []
+
+    def read(self, paths: Iterable[str], on_progress: Callable[[int], None]) -> None:
+        """`on_progress` is told how many documents have been read."""
+        batch: Batch = []
+        size = 0
+        for count, piece in enumerate(read_pieces(paths), 1):
+            batch.append(piece)
+            if isinstance(piece, Piece):
+                size += len(piece.fragment.text)
+                if _may_hold_cluster_object(piece.fragment):
+                    self.cluster_objects += filter(_is_cluster_object, objects_in(piece))
+            if size >= _BATCH_CHARACTERS:
+                self.append(batch)
+                batch, size = [], 0
+                on_progress(count)
+        if batch:
+            self.append(batch)
+
+
+def _may_hold_cluster_object(fragment: Fragment) -> bool:
+    """False only if there is no way in which the text could spell one of the kinds."""
+    text = fragment.text
+    if fragment.item_of and fragment.item_of.kind.removesuffix("List") in _CLUSTER_KINDS:
+        return True
+    if "\\" in text and _ESCAPED_LETTER_OR_BREAK.search(text):
+        return True
+    if "!" in text and ("!!" in text or "!<" in text or "%TAG" in text):
+        return True
+    return any(kind in text for kind in _CLUSTER_KINDS)
+
+
+def _is_cluster_object(found: object) -> TypeGuard[Document]:
+    return isinstance(found, Document) and _CLUSTER_KINDS.get(found.value["kind"]) == found.value["apiVersion"]

@@ -1,0 +1,141 @@
+"""`vapc check`: decide manifests against policies."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import click
+
+from vapc.cli import options
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.releases import Release
+from vapc.report.diagnostics import print_diagnostics
+from vapc.report.progress import Progress
+
+if TYPE_CHECKING:
+    from vapc.checking.results import Finding, Result, Summary
+
+
+def _read_namespace(ctx: click.Context, param: click.Parameter, name: str) -> str:
+    from vapc.cel.names import dns1123_label_problems
+
+    if problems := dns1123_label_problems(name):
+        raise click.BadParameter(problems[0])
+    return name
+
+
+@click.command("check")
+@click.argument("manifest_paths", metavar="MANIFEST...", type=options.INPUT_PATH, nargs=-1, required=True)
+@click.option(
+    "-p",
+    "--policy",
+    "policy_paths",
+    metavar="POLICY",
+    type=options.INPUT_PATH,
+    multiple=True,
+    required=True,
+    help="A file or folder of specs, or of plain policies with their bindings. Repeatable.",
+)
+@options.cluster
+@options.kubernetes()
+@click.option(
+    "-n",
+    "--namespace",
+    metavar="NAME",
+    default="default",
+    show_default=True,
+    callback=_read_namespace,
+    help="The namespace of objects that name none.",
+)
+@click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
+@click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
+@options.engine
+@options.output_format("json", "sarif", "junit", "github")
+@click.option(
+    "-j",
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Processes for a large input. The output is the same for any number.  [default: the cores, up to 8]",
+)
+def command(
+    manifest_paths: Sequence[str],
+    policy_paths: Sequence[str],
+    cluster_paths: Sequence[str],
+    release: Release,
+    namespace: str,
+    user: str,
+    groups: Sequence[str],
+    engine_name: str,
+    format_name: str,
+    jobs: int | None,
+) -> None:
+    """Decide each manifest as a cluster would decide its CREATE.
+
+    A MANIFEST is a file, a folder, or - for standard input. Namespaces and CRDs among the manifests count as part
+    of the cluster.
+
+    Exit status: 0 nothing is denied; 1 an object is denied; 2 some input could not be used.
+
+    \b
+    Example:
+      vapc check -p policies/ deploy/
+      helm template . | vapc check -p policies/ -
+      kubectl get deploy -A -o json | vapc check -p policies/ --format json -
+    """
+    from vapc.admission import Request, User
+    from vapc.checking.checker import decide_all
+    from vapc.checking.intake import Intake
+    from vapc.checking.results import Summary
+    from vapc.checking.setup import build_admission
+    from vapc.checking.workers import default_jobs
+    from vapc.loading import read_policy_files
+    from vapc.report.check import REPORTS
+    from vapc.source import read_objects
+
+    if sum("-" in paths for paths in (manifest_paths, policy_paths, cluster_paths)) > 1:
+        raise click.UsageError("standard input (-) can be read only once")
+    policies, cluster = read_policy_files(policy_paths), read_objects(cluster_paths)
+    request = Request(user=User(user, groups), namespace=namespace)
+    summary = Summary()
+    with Intake() as intake, Progress(sys.stderr) as progress:
+        intake.read(manifest_paths, lambda count: progress.show(f"read {count:,} documents"))
+        progress.clear()
+        admission, diagnostics = build_admission(policies, cluster, intake.cluster_objects, release, engine_name)
+        with closing(decide_all(intake, admission, request, jobs or default_jobs())) as batches:
+            findings = _watch(chain([diagnostics], batches), len(intake), summary, progress)
+            REPORTS[format_name](findings, summary, sys.stdout)
+    if not summary.objects and not summary.errors:
+        hint = "a folder is searched for .yaml, .yml and .json files; - is standard input"
+        raise InputError(Diagnostic("no-objects", f"no Kubernetes object in {', '.join(manifest_paths)}", hint=hint))
+    sys.exit(2 if summary.errors else 1 if summary.denied else 0)
+
+
+def _watch(
+    batches: Iterable[Sequence[Finding]], total: int, summary: Summary, progress: Progress
+) -> Iterator[Result | Diagnostic]:
+    """Pass findings on to the report, while counting them and showing diagnostics and progress on standard error."""
+    from vapc.source.objects import Skipped
+
+    said: set[str] = set()
+    for done, findings in enumerate(batches):
+        progress.clear()
+        for finding in findings:
+            if isinstance(finding, Diagnostic):
+                # Many objects can bring up one note about their kind, or one error in a policy or the cluster.
+                identity = finding.message if finding.severity == "note" else str(finding)
+                if identity in said:
+                    continue
+                if finding.severity != "warning":
+                    said.add(identity)
+                print_diagnostics([finding])
+            summary.count(finding)
+            if not isinstance(finding, Skipped):
+                yield finding
+        sys.stdout.flush()
+        if 0 < done < total:
+            progress.show(f"checked {summary.objects:,} objects ({done / total:.0%})")
