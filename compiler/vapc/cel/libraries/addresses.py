@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
-from vapc.cel.libraries.go_strings import quote
+from vapc.cel.display import quote
 
 Address = IPv4Address | IPv6Address
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from vapc.cel.display import quote
 from vapc.cel.errors import EvalError, no_such_overload
-from vapc.cel.libraries.go_strings import quote
 from vapc.cel.libraries.parsing import succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, INT, STRING, OpaqueType, TypeOf

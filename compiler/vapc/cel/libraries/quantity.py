@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from vapc.cel.errors import CostLimitError, EvalError, no_such_overload
+from vapc.cel.errors import EvalError, no_such_overload, too_large
 from vapc.cel.libraries.parsing import succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.quantities import Amount, format_quantity, parse_quantity
@@ -165,7 +165,7 @@ def _narrow_sum(left: Amount, right: Amount, direction: int) -> Amount | None:
 def _aligned(left: Amount, right: Amount) -> tuple[int, int, int]:
     """The smaller exponent, and the digits of each at that exponent."""
     if abs(left.exponent - right.exponent) > _WIDEST_SUM:
-        raise CostLimitError
+        raise too_large()
     exponent = min(left.exponent, right.exponent)
     return exponent, left.digits * 10 ** (left.exponent - exponent), right.digits * 10 ** (right.exponent - exponent)
 

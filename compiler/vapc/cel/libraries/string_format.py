@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from vapc.cel.display import format_double
+from vapc.cel.display import format_double, quote
 from vapc.cel.errors import EvalError, Problem
-from vapc.cel.libraries.go_strings import quote, to_bytes
+from vapc.cel.libraries.go_strings import to_bytes
 from vapc.cel.syntax import Call, ListLiteral, Literal, MapLiteral, Node
 from vapc.cel.types import BOOL, BYTES, DOUBLE, DURATION, DYN, INT, NULL, STRING, TIMESTAMP, UINT, Type
 from vapc.cel.values import INT_MAX, Value, type_of

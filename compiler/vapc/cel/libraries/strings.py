@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from vapc.cel.errors import CostLimitError, EvalError, Problem
-from vapc.cel.libraries.go_strings import ESCAPES, SPACE, as_runes, from_bytes, to_bytes
+from vapc.cel.display import go_text
+from vapc.cel.errors import EvalError, Problem, too_large
+from vapc.cel.libraries.go_strings import SPACE, as_runes, from_bytes, to_bytes
 from vapc.cel.libraries.lists import walking_cost
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.syntax import Call, Node
 from vapc.cel.types import DYN, INT, STRING, ListOf, Type
-from vapc.cel.values import Value
+from vapc.cel.values import MAX_ITEMS, Value
 
 library = Library("strings")
 
-# The server prices some calls by their input alone and would build a result of any size. This one ends the run first.
-LONGEST_RESULT = 50_000_000
+_ESCAPES = {ord(each): "\\" + letter for each, letter in zip('\a\b\f\n\r\t\v\\"', 'abfnrtv\\"', strict=True)}
 
 
 def _one_pass(text: Value, *_: Value) -> int:
@@ -93,10 +93,10 @@ def trim(text: str) -> str:
 @library.function("replace", [STRING, STRING, STRING], STRING, member=True, cost=_two_passes)
 def replace(text: str, old: str, new: str, limit: int = -1) -> str:
     """With each occurrence of one string replaced by another, or as many as a limit that is not negative allows."""
-    if len(text) * len(new) > LONGEST_RESULT:
+    if len(text) * len(new) > MAX_ITEMS:
         count = text.count(old)
-        if (count if limit < 0 else min(count, limit)) * len(new) > LONGEST_RESULT:
-            raise CostLimitError
+        if (count if limit < 0 else min(count, limit)) * len(new) > MAX_ITEMS:
+            raise too_large()
     return text.replace(old, new, limit)
 
 
@@ -118,19 +118,17 @@ def join(parts: list[Value], separator: str = "") -> str:
     length = 0
     for part in parts:
         if type(part) is not str:
-            from vapc.cel.display import go_value
-
-            raise EvalError(f"join: invalid input: {go_value(part)}")
+            raise EvalError(f"join: invalid input: {0 if part is None else go_text(part)}")
         length += len(part) + len(separator)
-    if length > LONGEST_RESULT:
-        raise CostLimitError
+    if length > MAX_ITEMS:
+        raise too_large()
     return separator.join(parts)
 
 
 @library.function("strings.quote", [STRING], STRING, cost=_one_pass)
 def quote(text: str) -> str:
     """The string as a CEL literal, in double quotes."""
-    return '"' + as_runes(text).translate(str.maketrans(ESCAPES)) + '"'
+    return '"' + as_runes(text).translate(_ESCAPES) + '"'
 
 
 def _check_format(call: Call, types: Mapping[Node, Type]) -> Iterable[Problem]:
@@ -148,6 +146,6 @@ def format_string(template: str, arguments: list[Value]) -> str:
     for piece in format_pieces(template, arguments):
         pieces.append(piece)
         length += len(piece) + 1
-        if length > LONGEST_RESULT:
-            raise CostLimitError
+        if length > MAX_ITEMS:
+            raise too_large()
     return "".join(pieces)

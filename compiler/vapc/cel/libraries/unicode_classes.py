@@ -1,4 +1,4 @@
-r"""The names that Go takes in `\p{Name}`. RE2 knows only the short ones, spelt exactly, and no unassigned characters."""
+r"""The names that Go takes in `\p{Name}`. RE2 knows only the short ones, spelt exactly, and not all of those."""
 
 from __future__ import annotations
 

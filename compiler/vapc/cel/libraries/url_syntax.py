@@ -6,8 +6,9 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
+from vapc.cel.display import quote
 from vapc.cel.libraries.addresses import parse_address
-from vapc.cel.libraries.go_strings import from_bytes, quote, to_bytes
+from vapc.cel.libraries.go_strings import from_bytes, to_bytes
 
 _SHAPE = re.compile(r"(?:([A-Za-z][-+.A-Za-z0-9]*):)?([^?]*)(\?.*)?", re.DOTALL)
 _BAD_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})")

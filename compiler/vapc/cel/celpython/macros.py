@@ -1,0 +1,88 @@
+"""The macros. cel-python lacks most of them, and its own neither stop early nor treat errors as the server does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+
+from vapc.cel import containers
+from vapc.cel.celpython.grammar import Tree, dotted_name
+from vapc.cel.errors import EvalError, no_such_overload
+from vapc.cel.values import NONE, Optional, Value
+
+Variables = dict[str, Value]
+Visit = Callable[[Tree, Variables], Value]
+
+_QUANTIFIERS = ("all", "exists", "exists_one", "existsOne")
+_TRANSFORMS = ("transformList", "transformMap", "transformMapEntry")
+MACROS = frozenset({*_QUANTIFIERS, *_TRANSFORMS, "filter", "map", "optMap", "optFlatMap"})
+
+
+def decide(terms: Iterable[Callable[[], Value]], decisive: bool) -> bool:
+    """`&&` or `||`: a decisive term wins over an error in any other."""
+    first_error = None
+    for term in terms:
+        try:
+            if _truth(term()) is decisive:
+                return decisive
+        except EvalError as error:
+            first_error = first_error or error
+    if first_error:
+        raise first_error
+    return not decisive
+
+
+def run(name: str, target: Value, arguments: Sequence[Tree], visit: Visit) -> Value:
+    count = len(arguments) - 1 if name in _QUANTIFIERS else 2 if name in _TRANSFORMS else 1
+    names, (*conditions, body) = [str(dotted_name(each)) for each in arguments[:count]], arguments[count:]
+    if name.startswith("opt"):
+        if not isinstance(target, Optional):
+            raise no_such_overload()
+        if target is NONE:
+            return NONE
+        value = visit(body, {names[0]: target.value})
+        return Optional(value) if name == "optMap" else value
+    rounds = (each for each in _rounds(target, names) if all(_truth(visit(test, each)) for test in conditions))
+    return _fold(name, rounds, partial(visit, body), names[0])
+
+
+def _fold(name: str, rounds: Iterator[Variables], body: Callable[[Variables], Value], first: str) -> Value:
+    match name:
+        case "all" | "exists":
+            return decide((partial(body, each) for each in rounds), decisive=name == "exists")
+        case "exists_one" | "existsOne":
+            return sum(_truth(body(each)) for each in rounds) == 1
+        case "filter":
+            return [each[first] for each in rounds if _truth(body(each))]
+        case "map" | "transformList":
+            return [body(each) for each in rounds]
+        case "transformMap":
+            return _new_map([(each[first], body(each)) for each in rounds])
+        case _:
+            return _new_map([entry for each in rounds for entry in _entries(body(each))])
+
+
+def _rounds(target: Value, names: Sequence[str]) -> Iterator[Variables]:
+    pairs = enumerate(target) if isinstance(target, list) else _entries(target)
+    for key, value in pairs:
+        alone = value if isinstance(target, list) else key
+        yield {names[0]: key, names[1]: value} if len(names) == 2 else {names[0]: alone}
+
+
+def _entries(value: Value) -> Iterable[tuple[Value, Value]]:
+    if not isinstance(value, Mapping):
+        raise no_such_overload()
+    return value.items()
+
+
+def _new_map(entries: list[tuple[Value, Value]]) -> Value:
+    built = containers.build_map([part for entry in entries for part in entry], [False] * len(entries))
+    if len(built) < len(entries):
+        raise EvalError("insert failed: a key already exists")
+    return built
+
+
+def _truth(value: Value) -> bool:
+    if not isinstance(value, bool):
+        raise no_such_overload()
+    return value
