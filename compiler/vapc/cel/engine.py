@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from vapc.cel.errors import CompileError, Problem
-from vapc.cel.types import Type
+from vapc.cel.types import BOOL, DYN, Type
 from vapc.cel.values import Value
 from vapc.releases import Release
 
@@ -94,8 +94,16 @@ def load_engine(name: str = "native") -> Engine:
 
 
 def _wrong_result(program: Program, wanted: Sequence[Type]) -> CompileError:
-    names = " ".join(each.name for each in wanted)
-    message = f"must evaluate to {names}" if len(wanted) == 1 else f"must evaluate to one of [{names}]"
+    names = " ".join(map(_declared_name, wanted))
+    choice = names if len(wanted) == 1 else f"one of [{names}]"
+    message = f"must evaluate to {choice} but got {_declared_name(program.result_type)}"
     span = program.checked.root.span
-    hint = f"its type is {program.result_type}"
+    hint = None
+    if program.result_type is DYN:
+        hint = 'compare it, as in "... == true"' if BOOL in wanted else f'convert it, as in "{wanted[0]}(...)"'
     return CompileError(message, [Problem(message, span.start, span.end - span.start, hint)])
+
+
+def _declared_name(declared: Type) -> str:
+    parameters = ", ".join(map(_declared_name, declared.parameters))
+    return f"{declared.name}({parameters})" if parameters else declared.name

@@ -33,20 +33,35 @@ class CompileError(Exception):
         lines = ("ERROR: <input>:{}:{}: {}".format(*each.line_and_column(source), each.message) for each in ordered)
         return cls("compilation failed: " + "\n".join(lines), ordered)
 
+    @classmethod
+    def of_whole(cls, message: str) -> CompileError:
+        """The error for a limit, which has no position."""
+        return cls(f"compilation failed: ERROR: <input>:-1:0: {message}", [Problem(message)])
+
 
 class EvalError(Exception):
     """The expression fails at run time. `str()` is the API server's text."""
 
 
-class CostLimitError(EvalError):
-    """The expression costs more than the server lets one expression spend."""
+class AbortError(EvalError):
+    """A failure that ends the evaluation at once: `||` and the like cannot absorb it."""
 
-    def __init__(self, message: str = "operation cancelled: actual cost limit exceeded") -> None:
-        super().__init__(message)
+
+class CostLimitError(AbortError):
+    """The expression costs more than the server lets one expression spend. `cost` is how far it had come."""
+
+    def __init__(self, cost: int = 0) -> None:
+        super().__init__("operation cancelled: actual cost limit exceeded")
+        self.cost = cost
 
 
 class UnsupportedError(Exception):
     """The chosen engine cannot run this expression. It says nothing about what the server would do."""
+
+
+def too_large() -> AbortError:
+    """For work that costs next to nothing by the server's count, but would exhaust its memory or its time."""
+    return AbortError("operation cancelled: a value has grown too large")
 
 
 def no_such_overload(detail: str = "") -> EvalError:

@@ -35,6 +35,10 @@ LIBRARIES = (
     "semver",
 )
 
+# Until then the server charges 1 for a function, unless CEL itself puts a price on it.
+_STRICT_COST_SINCE = Release(1, 32)
+_ALWAYS_PRICED = {"bytes", "contains", "endsWith", "format", "matches", "sets", "startsWith", "string", "strings"}
+
 Implementation = Callable[..., Value]
 Cost = Callable[..., int]
 Validator = Callable[[Call, Mapping[Node, Type]], Iterable[Problem]]
@@ -59,6 +63,8 @@ class Overload(NamedTuple):
     guarded: bool
 
     def accepts(self, arguments: Sequence[Value]) -> bool:
+        if len(arguments) != len(self.parameters):
+            return False
         return not self.guarded or all(map(_has_type, arguments, self.parameters))
 
 
@@ -109,6 +115,10 @@ class Library:
 
         return declare
 
+    def signature(self, name: str, parameters: Sequence[Type], result: Type, *, member: bool = False) -> None:
+        """Declare an overload for the checker alone: it is a construct that each engine evaluates in its own way."""
+        self.function(name, parameters, result, member=member)(_left_to_the_engine)
+
     def constant(self, name: str, declared: Type, value: Value) -> None:
         """Declare a name that stands for a value, such as the name of a type."""
         self.constants[name] = (declared, value)
@@ -121,13 +131,7 @@ def traversal_cost(value: Value, times: float = 1) -> int:
 
 @cache
 def libraries() -> tuple[Library, ...]:
-    found = []
-    for name in LIBRARIES:
-        try:
-            found.append(importlib.import_module(f"vapc.cel.libraries.{name}").library)
-        except ModuleNotFoundError:
-            continue
-    return tuple(found)
+    return tuple(importlib.import_module(f"vapc.cel.libraries.{name}").library for name in LIBRARIES)
 
 
 @cache
@@ -137,8 +141,15 @@ def functions(release: Release) -> Mapping[str, Sequence[Overload]]:
     for library in libraries():
         for overload in library.overloads:
             if overload.since <= release:
-                by_name.setdefault(overload.name, []).append(overload)
+                by_name.setdefault(overload.name, []).append(_priced_for(release, overload))
     return by_name
+
+
+def _priced_for(release: Release, overload: Overload) -> Overload:
+    family = overload.name.partition(".")[0]
+    if release >= _STRICT_COST_SINCE or not family.isidentifier() or family in _ALWAYS_PRICED:
+        return overload
+    return overload._replace(cost=1, dispatched_cost=1, result_cost=None)
 
 
 @cache
@@ -150,13 +161,17 @@ def constants(release: Release) -> Mapping[str, tuple[Type, Value]]:
 def dispatch(overloads: Sequence[Overload], arguments: Sequence[Value]) -> Overload:
     """The first of a function's overloads that takes these values."""
     for overload in overloads:
-        if len(overload.parameters) == len(arguments) and overload.accepts(arguments):
+        if overload.accepts(arguments):
             return overload
     raise mismatch(overloads[0].name, arguments)
 
 
 def mismatch(function: str, arguments: Sequence[Value]) -> EvalError:
     return no_such_overload(f"{function}({', '.join(type_of(argument).name for argument in arguments)})")
+
+
+def _left_to_the_engine(*_: Value) -> Value:
+    raise NotImplementedError
 
 
 def _has_type(value: Value, declared: Type) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from vapc.cel.errors import Problem
@@ -124,6 +126,18 @@ class MapLiteral(Node):
         return [node for entry in self.entries for node in (entry.key, entry.value) if node]
 
 
+class Message(Node):
+    """`name{field: value}`. Each key is a Literal that holds a field's name."""
+
+    __slots__ = ("entries", "name")
+
+    def __init__(self, span: Span, name: str, entries: Sequence[Entry]) -> None:
+        self.span, self.name, self.entries = span, name, entries
+
+    def children(self) -> Sequence[Node]:
+        return [entry.value for entry in self.entries]
+
+
 class Macro(Node):
     """`target.name(variables..., body)`, or with a `condition` before the body, as in `map(x, condition, body)`.
 
@@ -150,3 +164,30 @@ def walk(root: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending.extend(reversed(node.children()))
+
+
+def qualified_name(node: Node) -> str | None:
+    """`a.b.c`, if the node is nothing but such a name."""
+    fields = []
+    while type(node) is Select and not node.optional:
+        fields.append(node.field)
+        node = node.operand
+    return ".".join([node.name, *reversed(fields)]) if type(node) is Identifier else None
+
+
+def terms(node: Node, operator: str) -> list[Node]:
+    """The operands of a run of `&&` or of `||`, however it is grouped."""
+    if type(node) is Call and node.function == operator:
+        return [term for argument in node.arguments for term in terms(argument, operator)]
+    return [node]
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """The deepest tree that the server accepts needs more frames than Python allows by default."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 50_000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)

@@ -8,11 +8,13 @@ from collections.abc import Mapping
 class Type:
     """`name` is what the server calls the type at run time; `str()` is how its compiler writes it."""
 
-    __slots__ = ("name", "parameters")
+    __slots__ = ("is_concrete", "name", "parameters", "size")
 
     def __init__(self, name: str, *parameters: Type) -> None:
         self.name = name
         self.parameters = parameters
+        self.is_concrete: bool = type(self) is not TypeParameter and all(each.is_concrete for each in parameters)
+        self.size: int = 1 + sum(each.size for each in parameters)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -80,7 +82,7 @@ class TypeParameter(Type):
 
 
 class OpaqueType(Type):
-    """A library's own type, which the server declares as opaque: it cannot be compared with null."""
+    """A library's own type, which has no fields."""
 
     __slots__ = ()
 
@@ -108,7 +110,6 @@ STRING = Type("string")
 BYTES = Type("bytes")
 TIMESTAMP = Type("google.protobuf.Timestamp")
 DURATION = Type("google.protobuf.Duration")
-ANY = Type("google.protobuf.Any")
 ERROR = Type("error")  # Of a node that already has a problem; it fits everywhere, so one mistake is reported once.
 
 T = TypeParameter("T")
@@ -117,6 +118,5 @@ _WRITTEN_AS = {
     NULL.name: "null",
     TIMESTAMP.name: "timestamp",
     DURATION.name: "duration",
-    ANY.name: "any",
     ERROR.name: "!error!",
 }

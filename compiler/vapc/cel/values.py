@@ -5,16 +5,20 @@ Test a value with `type(value) is int`: to `isinstance`, a bool and a UInt are i
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, ClassVar, TypeAlias
 
 from vapc.cel import types
-from vapc.cel.errors import CostLimitError, EvalError
+from vapc.cel.errors import AbortError, EvalError, too_large
 from vapc.cel.types import Type
 
 Value: TypeAlias = Any
 
 INT_MIN, INT_MAX, UINT_MAX = -(2**63), 2**63 - 1, 2**64 - 1
+SECOND = 10**9
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # Of the years 1 and 9999, counted from 1970.
+# Several times what a request of 3 MiB can hold.
+MAX_ITEMS = 10_000_000
 
 
 class UInt(int):
@@ -39,6 +43,13 @@ class Opaque:
     def plain(self) -> Value:
         """What `vapc eval` and the explanation of a failure show: a value that JSON can hold."""
         return str(self)
+
+    def unwrapped(self) -> Value:
+        """What is left of this value after the server has made a Go value of it and converted that back.
+
+        It does so to the content of an optional that is a loop variable or a branch of `?:`. May raise EvalError.
+        """
+        return self
 
 
 class Duration(Opaque):
@@ -69,6 +80,13 @@ class Timestamp(Opaque):
     def __init__(self, nanoseconds: int, offset: int = 0) -> None:
         self.nanoseconds = nanoseconds
         self.offset = offset
+
+    @classmethod
+    def checked(cls, nanoseconds: int, offset: int = 0) -> Timestamp:
+        """Raises EvalError outside the years 1 to 9999."""
+        if not FIRST_SECOND <= nanoseconds // SECOND <= LAST_SECOND:
+            raise EvalError("timestamp overflow")
+        return cls(nanoseconds, offset)
 
     def equals(self, other: Value) -> bool:
         return type(other) is Timestamp and other.nanoseconds == self.nanoseconds
@@ -101,42 +119,69 @@ class Optional(Opaque):
     def plain(self) -> Value:
         return self.value
 
+    def unwrapped(self) -> Value:
+        return unwrapped(self.value)
+
 
 NONE = Optional(None)
 
 
-class LazyMap(Mapping[str, Value]):
-    """The value of `variables`. Each field is computed when first read, and its value or its EvalError is kept."""
+class KeyedMap(Mapping[Value, Value]):
+    """A map with keys that are not strings. A dict would take true, 1 and 1.0 for one key, and refuse a list."""
 
-    __slots__ = ("_compute", "_known")
+    __slots__ = ("_entries",)
 
-    def __init__(self, compute: Mapping[str, Callable[[], Value]]) -> None:
-        self._compute = compute
-        self._known: dict[str, Value] = {}
+    def __init__(self, *entries: tuple[Value, Value]) -> None:
+        self._entries = {_identity(key): (key, value) for key, value in entries}
 
-    def __getitem__(self, name: str) -> Value:
-        if name in self._known:
-            value = self._known[name]
-        else:
-            try:
-                value = self._compute[name]()
-            except CostLimitError as error:
-                value = EvalError(str(error))  # The limit that it passed is its own, not its reader's.
-            except EvalError as error:
-                value = error
-            self._known[name] = value
-        if isinstance(value, EvalError):
-            raise value.with_traceback(None)
-        return value
+    def __getitem__(self, key: Value) -> Value:
+        entry = self._entries.get(_identity(key))
+        if entry is None and type(key) in NUMBERS:
+            entry = self._entries.get((int, key)) or self._entries.get((UInt, key))
+        if entry is None:
+            raise KeyError(key)
+        return entry[1]
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._compute
+    def __setitem__(self, key: Value, value: Value) -> None:
+        self._entries[_identity(key)] = (key, value)
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._compute)
+    def discard(self, key: Value) -> None:
+        self._entries.pop(_identity(key), None)
+
+    def __iter__(self) -> Iterator[Value]:
+        return (key for key, _ in self._entries.values())
 
     def __len__(self) -> int:
-        return len(self._compute)
+        return len(self._entries)
+
+    def simplest(self) -> Mapping[Value, Value]:
+        """A dict, if all keys are strings."""
+        return dict(self._entries.values()) if all(type(key) is str for key in self) else self
+
+
+def _identity(key: Value) -> Hashable:
+    """What makes two keys one in a map of Go's."""
+    kind = type(key)
+    if kind is bytes:
+        raise unhashable_bytes()
+    if kind is Duration or kind is Timestamp:
+        return kind, key.nanoseconds
+    if isinstance(key, Type):
+        return Type, key.name
+    return (kind, key) if isinstance(key, str | int | float) else id(key)
+
+
+def unhashable_bytes() -> AbortError:
+    return AbortError("internal error: runtime error: hash of unhashable type types.Bytes")
+
+
+class LazyMap(dict[str, Value]):
+    """The base of a map that computes a value when it is first read, as `variables` does.
+
+    A subclass defines `__missing__`, which may raise EvalError, and `__contains__`, `__iter__` and `__len__`.
+    """
+
+    __slots__ = ()
 
 
 _TYPES: dict[type, Type] = {
@@ -162,6 +207,13 @@ def type_of(value: Value) -> Type:
     return types.TypeOf() if isinstance(value, Type) else _TYPES[dict]
 
 
+def unwrapped(value: Value) -> Value:
+    """See `Opaque.unwrapped`."""
+    if isinstance(value, Opaque):
+        return value.unwrapped()
+    return value.name if isinstance(value, Type) else value
+
+
 def size_of(value: Value) -> int:
     """The size by which the server prices a call: a length, or 1 for what has none."""
     if type(value) in (str, list, dict, bytes):
@@ -175,6 +227,8 @@ def equals(left: Value, right: Value) -> bool:
     """Whether `left == right` is true in CEL. Unlike Python's `==`, it does not take true for 1."""
     try:
         return strictly_equals(left, right)
+    except AbortError:
+        raise
     except EvalError:
         return False
 
@@ -182,9 +236,53 @@ def equals(left: Value, right: Value) -> bool:
 def strictly_equals(left: Value, right: Value) -> bool:
     """CEL's `==`, which fails where a library's value is compared with one of another type."""
     kind = type(left)
+    if kind is str or kind is bool or kind is bytes:
+        return kind is type(right) and bool(left == right)
     if kind in NUMBERS:
         return type(right) in NUMBERS and compare_numbers(left, right) == 0
-    return bool(left == right)
+    if left is None or right is None or isinstance(left, LazyMap):
+        return left is right
+    if isinstance(left, Opaque):
+        return left.equals(right)
+    if isinstance(left, Type):
+        return isinstance(right, Type) and left.name == right.name
+    return _containers_equal(left, right)
+
+
+def _containers_equal(left: Value, right: Value) -> bool:
+    # No recursion: an object may nest 10,000 deep.
+    pending, compared = [(left, right)], 0
+    while pending:
+        left, right = pending.pop()
+        kind = type(left)
+        if kind is list:
+            if type(right) is not list or len(left) != len(right):
+                return False
+            pending += zip(left, right, strict=True)
+        elif kind is dict or kind is KeyedMap:
+            if type(right) not in (dict, KeyedMap) or len(left) != len(right):
+                return False
+            if not all(contains_key(right, key) for key in left):
+                return False
+            pending += [(value, right[key]) for key, value in left.items()]
+        elif _items_differ(left, right):
+            return False
+        if (compared := compared + 1) > MAX_ITEMS:
+            raise too_large()
+    return True
+
+
+def _items_differ(left: Value, right: Value) -> bool:
+    try:
+        return not strictly_equals(left, right)
+    except AbortError:
+        raise
+    except EvalError:
+        return False  # Inside a list or a map, the server takes only a plain false for a difference.
+
+
+def contains_key(mapping: Mapping[Value, Value], key: Value) -> bool:
+    return (type(key) is str or type(mapping) is KeyedMap) and key in mapping
 
 
 def compare_numbers(left: float, right: float) -> int | None:

@@ -1,0 +1,122 @@
+"""Values as text: as the server's errors show them, as CEL, and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import isfinite, isnan
+
+from vapc.cel.libraries.go_strings import quote
+from vapc.cel.types import Type
+from vapc.cel.values import NONE, Duration, LazyMap, Opaque, Optional, Timestamp, UInt, Value
+
+_GO_TYPES = {
+    type(None): "types.Null",
+    bool: "types.Bool",
+    int: "types.Int",
+    UInt: "types.Uint",
+    float: "types.Double",
+    str: "types.String",
+    bytes: "types.Bytes",
+    list: "*types.baseList",
+}
+
+
+def format_double(number: float) -> str:
+    """Go's `%g`: the fewest digits that read back as the number."""
+    if not isfinite(number):
+        return "NaN" if isnan(number) else "+Inf" if number > 0 else "-Inf"
+    if number == 0 or 1e-4 <= abs(number) < 1e6:
+        return repr(number).removesuffix(".0")
+    mantissa, _, power = repr(abs(number)).partition("e")
+    exponent = int(power) if power else mantissa.index(".") - 1
+    first, *rest = mantissa.replace(".", "").strip("0")
+    return f"{'-' if number < 0 else ''}{first}{'.' if rest else ''}{''.join(rest)}e{exponent:+03}"
+
+
+def go_type(value: Value) -> str:
+    """Go's `%T`."""
+    if isinstance(value, Opaque):
+        return value.go_type
+    return "*types.Type" if isinstance(value, Type) else _GO_TYPES.get(type(value), "*types.baseMap")
+
+
+def go_value(value: Value) -> str:
+    """Go's `%v`."""
+    match value:
+        case None:
+            return "0"
+        case bool():
+            return str(value).lower()
+        case float():
+            return format_double(value)
+        case bytes():
+            return f"[{' '.join(map(str, value))}]"
+        case LazyMap():
+            return "{...}"
+        case list():
+            return f"[{', '.join([go_value(item) for item in value])}]"
+        case Mapping():
+            return "{" + ", ".join([f"{go_value(key)}: {go_value(item)}" for key, item in value.items()]) + "}"
+        case Optional():
+            return "optional.none()" if value is NONE else f"optional({go_value(value.value)})"
+        case Duration() | Timestamp():
+            from vapc.cel.times import go_duration, go_time
+
+            return go_duration(value) if isinstance(value, Duration) else go_time(value)
+    return str(value)
+
+
+def abbreviated(value: Value, room: int = 120) -> str:
+    """The value written as CEL, with `...` for what does not fit into about `room` characters."""
+    match value:
+        case None:
+            return "null"
+        case str():
+            return quote(value[: max(room, 20)]) + ("..." if len(value) > max(room, 20) else "")
+        case bytes():
+            return "b" + abbreviated(value.decode("ascii", "surrogateescape"), room)
+        case UInt():
+            return f"{value}u"
+        case float() if isfinite(value):
+            return repr(value)
+        case list() | Mapping() if not isinstance(value, LazyMap):
+            return _abbreviated_container(value, room)
+        case Optional():
+            return "optional.none()" if value is NONE else f"optional.of({abbreviated(value.value, room - 13)})"
+        case Opaque():
+            return f"{value.cel_type}({abbreviated(value.plain(), room)})"
+        case Type():
+            return value.name
+    return go_value(value)
+
+
+def _abbreviated_container(value: Value, room: int) -> str:
+    parts = []
+    for item in value:
+        if room <= 2:
+            parts.append("...")
+            break
+        part = abbreviated(item, room - 2)
+        parts.append(part if type(value) is list else f"{part}: {abbreviated(value[item], room - len(part) - 4)}")
+        room -= len(parts[-1]) + 2
+    return ("[{}]" if type(value) is list else "{{{}}}").format(", ".join(parts))
+
+
+def as_json(value: Value) -> Value:
+    """A value that JSON can hold. As in protobuf's JSON, bytes are base64 and NaN and infinities are strings."""
+    match value:
+        case float() if not isfinite(value):
+            return "NaN" if isnan(value) else "Infinity" if value > 0 else "-Infinity"
+        case bytes():
+            from base64 import b64encode
+
+            return b64encode(value).decode()
+        case list():
+            return [as_json(item) for item in value]
+        case Mapping():
+            return {key if type(key) is str else go_value(key): as_json(value[key]) for key in value}
+        case Opaque():
+            return as_json(value.plain())
+        case Type():
+            return value.name
+    return value

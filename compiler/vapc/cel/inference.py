@@ -1,0 +1,230 @@
+"""Gives each node the type that the server gives it, and finds what the server would object to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from vapc.cel import hints, library
+from vapc.cel.engine import Environment
+from vapc.cel.errors import CompileError, Problem
+from vapc.cel.library import Overload
+from vapc.cel.syntax import (
+    Call,
+    Entry,
+    Has,
+    Identifier,
+    Index,
+    ListLiteral,
+    Literal,
+    Macro,
+    MapLiteral,
+    Message,
+    Node,
+    Select,
+    qualified_name,
+)
+from vapc.cel.types import BOOL, DYN, ERROR, INT, ListOf, MapOf, ObjectType, OptionalOf, Type, TypeParameter
+from vapc.cel.unification import Unifier, more_general
+from vapc.cel.values import type_of
+from vapc.diagnostics import did_you_mean
+
+# Each `.map(x, {x: x})` doubles a type. The server would never finish with one of this size.
+_MAX_TYPE_SIZE = 20_000
+
+Scope = Mapping[str, Type]
+
+
+class Inference:
+    def __init__(self, environment: Environment) -> None:
+        self.release = environment.release
+        self.functions = library.functions(self.release)
+        self.globals = {name: declared for name, (declared, _) in library.constants(self.release).items()}
+        self.globals.update(environment.variables)
+        self.unifier = Unifier()
+        self.types: dict[Node, Type] = {}
+        self.names: dict[Node, str] = {}
+        self.overloads: dict[Node, Sequence[Overload]] = {}
+        self.problems: list[Problem] = []
+
+    def infer(self, node: Node, scope: Scope) -> Type:
+        match node:
+            case Select():
+                found = self.dotted_variable(node) or self.field(node, node, scope)
+            case Identifier():
+                found = self.variable(node, scope)
+            case Call():
+                found = self.logical(node, scope) if node.function in ("_&&_", "_||_") else self.call(node, scope)
+            case Literal():
+                found = type_of(node.value)
+            case Has():
+                self.types[node.select] = self.field(node.select, node, scope)
+                found = BOOL
+            case Macro():
+                found = self.optional_macro(node, scope) if node.name.startswith("opt") else self.loop(node, scope)
+            case Index():
+                operands = [self.infer(node.operand, scope), self.infer(node.key, scope)]
+                found = self.apply(node, "_[?_]" if node.optional else "_[_]", operands)
+            case ListLiteral():
+                found = ListOf(self.entries(node.entries, scope)[1] or self.unifier.unknown())
+            case MapLiteral():
+                key, value = self.entries(node.entries, scope)
+                found = MapOf(key or self.unifier.unknown(), value or self.unifier.unknown())
+            case Message():
+                found = self.undeclared(node, node.name, None)
+        if found.size > _MAX_TYPE_SIZE:
+            raise CompileError.of_whole("a type in this expression is too large to check")
+        self.types[node] = found
+        return found
+
+    def variable(self, node: Identifier, scope: Scope) -> Type:
+        name = self.names[node] = node.name.lstrip(".")
+        found = scope.get(name) or self.globals.get(name)
+        return found or self.undeclared(node, node.name, did_you_mean(name, [*scope, *self.globals]))
+
+    def dotted_variable(self, node: Select) -> Type | None:
+        name = (qualified_name(node) or "").lstrip(".")
+        if found := self.globals.get(name):
+            self.names[node] = name
+        return found
+
+    def field(self, node: Select, reported_at: Node, scope: Scope) -> Type:
+        operand = self.unifier.resolve(self.infer(node.operand, scope))
+        holder = operand.value if isinstance(operand, OptionalOf) else operand
+        found = DYN
+        if isinstance(holder, MapOf):
+            found = holder.value
+        elif isinstance(holder, ObjectType):
+            found = holder.fields.get(node.field, ERROR)
+            if found is ERROR:
+                self.report(reported_at, f"undefined field '{node.field}'", did_you_mean(node.field, holder.fields))
+        elif not self.is_anything(holder):
+            self.report(reported_at, f"type '{holder}' does not support field selection")
+        return OptionalOf(found) if node.optional or holder is not operand else found
+
+    def is_anything(self, found: Type) -> bool:
+        """Whether the type can be used as any other. One that is still unknown becomes dyn."""
+        return found is DYN or found is ERROR or (type(found) is TypeParameter and self.unifier.fit([DYN], [found]))
+
+    def logical(self, node: Call, scope: Scope) -> Type:
+        for argument in node.arguments:
+            self.infer(argument, scope)
+        fits = [self.require_bool(argument) for argument in node.arguments]
+        return BOOL if all(fits) else ERROR
+
+    def require_bool(self, node: Node) -> bool:
+        found = self.types[node]
+        if fits := found is BOOL or self.unifier.fit([found], [BOOL]):
+            return fits
+        self.report(node, f"expected type 'bool' but found '{found}'")
+        return False
+
+    def call(self, node: Call, scope: Scope) -> Type:
+        arguments = [self.infer(argument, scope) for argument in node.arguments]
+        function, member = node.function.lstrip("."), False
+        if node.target is not None:
+            qualified = f"{qualified_name(node.target)}.{function}".lstrip(".")
+            if qualified in self.functions:
+                function = qualified
+            else:
+                arguments.insert(0, self.infer(node.target, scope))
+                member = True
+        if function not in self.functions:
+            return self.undeclared(node, node.function, hints.for_function(node, self.release))
+        return self.apply(node, function, arguments, member)
+
+    def apply(self, node: Node, function: str, arguments: Sequence[Type], member: bool = False) -> Type:
+        """The result of the overloads that fit, or dyn if they disagree."""
+        result, fitting = None, []
+        for overload in self.functions[function]:
+            if overload.member != member or len(overload.parameters) != len(arguments):
+                continue
+            returned, *parameters = self.unifier.instantiate([overload.result, *overload.parameters])
+            if self.unifier.fit(arguments, parameters):
+                fitting.append(overload)
+                returned = self.unifier.resolve(returned)
+                result = returned if result in (None, returned) else DYN
+        if result is None:
+            names = [str(self.unifier.resolve(each, finally_=True)) for each in arguments]
+            signature = f"{names[0]}.({', '.join(names[1:])})" if member else f"({', '.join(names)})"
+            self.report(node, f"found no matching overload for '{function}' applied to '{signature}'")
+        if type(node) is Call:
+            self.overloads[node] = fitting
+        return result or ERROR
+
+    def entries(self, entries: Sequence[Entry], scope: Scope) -> tuple[Type | None, Type | None]:
+        """The common types of the keys and of the values."""
+        keys = values = None
+        for entry in entries:
+            if entry.key is not None:
+                keys = self.join(keys, self.infer(entry.key, scope))
+            found = self.infer(entry.value, scope)
+            if entry.optional and isinstance(found, OptionalOf):
+                found = found.value
+            elif entry.optional and found is not DYN:
+                self.report(entry.value, f"expected type '{OptionalOf(found)}' but found '{found}'")
+            values = self.join(values, found)
+        return keys, values
+
+    def join(self, so_far: Type | None, found: Type) -> Type:
+        if so_far is None or so_far is found:
+            return found
+        return more_general(so_far, found) if self.unifier.fit([so_far], [found]) else DYN
+
+    def loop(self, node: Macro, scope: Scope) -> Type:
+        """The server expands a macro to a fold, so its mistakes are reported as those of the operators in that."""
+        inner = self.bind(node, self.loop_variables(node, scope), scope)
+        if node.name in ("all", "exists"):
+            self.infer(node.body, inner)
+            self.require_bool(node.body)
+            return BOOL
+        condition = node.condition and self.infer(node.condition, inner)
+        body = self.infer(node.body, inner)
+        first = self.types[node.variables[0]]
+        if node.name in ("exists_one", "existsOne"):
+            self.apply(node, "_?_:_", [body, INT, INT])
+            return BOOL
+        if node.name.startswith("transformMap"):
+            result: Type = MapOf(self.unifier.unknown(), self.unifier.unknown())
+            inserted = [first, body] if node.name == "transformMap" else [body]
+            step = self.apply(node, "cel.@mapInsert", [result, *inserted])
+        else:
+            if node.name == "filter":
+                condition, body = body, first
+            result = ListOf(self.unifier.unknown())
+            step = self.apply(node, "_+_", [result, ListOf(body)])
+        if condition:
+            step = self.apply(node, "_?_:_", [condition, step, result])
+        self.unifier.fit([result], [step])
+        return self.unifier.resolve(result)
+
+    def loop_variables(self, node: Macro, scope: Scope) -> Sequence[Type]:
+        target = self.unifier.resolve(self.infer(node.target, scope))
+        if isinstance(target, ListOf):
+            return (INT, target.item) if len(node.variables) == 2 else (target.item,)
+        if isinstance(target, MapOf):
+            return target.parameters
+        if self.is_anything(target):
+            return DYN, DYN
+        message = f"expression of type '{target}' cannot be range of a comprehension (must be list, map, or dynamic)"
+        self.report(node.target, message)
+        return ERROR, ERROR
+
+    def optional_macro(self, node: Macro, scope: Scope) -> Type:
+        target = self.infer(node.target, scope)
+        present = self.apply(node, "hasValue", [target], member=True)
+        value = self.apply(node, "value", [target], member=True)
+        body = self.unifier.resolve(self.infer(node.body, self.bind(node, [value], scope)))
+        if node.name == "optMap":
+            body = self.apply(node, "optional.of", [body])
+        return self.apply(node, "_?_:_", [present, body, self.apply(node, "optional.none", [])])
+
+    def bind(self, node: Macro, variable_types: Sequence[Type], scope: Scope) -> Scope:
+        self.types.update(zip(node.variables, variable_types, strict=False))
+        return {**scope, **{variable.name: self.types[variable] for variable in node.variables}}
+
+    def undeclared(self, node: Node, name: str, hint: str | None) -> Type:
+        self.report(node, f"undeclared reference to '{name}' (in container '')", hint)
+        return ERROR
+
+    def report(self, node: Node, message: str, hint: str | None = None) -> None:
+        self.problems.append(node.problem(message, hint))

@@ -1,0 +1,54 @@
+"""The parts of a timestamp, in UTC or in a given zone, and the length of a duration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from vapc.cel.library import Library
+from vapc.cel.types import DURATION, INT, STRING, TIMESTAMP
+from vapc.cel.values import SECOND, Duration, Timestamp
+
+if TYPE_CHECKING:
+    from vapc.cel.times import WallClock
+
+library = Library("calendar")
+
+
+def _declare_part(name: str, read: Callable[[WallClock], int]) -> None:
+    @library.function(name, [TIMESTAMP, STRING], INT, member=True)
+    @library.function(name, [TIMESTAMP], INT, member=True)
+    def part(timestamp: Timestamp, zone: str = "UTC") -> int:
+        from vapc.cel.times import wall_clock, zone_offset
+
+        return read(wall_clock(timestamp, zone_offset(zone, timestamp)))
+
+
+def _declare_length(name: str, unit: int) -> None:
+    @library.function(name, [DURATION], INT, member=True)
+    def length(duration: Duration) -> int:
+        from vapc.cel.times import in_units
+
+        return int(in_units(duration, unit))
+
+
+_declare_part("getFullYear", lambda clock: clock.year)
+_declare_part("getMonth", lambda clock: clock.moment.month - 1)
+_declare_part("getDayOfYear", lambda clock: clock.moment.timetuple().tm_yday - 1)
+_declare_part("getDayOfMonth", lambda clock: clock.moment.day - 1)
+_declare_part("getDate", lambda clock: clock.moment.day)
+_declare_part("getDayOfWeek", lambda clock: clock.moment.isoweekday() % 7)
+_declare_part("getHours", lambda clock: clock.moment.hour)
+_declare_part("getMinutes", lambda clock: clock.moment.minute)
+_declare_part("getSeconds", lambda clock: clock.moment.second)
+_declare_part("getMilliseconds", lambda clock: clock.moment.microsecond // 1000)
+_declare_length("getHours", 3600 * SECOND)
+_declare_length("getMinutes", 60 * SECOND)
+_declare_length("getSeconds", SECOND)
+
+
+@library.function("getMilliseconds", [DURATION], INT, member=True)
+def milliseconds(duration: Duration) -> int:
+    # Unlike the larger units, this does not pass through a double.
+    whole = abs(duration.nanoseconds) // 10**6
+    return -whole if duration.nanoseconds < 0 else whole

@@ -1,0 +1,62 @@
+"""Which calls are macros, in which release."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from vapc.cel.errors import Problem
+from vapc.cel.syntax import Call, Has, Identifier, Macro, Node, Select
+from vapc.releases import Release
+
+TWO_VARIABLES_SINCE = Release(1, 33)
+
+# By name and number of arguments.
+_ONE_VARIABLE = {
+    *((name, 2) for name in ("all", "exists", "exists_one", "filter", "map", "optMap", "optFlatMap")),
+    ("map", 3),
+}
+TWO_VARIABLES = {
+    *((name, 3) for name in ("all", "exists", "exists_one", "existsOne")),
+    *((name, count) for name in ("transformList", "transformMap", "transformMapEntry") for count in (3, 4)),
+}
+
+
+def recognise(call: Call, release: Release) -> Node | Problem:
+    """The macro that `call` spells, or why it is a faulty one, or else the call itself."""
+    signature = (call.function, len(call.arguments))
+    if call.target is None:
+        return _has(call) if signature == ("has", 1) else call
+    if signature in _ONE_VARIABLE:
+        return _macro(call, call.target, 1)
+    if signature in TWO_VARIABLES and release >= TWO_VARIABLES_SINCE:
+        return _macro(call, call.target, 2)
+    return call
+
+
+def _has(call: Call) -> Node | Problem:
+    [argument] = call.arguments
+    if type(argument) is Has:
+        argument = argument.select
+    if type(argument) is Select and not argument.optional:
+        return Has(call.span, argument)
+    return argument.problem("invalid argument to has() macro", "write has(a.b), or for any other key 'b' in a")
+
+
+def _macro(call: Call, target: Node, count: int) -> Node | Problem:
+    variables: list[Identifier] = []
+    for argument in call.arguments[:count]:
+        if type(argument) is not Identifier:
+            return argument.problem(_not_a_name(call.function))
+        if variables and variables[0].name == argument.name:
+            return argument.problem(f"duplicate variable name: {argument.name}")
+        if argument.name == "__result__" and not call.function.startswith("opt"):
+            return argument.problem("iteration variable overwrites accumulator variable")
+        variables.append(argument)
+    rest: Sequence[Node] = call.arguments[count:]
+    return Macro(call.span, call.function, target, variables, rest[0] if len(rest) == 2 else None, rest[-1])
+
+
+def _not_a_name(macro: str) -> str:
+    if macro.startswith("opt"):
+        return f"{macro}() variable name must be a simple identifier"
+    return "argument is not an identifier" if macro in ("map", "filter") else "argument must be a simple name"

@@ -1,0 +1,159 @@
+"""Writes the Python for each kind of node: statements that leave its value in a name and add to `cost`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from vapc.cel import containers
+from vapc.cel.checker import Checked
+from vapc.cel.native import calls, loops, paths
+from vapc.cel.native.shortcuts import Shortcut, shortcut
+from vapc.cel.native.writer import Generated, Writer
+from vapc.cel.syntax import Call, Has, ListLiteral, Macro, MapLiteral, Node, Select, room_to_recurse, terms
+from vapc.cel.types import BOOL, DYN, ObjectType, OptionalOf, Type
+
+_LIST_COST, _MAP_COST = 10, 30
+
+
+class Binding(NamedTuple):
+    """The local that holds a macro's variable. `unpaid` names a list of one number: what its first use costs."""
+
+    local: str
+    unpaid: str | None = None
+
+
+def generate(checked: Checked, root: Node) -> Generated:
+    """`root` may lie inside macros; their variables are then taken from the activation."""
+    generator = Generator(checked)
+    with room_to_recurse():
+        return generator.writer.finish(generator.value(root))
+
+
+class Generator:
+    def __init__(self, checked: Checked) -> None:
+        self.checked = checked
+        self.writer = Writer()
+        self.scope: Mapping[str, Binding] = {}
+        self._uses_optionals = any(map(_mentions_optional, checked.types.values()))
+
+    def value(self, node: Node) -> str:
+        if node in self.checked.constants:
+            return self.writer.constant(self.checked.constants[node])
+        if self.writer.is_deep:
+            return self.apart(lambda: self.value(node))
+        if paths.is_path(node):
+            return paths.write(self, node)
+        match node:
+            case Call(function="_&&_" | "_||_"):
+                return self._logical(node)
+            case Call(function="or" | "orValue"):
+                return self._alternative(node)
+            case Call():
+                return self._call(node)
+            case Macro():
+                return loops.write(self, node)
+            case ListLiteral() | MapLiteral():
+                return self._container(node)
+        raise AssertionError(node)
+
+    def apart(self, write: Callable[[], str]) -> str:
+        return self.writer.apart([name for binding in self.scope.values() for name in binding if name], write)
+
+    def bound(self, macro: Macro, locals_: Sequence[str], write: Callable[[], str], unpaid: str | None = None) -> str:
+        """Write with the macro's variables in scope."""
+        outer = self.scope
+        pairs = zip(macro.variables, locals_, strict=True)
+        self.scope = {**outer, **{variable.name: Binding(local, unpaid) for variable, local in pairs}}
+        result = write()
+        self.scope = outer
+        return result
+
+    def boolean(self, node: Node) -> str:
+        """A name that holds a bool or an error."""
+        name = self.value(node)
+        if self._is_boolean(node):
+            return name
+        return self.writer.assign(f"{name} if type({name}) is bool else not_boolean({name})")
+
+    def may_be_optional(self, node: Node) -> bool:
+        types = self.checked.types
+        if types[node] is not DYN:
+            return type(types[node]) is OptionalOf
+        # A policy's variable that holds an optional is declared as dyn.
+        return self._uses_optionals or (type(node) is Select and type(types.get(node.operand)) is ObjectType)
+
+    def _is_boolean(self, node: Node) -> bool:
+        """A type of bool is not enough: the value may have come through `dyn`."""
+        if type(node) is Call:
+            return all(overload.result is BOOL for overload in self.checked.overloads.get(node, ()))
+        return type(node) is Has or (type(node) is Macro and node.name in ("all", "exists"))
+
+    def _logical(self, node: Call) -> str:
+        decisive, neutral = (False, True) if node.function == "_&&_" else (True, False)
+        first, *others = terms(node, node.function)
+        result = self.writer.assign(self.boolean(first))
+        for term in others:
+            with self.writer.block(f"if {result} is not {decisive}:"):
+                name = self.boolean(term)
+                self.writer.line(f"if {result} is {neutral} or {name} is {decisive}: {result} = {name}")
+        return result
+
+    def _alternative(self, node: Call) -> str:
+        optional, alternative = node.children()
+        result = self.writer.assign(self.value(optional))
+        with self.writer.block(f"if {result} is NONE:"):
+            self.writer.line(f"{result} = {self.value(alternative)}")
+        if node.function == "orValue":
+            self.writer.line(f"elif type({result}) is Optional: {result} = {result}.value")
+        return result
+
+    def _call(self, node: Call) -> str:
+        checked, writer = self.checked, self.writer
+        operands, overloads = checked.operands(node), checked.overloads[node]
+        constants = {place: checked.constants[each] for place, each in enumerate(operands) if each in checked.constants}
+        function = overloads[0].name
+        is_in_list = function == "@in" and len(overloads) == 1
+        if is_in_list and type(constants.get(1)) is list and (test := calls.membership_test(constants[1])):
+            return writer.assign(f"{writer.constant(test)}({self.value(operands[0])})")
+        invoke, result = writer.constant(calls.invoker(checked, node)), writer.local()
+        if calls.stops_at_first_error(checked, node):
+            names = self._until_error(operands[:-1], result)
+            with writer.block(f"if {result} is None:"):
+                writer.line(f"{result}, cost = {invoke}(cost, {', '.join([*names, self.value(operands[-1])])})")
+            return result
+        names = [self.value(operand) for operand in operands]
+        quick = shortcut(function, names, constants) if names else None
+        if function == "@in":
+            quick = Shortcut(f"type({names[1]}) is dict and type({names[0]}) is str", " in ".join(names))
+            quick = None if is_in_list and overloads[0].cost != 1 else quick
+        if quick:
+            writer.line(f"if {quick.guard}: {result} = {quick.value}; cost += {quick.cost}")
+        writer.line(f"{'else: ' if quick else ''}{result}, cost = {invoke}(cost, {', '.join(names)})")
+        return result
+
+    def _container(self, node: ListLiteral | MapLiteral) -> str:
+        is_list, result = type(node) is ListLiteral, self.writer.local()
+        build = containers.build_list if is_list else containers.build_map
+        builder = self.writer.constant(calls.builder(build, [entry.optional for entry in node.entries]))
+        names = self._until_error(node.children(), result)
+        self.writer.line(f"if {result} is None: {result} = {builder}({', '.join(names)})")
+        self.writer.line(f"cost += {_LIST_COST if is_list else _MAP_COST}")
+        return result
+
+    def _until_error(self, nodes: Sequence[Node], error: str) -> list[str]:
+        """Evaluate nodes in turn until one fails. The name `error` then holds that failure, and otherwise None."""
+        self.writer.line(f"{error} = None")
+        names = []
+        for node in nodes:
+            if node in self.checked.constants:
+                names.append(self.value(node))
+                continue
+            with self.writer.block(f"if {error} is None:"):
+                names.append(name := self.value(node))
+                self.writer.line(f"if isinstance({name}, EvalError): {error} = {name}")
+        return names
+
+
+def _mentions_optional(found: Type) -> bool:
+    return type(found) is OptionalOf or any(map(_mentions_optional, found.parameters))

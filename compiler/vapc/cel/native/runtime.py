@@ -1,0 +1,157 @@
+"""What generated code calls. A failure is a value there, an EvalError, as it is in the server."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from time import process_time
+
+from vapc.cel.containers import ABSENT, look_up, missing
+from vapc.cel.display import go_type, go_value
+from vapc.cel.engine import EXPRESSION_COST_LIMIT, Activation
+from vapc.cel.errors import AbortError, CostLimitError, EvalError, no_such_overload
+from vapc.cel.library import mismatch
+from vapc.cel.values import NONE, KeyedMap, LazyMap, Optional, Value, unwrapped
+
+# A key or index, and whether it has a question mark.
+Step = tuple[Value, bool]
+
+# Some work is free by the server's count, and is bounded there only by the request's time-out.
+TIME_LIMIT_SECONDS = 30
+_COST_BETWEEN_CHECKS = 500
+
+
+def checkpoint(cost: int, deadline: float) -> tuple[int, float]:
+    """Stop a loop that has gone too far; else give the cost at which to look again, and the deadline."""
+    if cost > EXPRESSION_COST_LIMIT:
+        raise CostLimitError(cost)
+    if deadline and process_time() > deadline:
+        raise AbortError("operation interrupted")
+    return min(cost + _COST_BETWEEN_CHECKS, EXPRESSION_COST_LIMIT), deadline or process_time() + TIME_LIMIT_SECONDS
+
+
+def read(activation: Activation, name: str) -> Value:
+    try:
+        return activation[name]
+    except KeyError:
+        return EvalError(f"no such attribute(s): {name}")
+    except EvalError as error:
+        return error
+
+
+def follow(value: Value, steps: Sequence[Step], cost: int, is_test: bool = False) -> tuple[Value, int]:
+    """Select and index. After the first question mark, or from an optional, all steps are optional.
+
+    With `is_test` the last step is that of `has()`, which gives a bool unless it is optional.
+    """
+    is_optional = type(value) is Optional
+    if value is NONE or isinstance(value, EvalError):
+        return value, cost
+    if is_optional:
+        value = resolved(value).value
+    left = len(steps)
+    for key, has_mark in steps:
+        is_optional = is_optional or has_mark
+        left -= 1
+        found = value.get(key, ABSENT) if type(value) is dict and type(key) is str else _look_up(value, key)
+        if isinstance(found, EvalError):
+            return found, cost + (not is_optional)
+        if found is ABSENT and is_optional:
+            return NONE, cost
+        cost += 1
+        if is_test and not left and not is_optional:
+            return found is not ABSENT, cost
+        if found is ABSENT:
+            return missing(value, key), cost
+        value = found
+    return Optional(value) if is_optional else value, cost
+
+
+def follow_partly(value: Value, steps: Sequence[Step], cost: int) -> tuple[Value, int]:
+    """As `follow`, where more steps come. An optional that is found on the way has no fields, like null."""
+    found, cost = follow(value, steps, cost)
+    if type(found) is Optional and type(value) is not Optional and not any(has_mark for _, has_mark in steps):
+        return None, cost
+    return Optional(None) if type(found) is Optional and type(found.value) is Optional else found, cost
+
+
+def _look_up(container: Value, key: Value) -> Value:
+    for operand in (key, container):
+        if isinstance(operand, EvalError):
+            return operand
+    try:
+        return look_up(container, key)
+    except EvalError as error:
+        return error
+
+
+def raw_key(key: Value) -> Value:
+    """A key that comes straight from an object is still a value of Go's, and the error for a bad one says so."""
+    name = {type(None): "<nil>", list: "[]interface {}", dict: "map[string]interface {}"}.get(type(key))
+    return EvalError(f"invalid qualifier type: {name}") if name else key
+
+
+def resolved(value: Value) -> Value:
+    """See `Opaque.unwrapped`."""
+    if type(value) is not Optional or value is NONE:
+        return value
+    try:
+        return Optional(unwrapped(value.value))
+    except EvalError as error:
+        return Optional(error)
+
+
+def not_boolean(value: Value) -> EvalError:
+    return value if isinstance(value, EvalError) else no_such_overload()
+
+
+def not_optional(value: Value) -> EvalError:
+    return value if isinstance(value, EvalError) else mismatch("hasValue", [value])
+
+
+def items_of(value: Value) -> Value:
+    """What a macro with one variable loops over."""
+    if isinstance(value, LazyMap):
+        return (_look_up(value, key) for key in value)
+    if isinstance(value, list | Mapping | EvalError):
+        return value
+    return EvalError(f"got '{go_type(value)}', expected iterable type")
+
+
+def pairs_of(value: Value) -> Value:
+    """What a macro with two variables loops over."""
+    if type(value) is list:
+        return enumerate(value)
+    if isinstance(value, Mapping):
+        return ((key, _look_up(value, key)) for key in value) if isinstance(value, LazyMap) else value.items()
+    return (
+        value if isinstance(value, EvalError) else EvalError(f"unsupported comprehension range type: {go_type(value)}")
+    )
+
+
+def insert(built: KeyedMap, key: Value, value: Value) -> Value:
+    if isinstance(value, EvalError):
+        return value
+    if key in built:
+        return EvalError(f"insert failed: key {go_value(key)} already exists")
+    built[key] = value
+    return built
+
+
+def insert_all(built: Value, entries: Value) -> Value:
+    if not isinstance(built, EvalError) and not isinstance(entries, Mapping):
+        return entries if isinstance(entries, EvalError) else mismatch("cel.@mapInsert", [built, entries])
+    for key in entries if type(built) is KeyedMap else ():
+        if isinstance(built := insert(built, key, entries[key]), EvalError):
+            break
+    return built
+
+
+_HELPERS = (checkpoint, read, follow, follow_partly, raw_key, resolved, not_boolean, not_optional)
+GLOBALS: Mapping[str, object] = {
+    **{each.__name__: each for each in (*_HELPERS, items_of, pairs_of, insert, insert_all)},
+    **{each.__name__: each for each in (EvalError, KeyedMap, Optional)},
+    "NONE": NONE,
+    "FIRST_MARK": _COST_BETWEEN_CHECKS,
+    "MISSED": (KeyError, TypeError, EvalError),
+    "has_key": dict.__contains__,
+}

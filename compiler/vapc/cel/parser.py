@@ -1,0 +1,301 @@
+"""Tokens to a syntax tree, within the server's limits of size and depth."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from vapc.cel import macros
+from vapc.cel.errors import CompileError, Problem
+from vapc.cel.lexer import END, UNKNOWN, Token, number_value, string_value, tokenize
+from vapc.cel.syntax import (
+    Call,
+    Entry,
+    Identifier,
+    Index,
+    ListLiteral,
+    Literal,
+    Macro,
+    MapLiteral,
+    Message,
+    Node,
+    Select,
+    Span,
+    qualified_name,
+    room_to_recurse,
+)
+from vapc.releases import LATEST, Release
+
+MAX_CODE_POINTS = 100_000
+MAX_DEPTH = 250
+
+_RELATION, _SUM, _PRODUCT = 1, 2, 3
+_PRECEDENCE = {
+    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">=", "in"), _RELATION),
+    **dict.fromkeys("+-", _SUM),
+    **dict.fromkeys("*/%", _PRODUCT),
+}
+_BINARY = {symbol: "@in" if symbol == "in" else f"_{symbol}_" for symbol in _PRECEDENCE}
+_CONSTANTS = {"true": True, "false": False, "null": None}
+_RESERVED = frozenset(
+    "as break const continue else for function if import let loop package namespace return var void while".split()  # noqa: SIM905
+)
+_STARTS = frozenset({*"[{(.-!", *_CONSTANTS, "double", "integer", "string", "name"})
+_ANY_START = (
+    "{'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}"
+)
+_HINTS = {"=": 'write "=="', "&": 'write "&&"', "|": 'write "||"', "and": 'write "&&"', "or": 'write "||"'}
+
+
+def parse(source: str, release: Release = LATEST) -> Node:
+    """Raises CompileError at the first mistake."""
+    if len(source) > MAX_CODE_POINTS:
+        limit = f"expression code point size exceeds limit: size: {len(source)}, limit {MAX_CODE_POINTS}"
+        raise CompileError.of_whole(limit)
+    parser = _Parser(source, release)
+    with room_to_recurse():
+        root = parser.expression()
+    parser.expect(END)
+    if len(parser.tokens) > MAX_DEPTH and _operator_depth(root) > MAX_DEPTH:
+        raise CompileError.of_whole("max recursion depth exceeded")
+    return root
+
+
+def _operator_depth(root: Node) -> int:
+    """The server's second limit counts selections, methods and all operators but `&&`, `||`, `!` and unary minus."""
+    deepest, pending = 0, [(root, 0)]
+    counted = {"_?_:_", *_BINARY.values()}
+    while pending:
+        node, depth = pending.pop()
+        if isinstance(node, Select | Index | Macro) or (
+            isinstance(node, Call) and (node.target or node.function in counted)
+        ):
+            depth += 1
+        deepest = max(deepest, depth)
+        pending += [(child, depth) for child in node.children()]
+    return deepest
+
+
+class _Parser:
+    def __init__(self, source: str, release: Release) -> None:
+        self.source, self.release = source, release
+        self.tokens = tokenize(source)
+        self.position = 0
+        self.token = self.previous = self.tokens[0]
+        # The server's first limit is on how often one rule of its grammar is open at once.
+        self.open_expressions = self.open_alternatives = self.open_comparisons = self.open_calculations = 0
+
+    def expression(self) -> Node:
+        start = self.token.start
+        self.open_expressions += 1
+        self.check_depth()
+        node = self.logical("||")
+        if self.token.kind == "?":
+            anchor = self.advance().start
+            when_true = self.logical("||")
+            self.expect(":")
+            self.open_alternatives += 1
+            arguments = (node, when_true, self.expression())
+            self.open_alternatives -= 1
+            node = Call(self.span(start, anchor), "_?_:_", arguments)
+        self.open_expressions -= 1
+        return node
+
+    def logical(self, symbol: str) -> Node:
+        operands: list[tuple[Node, Span]] = []
+        anchor = 0
+        while True:
+            start = self.token.start
+            operand = self.logical("&&") if symbol == "||" else self.binary(_RELATION)
+            if not operands and self.token.kind != symbol:
+                return operand
+            operands.append((operand, self.span(start, anchor)))
+            if self.token.kind != symbol:
+                return _balanced(f"_{symbol}_", operands)
+            anchor = self.advance().start
+
+    def binary(self, lowest: int) -> Node:
+        start = self.token.start
+        node = self.unary()
+        while (precedence := _PRECEDENCE.get(self.token.kind, 0)) >= lowest:
+            operator = self.advance()
+            is_comparison = precedence == _RELATION
+            self.open_comparisons += is_comparison
+            self.open_calculations += not is_comparison
+            self.check_depth()
+            arguments = (node, self.binary(precedence + 1))
+            self.open_comparisons -= is_comparison
+            self.open_calculations -= not is_comparison
+            node = Call(self.span(start, operator.start), _BINARY[operator.kind], arguments)
+        return node
+
+    def unary(self) -> Node:
+        first = self.token
+        if first.kind not in ("!", "-") or self.at_negative_number():
+            return self.member()
+        count = 0
+        while self.accept(first.kind):
+            count += 1
+        operand = self.member()
+        return Call(self.span(first.start, first.start), f"{first.kind}_", (operand,)) if count % 2 else operand
+
+    def member(self) -> Node:
+        start, is_name = self.token.start, self.token.kind in ("name", ".")
+        node = self.primary()
+        while self.token.kind in (".", "[", "{"):
+            if self.token.kind == ".":
+                node = self.after_dot(node, start)
+            elif self.token.kind == "[":
+                anchor = self.advance().start
+                optional, key = self.accept("?"), self.expression()
+                self.expect("]")
+                node = Index(self.span(start, anchor), node, key, optional)
+            elif is_name and (name := qualified_name(node)):
+                anchor = self.advance().start
+                entries = self.entries("}", self.field_name)
+                node = Message(self.span(start, anchor), name, entries)
+            else:
+                break
+        return node
+
+    def after_dot(self, operand: Node, start: int) -> Node:
+        dot = self.advance()
+        optional, name = self.accept("?"), self.name()
+        if self.token.kind == "(" and not optional:
+            return self.call(name.text, operand, start)
+        return Select(self.span(start, dot.start), operand, name.text, optional)
+
+    def primary(self) -> Node:
+        token = self.token
+        if token.kind in ("name", "."):
+            return self.identifier_or_call()
+        if token.kind in _CONSTANTS or token.kind in ("string", "integer", "double") or self.at_negative_number():
+            return self.literal()
+        if self.accept("("):
+            node = self.expression()
+            self.expect(")")
+            return node
+        if self.accept("["):
+            entries = self.entries("]", None)
+            return ListLiteral(self.span(token.start, token.start), entries)
+        if self.accept("{"):
+            entries = self.entries("}", self.expression)
+            return MapLiteral(self.span(token.start, token.start), entries)
+        self.unexpected(_ANY_START, self.following().kind in _STARTS)
+
+    def identifier_or_call(self) -> Node:
+        start = self.token.start
+        root = "." if self.accept(".") else ""
+        name = self.name()
+        if name.text in _RESERVED:
+            self.fail(Problem(f"reserved identifier: {name.text}", start, name.end - start))
+        if self.token.kind == "(":
+            return self.call(root + name.text, None, start)
+        return Identifier(Span(start, name.end, name.start), root + name.text)
+
+    def call(self, function: str, target: Node | None, start: int) -> Node:
+        anchor = self.advance().start
+        arguments = [] if self.token.kind == ")" else [self.expression()]
+        while self.accept(","):
+            arguments.append(self.expression())
+        self.expect(")")
+        node = macros.recognise(Call(self.span(start, anchor), function, arguments, target), self.release)
+        if isinstance(node, Problem):
+            self.fail(node)
+        return node
+
+    def literal(self) -> Node:
+        start = self.token.start
+        sign = "-" if self.accept("-") else ""
+        kind, text, _, end = self.advance()
+        if kind in _CONSTANTS:
+            return Literal(Span(start, end, start), _CONSTANTS[kind])
+        try:
+            value = string_value(text) if kind == "string" else number_value(kind, sign + text)
+        except ValueError as error:
+            hint = "write two backslashes, or a raw string such as r'\\d'" if kind == "string" else None
+            self.fail(Problem(str(error), start, end - start, hint))
+        return Literal(Span(start, end, start), value)
+
+    def entries(self, closing: str, read_key: Callable[[], Node] | None) -> list[Entry]:
+        entries = []
+        while self.token.kind not in (closing, ","):
+            optional, key = self.accept("?"), None
+            if read_key:
+                key = read_key()
+                self.expect(":")
+            entries.append(Entry(key, self.expression(), optional))
+            if self.token.kind != "," or self.following().kind in (closing, ","):
+                break
+            self.advance()
+        self.accept(",")
+        self.expect(closing)
+        return entries
+
+    def field_name(self) -> Node:
+        name = self.name()
+        return Literal(Span(name.start, name.end, self.token.start), name.text)
+
+    def name(self) -> Token:
+        kind, text, start, _ = self.token
+        if kind == "quoted":
+            self.fail(Problem("unsupported syntax: '`'", start, len(text), f"write ['{text[1:-1]}']"))
+        if kind != "name":
+            self.unexpected("IDENTIFIER", is_extra=False)
+        return self.advance()
+
+    def at_negative_number(self) -> bool:
+        if self.token.kind != "-":
+            return False
+        kind, text, _, _ = self.following()
+        return kind == "double" or (kind == "integer" and text[-1] not in "uU")
+
+    def span(self, start: int, anchor: int) -> Span:
+        return Span(start, self.previous.end, anchor)
+
+    def following(self) -> Token:
+        return self.tokens[min(self.position + 1, len(self.tokens) - 1)]
+
+    def advance(self) -> Token:
+        self.previous = self.token
+        self.position += 1
+        self.token = self.tokens[self.position]
+        return self.previous
+
+    def accept(self, kind: str) -> bool:
+        return self.token.kind == kind and bool(self.advance())
+
+    def expect(self, kind: str) -> None:
+        if self.token.kind == kind:
+            if kind != END:
+                self.advance()
+        elif self.token.kind == END and kind != ":":
+            self.fail(Problem(f"Syntax error: missing '{kind}' at '{END}'", self.token.start))
+        else:
+            self.unexpected(END if kind == END else f"'{kind}'", self.following().kind == kind)
+
+    def check_depth(self) -> None:
+        operators = max(self.open_comparisons, self.open_calculations) - self.open_alternatives
+        if self.open_expressions + max(operators, 0) > MAX_DEPTH:
+            raise CompileError.of_whole(f"expression recursion limit exceeded: {MAX_DEPTH}")
+
+    def unexpected(self, wanted: str, is_extra: bool) -> NoReturn:
+        kind, text, start, end = self.token
+        if kind == UNKNOWN:
+            message, hint = f"token recognition error at: '{text}'", _HINTS.get(text[0])
+        else:
+            message = f"{'extraneous' if is_extra else 'mismatched'} input '{text}' expecting {wanted}"
+            hint = _HINTS.get(text)
+        self.fail(Problem("Syntax error: " + message.replace("\n", "\\n"), start, max(end - start, 1), hint))
+
+    def fail(self, problem: Problem) -> NoReturn:
+        raise CompileError.at(self.source, [problem])
+
+
+def _balanced(operator: str, operands: Sequence[tuple[Node, Span]]) -> Node:
+    """A long run of `&&` or `||` makes a shallow tree. Each operand's span is anchored at the operator before it."""
+    if len(operands) == 1:
+        return operands[0][0]
+    middle = (len(operands) + 1) // 2
+    span = Span(operands[0][1].start, operands[-1][1].end, operands[middle][1].anchor)
+    return Call(span, operator, (_balanced(operator, operands[:middle]), _balanced(operator, operands[middle:])))

@@ -1,0 +1,84 @@
+"""Between Python's own values and CEL's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from vapc.cel.display import go_value
+from vapc.cel.errors import EvalError, too_large
+from vapc.cel.types import Type
+from vapc.cel.values import INT_MAX, INT_MIN, MAX_ITEMS, Duration, KeyedMap, Opaque, Timestamp, UInt, Value
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def from_python(value: Any) -> Value:
+    """Raises TypeError for what CEL has no type for."""
+    kind = type(value)
+    if value is None or kind is str or kind is bool or kind is float:
+        return value
+    if isinstance(value, int):
+        # As the server reads JSON.
+        return int(value) if INT_MIN <= value <= INT_MAX else float(min(max(value, -(10**308)), 10**308))
+    if isinstance(value, Mapping):
+        if all(type(key) is str for key in value):
+            return {key: from_python(item) for key, item in value.items()}
+        return KeyedMap(*[(from_python(key), from_python(item)) for key, item in value.items()]).simplest()
+    if isinstance(value, list | tuple):
+        return [from_python(item) for item in value]
+    if isinstance(value, datetime):
+        return Timestamp((value.replace(tzinfo=value.tzinfo or UTC) - _EPOCH) // _MICROSECOND * 1000)
+    if isinstance(value, timedelta):
+        return Duration(value // _MICROSECOND * 1000)
+    for base, exact in ((str, str.__str__), (float, float), (bytes | bytearray, bytes)):
+        if isinstance(value, base):
+            return exact(value)
+    raise TypeError(f"CEL has no type for a value of type {kind.__name__}")
+
+
+def to_python(value: Value) -> Any:
+    """A copy, so that the caller cannot change a constant of the program."""
+    require_bounded(value)
+    return _to_python(value)
+
+
+def _to_python(value: Value) -> Any:
+    match value:
+        case UInt():
+            return int(value)
+        case list():
+            return [_to_python(item) for item in value]
+        case Mapping():
+            return {_to_key(key): _to_python(item) for key, item in value.items()}
+        case Timestamp():
+            return _EPOCH + timedelta(microseconds=value.nanoseconds // 1000)
+        case Duration():
+            return timedelta(microseconds=value.nanoseconds // 1000)
+        case Opaque():
+            return _to_python(value.plain())
+        case Type():
+            return value.name
+        case EvalError():
+            raise value
+    return value
+
+
+def _to_key(key: Value) -> Any:
+    plain = _to_python(key)
+    return go_value(key) if isinstance(plain, list | dict) else plain
+
+
+def require_bounded(value: Value) -> None:
+    """Each `.map(x, [x, x])` doubles the size of a value when it is written out, at next to no cost."""
+    pending, count = [value], 0
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list | Mapping):
+            pending += value if isinstance(value, list) else [*value, *value.values()]
+            if (count := count + len(value)) > MAX_ITEMS:
+                raise too_large()
+        elif isinstance(value, Opaque):
+            pending.append(value.plain())
