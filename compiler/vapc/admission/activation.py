@@ -125,17 +125,7 @@ def _authorizer_variables(attributes: Attributes) -> dict[str, Value]:
         namespace=attributes.namespace,
         name=attributes.name,
     )
-    granted = request._replace(verb="create" if target.operation == "CONNECT" else target.operation.lower())
-
-    def authorize(check: authorizer.Attributes) -> tuple[bool, str]:
-        allowed, reason = attributes.cluster.rbac.authorize(check)
-        # The request reached admission, so it was authorised; a new object has no name until after that.
-        is_create = target.operation == "CREATE" and not target.subresource
-        if not allowed and (check._replace(name=granted.name) if is_create else check) == granted:
-            return True, ""
-        return allowed, reason
-
-    return authorizer.authorizer_variables(request, authorize)
+    return authorizer.authorizer_variables(request, attributes.cluster.rbac.authorize)
 
 
 def _present(**fields: Any) -> Object:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -38,6 +39,17 @@ class Violation(NamedTuple):
     """The rule was not false: it could not be evaluated, and the policy fails closed."""
     values: Sequence[tuple[str, str]] = ()
     """With `explain`: each sub-expression that made the rule fail, and its value written as CEL."""
+
+    @property
+    def origin(self) -> str:
+        """The policy and the binding, as the server names them."""
+        binding = f" with binding '{self.binding}'" if self.binding else ""
+        return f"ValidatingAdmissionPolicy '{self.rule.policy}'{binding}"
+
+    def denial(self, resource: str, name: str) -> str:
+        """The server's text for a request that this denies."""
+        quoted = json.dumps(name or "Unknown", ensure_ascii=False)
+        return f"{resource} {quoted} is forbidden: {self.origin} denied request: {self.message}"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -85,6 +97,8 @@ class Decision(NamedTuple):
     """Every failed rule, whatever its actions, in the order of the policies."""
     matched: Sequence[str]
     """The policies that were applied: they and a binding matched, and no match condition was false."""
+    resource: str
+    """With its group, as in `deployments.apps`."""
     namespace: str
     """Empty for a cluster-scoped object."""
     name: str
@@ -94,8 +108,16 @@ class Decision(NamedTuple):
 
     @property
     def denials(self) -> list[Violation]:
-        """`message` tells of the first. A server may tell of the first of any one policy and binding."""
+        """`message` tells of the first."""
         return [violation for violation in self.violations if "Deny" in violation.actions]
+
+    @property
+    def reportable_denials(self) -> list[tuple[Violation, str]]:
+        """Each denial that a server might report, with its text: it takes policies and bindings in no fixed order."""
+        first: dict[str, Violation] = {}
+        for violation in self.denials:
+            first.setdefault(violation.origin, violation)
+        return [(violation, violation.denial(self.resource, self.name)) for violation in first.values()]
 
     def to_json(self) -> dict[str, Any]:
         denial = {"reason": self.reason, "message": self.message} if self.verdict == "deny" else {}

@@ -35,7 +35,7 @@ class Findings:
         """Apply the binding's actions to the validation at `index`."""
         self._violations.append(violation)
         if "Warn" in violation.actions:
-            self._warnings.append(f"Validation failed for {_culprit(violation)}: {violation.message}")
+            self._warnings.append(f"Validation failed for {violation.origin}: {violation.message}")
         if "Audit" in violation.actions and FAILURE_ANNOTATION not in self._annotations:
             self._annotations[FAILURE_ANNOTATION] = [_audit_record(violation, index)]
 
@@ -49,10 +49,11 @@ class Findings:
             self._annotations[key].append(value)
 
     def decision(self, request: Attributes, diagnostics: Sequence[Diagnostic]) -> Decision:
+        resource = request.target.qualified_name
         reason = message = ""
         for violation in self._violations:
             if "Deny" in violation.actions:
-                reason, message = violation.reason, _denial(request, violation)
+                reason, message = violation.reason, violation.denial(resource, request.name)
                 break
         return Decision(
             "deny" if reason else "allow",
@@ -62,23 +63,12 @@ class Findings:
             {key: ", ".join(values) for key, values in self._annotations.items()},
             self._violations,
             list(self.matched),
+            resource,
             request.namespace if request.target.resource.namespaced else "",
             request.name,
             diagnostics,
             self.trace,
         )
-
-
-def _culprit(violation: Violation) -> str:
-    binding = f" with binding '{violation.binding}'" if violation.binding else ""
-    return f"ValidatingAdmissionPolicy '{violation.rule.policy}'{binding}"
-
-
-def _denial(request: Attributes, violation: Violation) -> str:
-    resource = request.target.resource
-    qualified = f"{resource.plural}.{resource.group}" if resource.group else resource.plural
-    name = json.dumps(request.name or "Unknown", ensure_ascii=False)
-    return f"{qualified} {name} is forbidden: {_culprit(violation)} denied request: {violation.message}"
 
 
 def _audit_record(violation: Violation, index: int) -> str:

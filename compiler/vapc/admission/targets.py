@@ -34,8 +34,6 @@ _BODIES = {"CREATE": (True, False), "UPDATE": (True, True), "DELETE": (False, Tr
 class Target:
     """An operation on a resource. Requests with one target meet the same resource rules."""
 
-    __slots__ = ("equivalents", "guess", "is_exempt", "is_namespace", "operation", "resource", "subresource")
-
     def __init__(
         self,
         operation: str,
@@ -48,6 +46,7 @@ class Target:
         self.equivalents = equivalents
         self.guess = guess
         """For a kind that the catalog lacks: what was assumed about it."""
+        self.qualified_name = f"{resource.plural}.{resource.group}".rstrip(".")
         self.is_exempt = resource.plural in _EXEMPT.get(resource.group, ())
         self.is_namespace = (resource.group, resource.plural) == ("", "namespaces")
 

@@ -1,0 +1,20 @@
+"""The recorded decisions in ../shared/conformance/admission, compared in full."""
+
+import pytest
+
+from tests.support.admission import comparable
+from tests.support.paths import SHARED, needs_shared
+from vapc.admission import Admission, Cluster
+from vapc.testing.suites import read_suite
+
+SUITES = sorted((SHARED / "conformance" / "admission").glob("*/*.test.yaml"))
+
+
+@needs_shared
+@pytest.mark.parametrize("path", SUITES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_every_case_gets_the_recorded_decision(path):
+    suite = read_suite(str(path))
+    admission = Admission(suite.policies, Cluster(suite.release, suite.cluster))
+    decided = {case.name: comparable(admission.decide(case.request)) for case in suite.cases}
+    written = suite.document.value["cases"]
+    assert decided == {case["name"]: {key: value for key, value in case["expect"].items() if value} for case in written}
