@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from vapc.cel.display import go_type, go_value
+from vapc.cel.display import go_text, go_type
 from vapc.cel.errors import EvalError
 from vapc.cel.values import INT_MAX, INT_MIN, NONE, NUMBERS, KeyedMap, Optional, Value, contains_key, type_of
 
@@ -17,7 +17,7 @@ def build_list(items: Sequence[Value], optional: Sequence[bool]) -> list[Value]:
         if not is_optional:
             built.append(item)
         elif type(item) is not Optional:
-            raise EvalError(f"cannot initialize optional list element from non-optional value {go_value(item)}")
+            raise EvalError(f"cannot initialize optional list element from non-optional value {go_text(item)}")
         elif item is not NONE:
             built.append(item.value)
     return built
@@ -29,8 +29,8 @@ def build_map(keys_and_values: Sequence[Value], optional: Sequence[bool]) -> Val
         if not is_optional:
             built[key] = value
         elif type(value) is not Optional:
-            entry = f"optional entry '{go_value(key)}'"
-            raise EvalError(f"cannot initialize {entry} from non-optional value {go_value(value)}")
+            entry = f"optional entry '{go_text(key)}'"
+            raise EvalError(f"cannot initialize {entry} from non-optional value {go_text(value)}")
         elif value is NONE:
             built.discard(key)
         else:
@@ -55,7 +55,7 @@ def look_up(container: Value, key: Value) -> Value:
 
 
 def missing(container: Value, key: Value) -> EvalError:
-    return EvalError(f"{'index out of bounds' if type(container) is list else 'no such key'}: {go_value(key)}")
+    return EvalError(f"{'index out of bounds' if type(container) is list else 'no such key'}: {go_text(key)}")
 
 
 def _index(key: Value) -> int:
@@ -64,5 +64,5 @@ def _index(key: Value) -> int:
     if type(key) not in NUMBERS:
         raise EvalError(f"unsupported index type '{type_of(key).name}' in list")
     if not INT_MIN < key <= INT_MAX or key != int(key):
-        raise EvalError(f"unsupported index value {go_value(key)} in list")
+        raise EvalError(f"unsupported index value {go_text(key)} in list")
     return int(key)

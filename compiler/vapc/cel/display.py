@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from math import isfinite, isnan
 
-from vapc.cel.libraries.go_strings import quote
 from vapc.cel.types import Type
 from vapc.cel.values import NONE, Duration, LazyMap, Opaque, Optional, Timestamp, UInt, Value
 
@@ -19,6 +18,7 @@ _GO_TYPES = {
     bytes: "types.Bytes",
     list: "*types.baseList",
 }
+ESCAPES = {character: "\\" + letter for character, letter in zip('\a\b\f\n\r\t\v\\"', 'abfnrtv\\"', strict=True)}
 
 
 def format_double(number: float) -> str:
@@ -33,6 +33,20 @@ def format_double(number: float) -> str:
     return f"{'-' if number < 0 else ''}{first}{'.' if rest else ''}{''.join(rest)}e{exponent:+03}"
 
 
+def quote(text: str) -> str:
+    """Go's `%q`, which is also a CEL literal."""
+    return '"' + "".join(map(_quoted_character, text)) + '"'
+
+
+def _quoted_character(character: str) -> str:
+    if character in ESCAPES or character.isprintable():
+        return ESCAPES.get(character, character)
+    point = ord(character)
+    if point < 0x80 or 0xDC80 <= point <= 0xDCFF:  # The second stands for a byte that is not UTF-8.
+        return f"\\x{point & 0xFF:02x}"
+    return f"\\u{point:04x}" if point <= 0xFFFF else f"\\U{point:08x}"
+
+
 def go_type(value: Value) -> str:
     """Go's `%T`."""
     if isinstance(value, Opaque):
@@ -40,7 +54,7 @@ def go_type(value: Value) -> str:
     return "*types.Type" if isinstance(value, Type) else _GO_TYPES.get(type(value), "*types.baseMap")
 
 
-def go_value(value: Value) -> str:
+def go_text(value: Value) -> str:
     """Go's `%v`."""
     match value:
         case None:
@@ -54,11 +68,11 @@ def go_value(value: Value) -> str:
         case LazyMap():
             return "{...}"
         case list():
-            return f"[{', '.join([go_value(item) for item in value])}]"
+            return f"[{', '.join([go_text(item) for item in value])}]"
         case Mapping():
-            return "{" + ", ".join([f"{go_value(key)}: {go_value(item)}" for key, item in value.items()]) + "}"
+            return "{" + ", ".join([f"{go_text(key)}: {go_text(item)}" for key, item in value.items()]) + "}"
         case Optional():
-            return "optional.none()" if value is NONE else f"optional({go_value(value.value)})"
+            return "optional.none()" if value is NONE else f"optional({go_text(value.value)})"
         case Duration() | Timestamp():
             from vapc.cel.times import go_duration, go_time
 
@@ -87,7 +101,7 @@ def abbreviated(value: Value, room: int = 120) -> str:
             return f"{value.cel_type}({abbreviated(value.plain(), room)})"
         case Type():
             return value.name
-    return go_value(value)
+    return go_text(value)
 
 
 def _abbreviated_container(value: Value, room: int) -> str:
@@ -114,7 +128,7 @@ def as_json(value: Value) -> Value:
         case list():
             return [as_json(item) for item in value]
         case Mapping():
-            return {key if type(key) is str else go_value(key): as_json(value[key]) for key in value}
+            return {key if type(key) is str else go_text(key): as_json(value[key]) for key in value}
         case Opaque():
             return as_json(value.plain())
         case Type():

@@ -136,6 +136,9 @@ class _Parser:
         count = 0
         while self.accept(first.kind):
             count += 1
+        if self.token.kind == "-" and not self.at_negative_number():
+            _, text, start, _ = self.following()
+            self.fail(Problem(f"Syntax error: no viable alternative at input '-{text}'", start))
         operand = self.member()
         return Call(self.span(first.start, first.start), f"{first.kind}_", (operand,)) if count % 2 else operand
 
@@ -178,10 +181,10 @@ class _Parser:
         if self.accept("["):
             entries = self.entries("]", None)
             return ListLiteral(self.span(token.start, token.start), entries)
-        if self.accept("{"):
-            entries = self.entries("}", self.expression)
-            return MapLiteral(self.span(token.start, token.start), entries)
-        self.unexpected(_ANY_START, self.following().kind in _STARTS)
+        if not self.accept("{"):
+            self.unexpected(_ANY_START, self.following().kind in _STARTS)
+        entries = self.entries("}", self.expression)
+        return MapLiteral(self.span(token.start, token.start), entries)
 
     def identifier_or_call(self) -> Node:
         start = self.token.start

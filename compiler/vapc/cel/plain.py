@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from vapc.cel.display import go_value
+from vapc.cel.display import go_text
 from vapc.cel.errors import EvalError, too_large
 from vapc.cel.types import Type
 from vapc.cel.values import INT_MAX, INT_MIN, MAX_ITEMS, Duration, KeyedMap, Opaque, Timestamp, UInt, Value
@@ -68,7 +68,7 @@ def _to_python(value: Value) -> Any:
 
 def _to_key(key: Value) -> Any:
     plain = _to_python(key)
-    return go_value(key) if isinstance(plain, list | dict) else plain
+    return go_text(key) if isinstance(plain, list | dict) else plain
 
 
 def require_bounded(value: Value) -> None:

@@ -85,7 +85,7 @@ class Index(Node):
 class Call(Node):
     """`function(arguments)`, `target.function(arguments)`, or an operator under the server's name for it.
 
-    The operators are `_&&_` and `_||_` (two arguments each), `_?_:_`, `!_`, `-_`, `@in`, and `_==_`, `_+_` and the like.
+    The operators are `_&&_` and `_||_` (of two arguments), `_?_:_`, `!_`, `-_`, `@in`, `_==_`, `_+_` and the like.
     In `sets.contains(a, b)` the parser takes `sets` for a target; the checker finds out that it is not.
     """
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
+from vapc.cel.display import quote
 from vapc.cel.errors import EvalError
-from vapc.cel.libraries.go_strings import quote
 from vapc.cel.values import FIRST_SECOND, INT_MAX, INT_MIN, LAST_SECOND, SECOND, Duration, Timestamp
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

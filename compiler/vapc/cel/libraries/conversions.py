@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from math import isinf
 
-from vapc.cel.display import go_value
+from vapc.cel.display import go_text
 from vapc.cel.errors import EvalError, Problem
 from vapc.cel.libraries.go_strings import to_bytes
 from vapc.cel.libraries.operators import in_range
@@ -111,7 +111,7 @@ library.function("int", [DURATION], INT)(lambda duration: duration.nanoseconds)
 library.function("int", [TIMESTAMP], INT)(lambda timestamp: timestamp.nanoseconds // SECOND)
 
 for _type in (BOOL, DOUBLE, INT, UINT):
-    library.function("string", [_type], STRING)(go_value)
+    library.function("string", [_type], STRING)(go_text)
 library.function("string", [DURATION], STRING)(str)
 library.function("string", [TIMESTAMP], STRING)(str)
 

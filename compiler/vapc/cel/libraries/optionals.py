@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from vapc.cel.display import go_value
+from vapc.cel.display import go_text
 from vapc.cel.errors import EvalError
 from vapc.cel.library import Library
 from vapc.cel.types import BOOL, ListOf, OptionalOf, T
@@ -58,5 +58,5 @@ def last(items: list[Value]) -> Optional:
 def unwrap(items: list[Value]) -> list[Value]:
     for item in items:
         if type(item) is not Optional:
-            raise EvalError(f"value {go_value(item)} is not optional")
+            raise EvalError(f"value {go_text(item)} is not optional")
     return [value_of(item) for item in items if item is not NONE]

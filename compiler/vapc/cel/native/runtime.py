@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from time import process_time
 
 from vapc.cel.containers import ABSENT, look_up, missing
-from vapc.cel.display import go_type, go_value
+from vapc.cel.display import go_text, go_type
 from vapc.cel.engine import EXPRESSION_COST_LIMIT, Activation
 from vapc.cel.errors import AbortError, CostLimitError, EvalError, no_such_overload
 from vapc.cel.library import mismatch
@@ -132,7 +132,7 @@ def insert(built: KeyedMap, key: Value, value: Value) -> Value:
     if isinstance(value, EvalError):
         return value
     if key in built:
-        return EvalError(f"insert failed: key {go_value(key)} already exists")
+        return EvalError(f"insert failed: key {go_text(key)} already exists")
     built[key] = value
     return built
 
