@@ -6,6 +6,7 @@ import re
 from typing import Any, NoReturn
 
 from vapc.diagnostics import Diagnostic, InputError
+from vapc.kube.problems import describe_path
 from vapc.source import Document, FieldPath, Object
 
 _TYPE_NAMES = {str: "a string", list: "a list", dict: "a mapping", bool: "true or false"}
@@ -90,15 +91,13 @@ def _priority(version: str) -> tuple[int, int, int, str]:
 
 def _require(crd: Document, path: FieldPath, expected: type) -> Any:
     """The value at `path`, whose parent has been checked already."""
-    parent = crd.value
-    for step in path[:-1]:
-        parent = parent[step]
-    value = parent[path[-1]] if isinstance(parent, list) else parent.get(path[-1])
+    parent = crd.child(*path[:-1]).value
+    value = parent[path[-1]] if isinstance(path[-1], int) else parent.get(path[-1])
     if not isinstance(value, expected):
         _refuse(crd, path, "is required" if value is None else f"must be {_TYPE_NAMES[expected]}")
     return value
 
 
 def _refuse(crd: Document, path: FieldPath, problem: str) -> NoReturn:
-    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:]
-    raise InputError(Diagnostic("invalid-crd", f"CustomResourceDefinition: {field} {problem}", crd.position(path)))
+    message = f"CustomResourceDefinition: {describe_path(path)} {problem}"
+    raise InputError(Diagnostic("invalid-crd", message, crd.position(path)))

@@ -1,24 +1,22 @@
-"""Turns what a client sends into what validating admission sees."""
+"""Turns what a client sends into what validating admission sees, in the server's steps:
+
+decode and default (decoding.py, custom_resources.py), the mutating plugins (plugins.py), the server's own metadata
+(metadata.py), and the kind's strategy (strategies.py). No step changes a document's value.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from vapc.diagnostics import Diagnostic
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.kube import metadata, plugins
 from vapc.kube.catalog import Catalog, Resource
+from vapc.kube.custom_resources import decode_custom, decode_schemaless
+from vapc.kube.decoding import built_in_decoder
+from vapc.kube.problems import Problem, diagnose
+from vapc.kube.strategies import Requester, prepare_for_create, prepare_for_update, through_subresource
 from vapc.source import Document, Object
-
-
-class Requester(Protocol):
-    @property
-    def username(self) -> str: ...
-    @property
-    def groups(self) -> Sequence[str]: ...
-    @property
-    def uid(self) -> str: ...
-    @property
-    def extra(self) -> Mapping[str, Sequence[str]] | None: ...
 
 
 class Prepared(NamedTuple):
@@ -34,6 +32,12 @@ class Preparer:
 
     def __init__(self, catalog: Catalog, cluster: Iterable[Document] = ()) -> None:
         self.catalog = catalog
+        self._existing: dict[tuple[str, str], dict[str, Object]] = {}
+        for document in cluster:
+            if _type_of(document) in plugins.LOOKED_UP:
+                obj = self.stored(document)
+                place = self._existing.setdefault((obj["kind"], obj["metadata"].get("namespace", "")), {})
+                place[obj["metadata"].get("name", "")] = obj
 
     def prepare(
         self,
@@ -45,7 +49,129 @@ class Preparer:
         namespace: str = "default",
         user: Requester | None = None,
     ) -> Prepared:
-        raise NotImplementedError
+        """The objects of a request: a CREATE or CONNECT has only `document`, a DELETE only `old`, an UPDATE both.
+
+        `resource` is the request's target, by default the documents' own kind. `namespace` is for an object that names
+        none. For /scale, each document may be a Scale or the object that is scaled.
+        Raises InputError for a value of the wrong type.
+        """
+        diagnostics: list[Diagnostic] = []
+        stored = None if old is None else self._stored(old, namespace, diagnostics)
+        if document is None:
+            return Prepared(None, stored, diagnostics)
+        problems: list[Problem] = []
+        own = self.catalog.find(*_type_of(document))
+        resource = resource or own
+        if stored is not None:
+            namespace = stored["metadata"].get("namespace", namespace)
+        obj = self._decode(document, own, namespace, problems)
+        if subresource == "scale" and resource is not None:
+            obj, stored = self._scaled(obj, stored, resource)
+        elif stored is not None:
+            stored = self._in_version_of(obj, stored, document)
+            obj = self._updated(obj, stored, own, subresource)
+        elif not subresource:
+            self._create(obj, own, user, problems)
+        if problems:
+            diagnostics += diagnose(problems, document)
+        return Prepared(obj, stored, diagnostics)
 
     def stored(self, document: Document, namespace: str = "default") -> Object:
-        raise NotImplementedError
+        """An existing object as the server holds it: created, and then given the status that the document has."""
+        return self._stored(document, namespace, [])
+
+    def _stored(self, document: Document, namespace: str, diagnostics: list[Diagnostic]) -> Object:
+        problems: list[Problem] = []
+        resource = self.catalog.find(*_type_of(document))
+        obj = self._decode(document, resource, namespace, problems)
+        diagnostics += diagnose(problems, document)
+        if "metadata" not in obj:
+            return obj
+        history = metadata.written_history(obj["metadata"])
+        written = dict(obj)
+        self._create(obj, resource, None, [], history)
+        obj["metadata"] |= {"resourceVersion": "1"} | history
+        if resource is None:
+            return obj
+        if document.value.get("status") and "status" in resource.subresources:
+            obj = through_subresource(obj | {"status": written["status"]}, obj, resource, "status")
+        # Reading from storage applies the defaults again, now to what the strategy has added or reset.
+        return self._decode(Document.of(obj), resource, namespace, [])
+
+    def _decode(self, document: Document, resource: Resource | None, namespace: str, problems: list[Problem]) -> Object:
+        """Raises InputError at once, so that no later step meets a stand-in for a wrong value."""
+        schema = resource.schema if resource else self.catalog.body_schema(*_type_of(document))
+        if schema is None:
+            obj = decode_schemaless(document.value, self.catalog.release, problems)
+        elif schema.type_name:
+            obj = built_in_decoder(schema)(document.value, (), problems)
+        else:
+            obj = decode_custom(document.value, schema, problems)
+        if problems and (errors := [problem for problem in problems if problem.severity == "error"]):
+            diagnose(errors, document)
+        if resource and not resource.namespaced:
+            obj["metadata"].pop("namespace", None)
+        elif "metadata" in obj:
+            obj["metadata"].setdefault("namespace", namespace)
+        return obj
+
+    def _create(
+        self,
+        obj: Object,
+        resource: Resource | None,
+        user: Requester | None,
+        problems: list[Problem],
+        history: Object | None = None,
+    ) -> None:
+        if "metadata" not in obj:
+            return
+        if resource and not resource.crd:
+            plugins.mutate_new(obj, plugins.Surroundings(self._existing_objects, problems))
+        metadata.stamp_new(obj)
+        if history:
+            obj["metadata"] |= history
+        prepare_for_create(obj, resource, user)
+
+    def _updated(self, obj: Object, old: Object, resource: Resource | None, subresource: str) -> Object:
+        if "metadata" not in obj:
+            return obj
+        metadata.inherit(obj["metadata"], old["metadata"])
+        if resource and not resource.crd:
+            plugins.mutate_updated(obj, plugins.Surroundings(self._existing_objects, []))
+        if subresource:
+            return through_subresource(obj, old, resource, subresource) if resource else obj
+        prepare_for_update(obj, old, resource)
+        return obj
+
+    def _scaled(self, obj: Object, old: Object | None, resource: Resource) -> tuple[Object, Object | None]:
+        from vapc.kube.scale import scale_of
+
+        if old is None:
+            return scale_of(obj, resource), None
+        old_scale = scale_of(old, resource)
+        return old_scale | {"spec": scale_of(obj, resource)["spec"]}, old_scale
+
+    def _in_version_of(self, obj: Object, old: Object, document: Document) -> Object:
+        if (old["apiVersion"], old["kind"]) == (obj["apiVersion"], obj["kind"]):
+            return old
+        from vapc.kube.conversion import UnknownConversionError, convert
+
+        try:
+            if old["kind"] != obj["kind"]:
+                raise UnknownConversionError(f"the object is a {obj['kind']}, but the old object is a {old['kind']}")
+            return convert(old, obj["apiVersion"], self.catalog)
+        except UnknownConversionError as error:
+            hint = "give both objects the same apiVersion and kind"
+            raise InputError(Diagnostic("mismatched-objects", str(error), document.position(), hint)) from error
+
+    def _existing_objects(self, kind: str, namespace: str) -> dict[str, Object]:
+        return self._existing.get((kind, namespace), {})
+
+
+def _type_of(document: Document) -> tuple[str, str]:
+    value = document.value
+    if type(value) is dict:
+        api_version, kind = value.get("apiVersion"), value.get("kind")
+        if type(api_version) is str and type(kind) is str and api_version and kind:
+            return api_version, kind
+    raise InputError(Diagnostic("not-an-object", "an object needs an apiVersion and a kind", document.position()))

@@ -39,6 +39,11 @@ class Schema:
         return f"Schema({self.name or self.type})"
 
     @property
+    def unversioned_name(self) -> str:
+        """`core.SecurityContext`: how the tables in this package name a built-in type in all its versions."""
+        return f"{self.type_name.partition('.')[0]}.{self.name}"
+
+    @property
     def type(self) -> str:
         return "" if self.is_int_or_string else str(self.raw.get("type", ""))
 

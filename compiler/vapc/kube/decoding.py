@@ -1,0 +1,161 @@
+"""Does to a built-in object what reading it into Go types, defaulting it and writing it out again does.
+
+Each struct's decoder is planned once, and each of its fields when an object first has it.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from vapc.kube.defaulting import RULES
+from vapc.kube.defaults import constant_defaults
+from vapc.kube.gates import closed_gate
+from vapc.kube.problems import Decoder, Problem, Trail, unknown_field, wrong_type
+from vapc.kube.scalars import scalar_decoder, zero_scalar
+from vapc.kube.schema import Schema
+from vapc.source import Object
+
+_Field = tuple[type | None, bool, Decoder]
+"""The Python type of the values that need no decoding, whether a zero value stays, and the decoder."""
+
+_EXTRA_FORMS = {"array": list, "boolean": bool}
+
+
+@cache
+def built_in_decoder(root: Schema) -> Decoder:
+    return _Planner(root.name).decoder(root)
+
+
+def zero_struct(schema: Schema) -> Object:
+    """A struct as Go makes it, without defaults."""
+    return {
+        name: _zero(schema.properties[name]) if field["empty"] == "zero" else None
+        for name, field in schema.raw["properties"].items()
+        if field["empty"] in ("zero", "null")
+    }
+
+
+def _zero(schema: Schema) -> Any:
+    return zero_struct(schema) if schema.type_name else zero_scalar(schema)
+
+
+def _plain_type(schema: Schema) -> type | None:
+    return None if schema.format else {"string": str, "boolean": bool}.get(schema.type)
+
+
+class _Planner:
+    """One for each kind, since a type's feature gates can depend on the kind that holds it."""
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+        self._structs: dict[str, Decoder] = {}
+
+    def decoder(self, schema: Schema, *, in_resource_list: bool = False) -> Decoder:
+        if schema.type_name:
+            if schema.type_name not in self._structs:
+                self._structs[schema.type_name] = self._struct(schema)
+            struct = self._structs[schema.type_name]
+            return _struct_or(_EXTRA_FORMS[schema.raw["or"]], struct) if "or" in schema.raw else struct
+        if schema.items is not None:
+            return _list(schema, _plain_type(schema.items), self.decoder(schema.items))
+        if schema.values is not None:
+            decode_value = self.decoder(schema.values, in_resource_list=in_resource_list)
+            return _map(schema, _plain_type(schema.values), decode_value)
+        return scalar_decoder(schema, in_resource_list=in_resource_list)
+
+    def _struct(self, schema: Schema) -> Decoder:
+        start = zero_struct(schema) | constant_defaults(schema)
+        constants = {name: value for name, value in start.items() if not isinstance(value, dict | list)}
+        # These are decoded for each object, which gives them their own defaults and makes them safe to change.
+        built = [(name, value, self._field(schema, name)[2]) for name, value in start.items() if name not in constants]
+        fields: dict[str, _Field] = {}
+        apply_rule = RULES.get(schema.type_name) or RULES.get(schema.unversioned_name)
+        release = schema.release
+
+        def decode(value: Any, trail: Trail, problems: list[Problem]) -> Object:
+            result = constants.copy()
+            if type(value) is dict:
+                for name, item in value.items():
+                    try:
+                        plain, keeps_zero, decode_item = fields[name]
+                    except KeyError:
+                        if name not in schema.properties:
+                            problems.append(unknown_field((trail, name), schema))
+                            continue
+                        plain, keeps_zero, decode_item = fields[name] = self._field(schema, name)
+                    if type(item) is not plain:
+                        if item is None:
+                            continue
+                        item = decode_item(item, (trail, name), problems)
+                    if item or keeps_zero:
+                        result[name] = item
+            elif value is not None:
+                problems.append(wrong_type(trail, value, schema))
+            for name, initial, decode_item in built:
+                if name not in result:
+                    result[name] = decode_item(initial, (trail, name), [])
+            if apply_rule:
+                apply_rule(result, release)
+            return result
+
+        return decode
+
+    def _field(self, owner: Schema, name: str) -> _Field:
+        schema = owner.properties[name]
+        decode = self.decoder(schema, in_resource_list=owner.type_name.startswith("core."))
+        if gate := closed_gate(self._kind, f"{owner.unversioned_name}.{name}", owner.release):
+            return None, False, _gated(decode, gate, schema)
+        empty = schema.raw["empty"]
+        # The struct starts with each plain field's zero value or default, which a zero value must not replace.
+        keeps_zero = empty in ("kept", "null") or (empty == "zero" and schema.type in ("object", ""))
+        return _plain_type(schema), keeps_zero, decode
+
+
+def _list(schema: Schema, plain: type | None, decode_item: Decoder) -> Decoder:
+    def decode(value: Any, trail: Trail, problems: list[Problem]) -> list[Any] | None:
+        if type(value) is not list:
+            if value is not None:
+                problems.append(wrong_type(trail, value, schema))
+            return None
+        result = value.copy()
+        for index, item in enumerate(value):
+            if type(item) is not plain:
+                result[index] = decode_item(item, (trail, index), problems)
+        return result
+
+    return decode
+
+
+def _map(schema: Schema, plain: type | None, decode_item: Decoder) -> Decoder:
+    def decode(value: Any, trail: Trail, problems: list[Problem]) -> Object | None:
+        if type(value) is not dict:
+            if value is not None:
+                problems.append(wrong_type(trail, value, schema))
+            return None
+        result = value.copy()
+        for key, item in value.items():
+            if type(item) is not plain:
+                result[key] = decode_item(item, (trail, key), problems)
+        return result
+
+    return decode
+
+
+def _struct_or(other_form: type, decode_struct: Decoder) -> Decoder:
+    """For the places in a CRD that take a schema or something else."""
+
+    def decode(value: Any, trail: Trail, problems: list[Problem]) -> Any:
+        return value if type(value) is other_form else decode_struct(value, trail, problems)
+
+    return decode
+
+
+def _gated(decode_field: Decoder, gate: str, schema: Schema) -> Decoder:
+    message = f"the server drops {{field}}: the feature gate {gate} is off by default in Kubernetes {schema.release}"
+
+    def decode(value: Any, trail: Trail, problems: list[Problem]) -> None:
+        if decode_field(value, trail, problems) or not schema.drops_zero:
+            problems.append(Problem(trail, "gated-field", message, severity="warning"))
+
+    return decode

@@ -1,0 +1,50 @@
+"""The metadata that the server sets. What would be random or the time of day is the same on every run."""
+
+from __future__ import annotations
+
+from zlib import crc32
+
+from vapc.source import Object
+
+NOW = "2025-01-01T00:00:00Z"
+GENERATED_SUFFIX = "x7k2p"
+
+_LONGEST_PREFIX = 58
+_SERVER_OWNED = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "resourceVersion")
+
+
+def stamp_new(obj: Object) -> None:
+    metadata = obj["metadata"]
+    if "uid" in metadata or "deletionTimestamp" in metadata or "resourceVersion" in metadata:
+        for name in (*_SERVER_OWNED, "selfLink"):
+            metadata.pop(name, None)
+    if "name" not in metadata and "generateName" in metadata:
+        metadata["name"] = metadata["generateName"][:_LONGEST_PREFIX] + GENERATED_SUFFIX
+    identity = f"{obj['kind']}/{metadata.get('namespace')}/{metadata.get('name')}"
+    metadata["uid"] = f"{crc32(identity.encode(errors='replace')):08x}-0000-4000-8000-000000000000"
+    metadata["creationTimestamp"] = NOW
+    if "managedFields" not in metadata:
+        entry = {"manager": "vapc", "operation": "Update", "time": NOW, "fieldsType": "FieldsV1", "fieldsV1": {}}
+        metadata["managedFields"] = [{"apiVersion": obj["apiVersion"], **entry}]
+
+
+def written_history(metadata: Object) -> Object:
+    """What the manifest of an existing object says of its past, which creating it anew would wipe."""
+    return {name: metadata[name] for name in (*_SERVER_OWNED, "generation") if metadata.get(name) is not None}
+
+
+def inherit(metadata: Object, old: Object) -> None:
+    """An update cannot change what the server owns."""
+    metadata.pop("selfLink", None)
+    for name in (*_SERVER_OWNED, "generation"):
+        if name in old:
+            metadata[name] = old[name]
+        else:
+            metadata.pop(name, None)
+    if "managedFields" in old:
+        metadata.setdefault("managedFields", old["managedFields"])
+
+
+def scratch_copy(metadata: Object) -> Object:
+    """A copy that takes the annotations and finalizers that a step adds, where only its other changes are wanted."""
+    return metadata | {"annotations": dict(metadata.get("annotations", {})), "finalizers": []}
