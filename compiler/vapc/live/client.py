@@ -10,7 +10,6 @@ import ssl
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from vapc.live.processes import LOOPBACK
 
@@ -78,8 +77,10 @@ def _impersonation(user: UserInfo | None) -> Iterator[tuple[str, str]]:
     for group in user.get("groups") or ():
         yield "Impersonate-Group", group
     for key, values in (user.get("extra") or {}).items():
+        # The server lowers the case of a header's name before it undoes the escapes.
+        escaped = "".join(f"%{byte:02x}" for byte in key.encode())
         for value in values:
-            yield f"Impersonate-Extra-{quote(key, safe='')}", value
+            yield f"Impersonate-Extra-{escaped}", value
 
 
 def _warning_text(header: str) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from vapc.kube.catalog import Catalog
 from vapc.live.errors import wait_for
 from vapc.live.objects import Objects
+from vapc.live.roles import CLUSTER_ROLES
 from vapc.live.server import Server
 from vapc.live.storage import PERMANENT_NAME
 from vapc.source import Object
@@ -54,5 +55,4 @@ def _install(server: Server, name: str, spec: Object) -> None:
 
 
 def _warnings(server: Server) -> str:
-    path = "/apis/rbac.authorization.k8s.io/v1/clusterroles?dryRun=All"
-    return "\n".join(server.call("POST", path, {"metadata": {"name": _PROBE}}).warnings)
+    return "\n".join(server.call("POST", f"{CLUSTER_ROLES}?dryRun=All", {"metadata": {"name": _PROBE}}).warnings)

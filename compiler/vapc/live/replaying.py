@@ -14,6 +14,7 @@ from vapc.live import markers
 from vapc.live.answers import Answer
 from vapc.live.errors import RefusalError, SetUpError
 from vapc.live.objects import Objects
+from vapc.live.roles import aggregate_roles
 from vapc.live.sending import CACHE_LAG, Sender
 from vapc.live.server import Server
 from vapc.live.staging import Staged, stage
@@ -76,6 +77,7 @@ def _set_up(
     store({"CustomResourceDefinition"})
     store(_CACHED_KINDS - {"CustomResourceDefinition", "Namespace", *_CALLING_KINDS})
     store({document.value["kind"] for document in existing} - _CACHED_KINDS)
+    aggregate_roles(server)
     catalog = Catalog(server.release, existing)
     staged: list[Staged | Answer] = []
     for request in requests:

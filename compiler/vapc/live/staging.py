@@ -28,7 +28,10 @@ class Staged(NamedTuple):
 
 
 def stage(server: Server, objects: Objects, request: Request) -> Staged:
-    """The request must name its resource. Must run while no policy is in force. Leaves behind only namespaces and service accounts."""
+    """Leaves behind only namespaces and service accounts.
+
+    The request must name its resource, and no policy may be in force yet.
+    """
     body = body_of(request).value
     metadata = metadata_of(body)
     old = request.old_object.value if request.old_object else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from vapc.releases import target_release
 from vapc.spec import Model, SpecError
@@ -90,6 +90,13 @@ class Expectation(_Part):
         return self
 
 
+# Only the form that was written is tried, so that a mistake in it is the only one reported.
+VerdictOrExpectation = Annotated[
+    Annotated[Verdict, Tag("short form")] | Annotated[Expectation, Tag("long form")],
+    Discriminator(lambda value: "long form" if isinstance(value, dict) else "short form"),
+]
+
+
 class Case(_Part):
     """One request, and what it must get."""
 
@@ -113,7 +120,7 @@ class Case(_Part):
     """The namespace of a namespaced object that names none."""
     dry_run: bool = False
     """Whether the request is a dry run."""
-    expect: Verdict | Expectation | None = None
+    expect: VerdictOrExpectation | None = None
     """The verdict, or more of the decision. Without it the case is decided and shown, and neither passes nor fails."""
 
     @property

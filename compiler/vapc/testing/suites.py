@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from vapc.admission import Request, User
@@ -141,15 +142,17 @@ class _Reader:
             if entry.value["kind"].endswith("List") and "items" in entry.value:
                 hint = "write its items in its place, or put it in a file"
                 self.diagnostics.append(Diagnostic("invalid-list", "a List cannot be inline", entry.position(), hint))
-        paths = [path for entry in named if (path := self._existing_path(entry))]
+        paths = {path: entry for entry in named if (path := self._existing_path(entry))}
         try:
-            found = read(paths)
+            found = read(list(paths))
         except InputError as error:
             self.diagnostics += error.diagnostics
             return inline
-        if paths and not found:
-            message = f"there is no Kubernetes object in {' or '.join(paths)}"
-            self.diagnostics.append(Diagnostic("no-objects", message, named[0].position()))
+        files = {document.file for document in found}
+        for path, entry in paths.items():
+            if not any(_is_within(file, path) for file in files):
+                message = f"there is no Kubernetes object in {path}"
+                self.diagnostics.append(Diagnostic("no-objects", message, entry.position()))
         self.diagnostics += [warning for document in found for warning in document.warnings]
         return [*found, *inline]
 
@@ -167,6 +170,10 @@ def _join(folder: str, written: str) -> str:
     path = os.path.join(folder or os.curdir, written.replace("\0", "\\0"))
     short = os.path.normpath(path)
     return short if short != "-" and os.path.realpath(short) == os.path.realpath(path) else path
+
+
+def _is_within(file: str, path: str) -> bool:
+    return any(Path(form(file)).is_relative_to(form(path)) for form in (os.path.abspath, os.path.realpath))
 
 
 def _nearest_file(path: str) -> str | None:
