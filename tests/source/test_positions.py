@@ -85,6 +85,10 @@ def test_a_document_starts_at_its_first_value():
     assert (last(YAML).line, last(YAML).child("merged").line) == (5, 14)
 
 
+def test_gives_the_text_of_its_own_lines_only():
+    assert [last(YAML).line_text(line) for line in (1, 3, 17, 18)] == ["", "# A comment.", "alias: *base", ""]
+
+
 def test_a_derived_value_is_wholly_at_its_origin():
     origin = last(YAML).child("merged")
     derived = origin.derived({"list": ["text"]})

@@ -33,17 +33,24 @@ class Intake(Spool[Batch]):
         batch: Batch = []
         size = 0
         for count, piece in enumerate(read_pieces(paths), 1):
-            batch.append(piece)
             if isinstance(piece, Piece):
                 size += len(piece.fragment.text)
-                if _may_hold_cluster_object(piece.fragment):
-                    self.cluster_objects += filter(_is_cluster_object, objects_in(piece))
+                batch += self._look_into(piece) if _may_hold_cluster_object(piece.fragment) else [piece]
+            else:
+                batch.append(piece)
             if size >= _BATCH_CHARACTERS:
                 self.append(batch)
                 batch, size = [], 0
                 on_progress(count)
         if batch:
             self.append(batch)
+
+    def _look_into(self, piece: Piece) -> Batch:
+        """Note the piece's Namespaces and CRDs. If it holds only problems, they stand for it from now on."""
+        found = list(objects_in(piece))
+        self.cluster_objects += filter(_is_cluster_object, found)
+        problems: Batch = [each for each in found if isinstance(each, Diagnostic)]
+        return problems if len(problems) == len(found) else [piece]
 
 
 def _may_hold_cluster_object(fragment: Fragment) -> bool:

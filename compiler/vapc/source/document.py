@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Object = dict[str, Any]
 FieldPath = tuple[str | int, ...]
 
-_BLANKS_AND_COMMENTS = re.compile(r"(?:[ \t]*(?:#.*)?\n)*")
+_LINE_WITH_CONTENT = re.compile(r"^[ \t]*[^ \t\n#]", re.MULTILINE)
 
 
 class Document:
@@ -69,8 +69,12 @@ class Document:
         """The line on which the value starts, or 0 if it has none."""
         if self._path:
             return self.position().line
-        lead = _BLANKS_AND_COMMENTS.match(self._fragment.text)
-        return self._fragment.line_at(lead.end() if lead else 0)
+        first = _LINE_WITH_CONTENT.search(self._fragment.text)
+        return self._fragment.line_at(first.start() if first else 0)
+
+    def line_text(self, line: int) -> str:
+        """The text of a line of the file, or "" beyond the `---` lines around this document."""
+        return self._fragment.line_text(line)
 
     def position(
         self, path: FieldPath = (), *, key: bool = False, offset: int | None = None, length: int | None = None
@@ -109,7 +113,7 @@ class Document:
         return [self._warning(each) for each in sorted(replaced, key=lambda each: (each.winner.start, each.name))]
 
     def _warning(self, key: ReplacedKey) -> Diagnostic:
-        line = self._fragment.line_at(key.lost.start)
+        line = self._fragment.position(key.lost.start).line
         if key.by_merge:
             message, hint = f'this merge replaces the key "{key.name}" on line {line}', "put << first in its mapping"
         else:

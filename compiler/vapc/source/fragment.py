@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError, Position
@@ -27,19 +32,29 @@ class Fragment(NamedTuple):
     def line_at(self, index: int) -> int:
         return self.line + self.text.count("\n", 0, index)
 
+    def line_text(self, line: int) -> str:
+        """The text of a line of the file, or "" if it is not in this fragment."""
+        lines = _lines(self.text)[0]
+        return lines[line - self.line] if 0 <= line - self.line < len(lines) else ""
+
     def position(self, start: int, end: int | None = None) -> Position:
         """The characters from `start` to `end`, as far as they are on one line."""
-        text = self.text
-        start = max(min(start, len(text.removesuffix("\n"))), 0)
-        line_start = text.rfind("\n", 0, start) + 1
-        line_end = text.find("\n", start)
-        if line_end < 0:
-            line_end = len(text)
-        column = start - line_start + (1 if line_start else self.column)
-        length = max(min(end or start, line_end) - start, 1)
-        # A fragment that starts within a line does not have all of that line to show.
-        line_text = text[line_start:line_end] if line_start or self.column == 1 else None
-        return Position(self.file, self.line_at(start), column, length, line_text)
+        lines, starts = _lines(self.text)
+        number = bisect_right(starts, start, hi=len(lines)) - 1
+        line = lines[number]
+        offset = min(start - starts[number], len(line))
+        length = max(min((end or start) - start, len(line) - offset), 1)
+        if number == 0 and self.column > 1:
+            # A fragment that starts within a line does not have all of that line to show.
+            return Position(self.file, self.line, self.column + offset, length)
+        return Position(self.file, self.line + number, offset + 1, length, line)
 
     def error(self, code: str, message: str, index: int, hint: str | None = None) -> InputError:
         return InputError(Diagnostic(code, message, self.position(index), hint))
+
+
+@lru_cache(maxsize=4)
+def _lines(text: str) -> tuple[list[str], Sequence[int]]:
+    """The lines of `text` and where each starts, kept because one document can have very many diagnostics."""
+    lines = text.removesuffix("\n").split("\n")
+    return lines, array("I", accumulate((len(line) + 1 for line in lines), initial=0))

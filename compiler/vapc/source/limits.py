@@ -11,7 +11,7 @@ MIB = 1 << 20
 MAX_OBJECT_BYTES = 3 * MIB
 # These two count an alias as all that it stands for.
 MAX_DOCUMENT_CHARACTERS = 16 * MIB
-MAX_DOCUMENT_VALUES = 1_000_000
+MAX_DOCUMENT_VALUES = 500_000
 # Code that walks a value may spend three Python frames on each level.
 MAX_DEPTH = 256
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from vapc.diagnostics import Diagnostic, InputError, nearest
+from vapc.diagnostics import Diagnostic, InputError, Position, nearest
 from vapc.source.document import Document
 from vapc.source.files import InputFile, find_files
 from vapc.source.fragment import Fragment, ListType
@@ -134,7 +134,7 @@ def _object(document: Document, may_be_large: bool) -> Found:
         size = len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
         if size > MAX_OBJECT_BYTES:
             message = f"the object is {size:,} bytes as JSON; an API server takes only {MAX_OBJECT_BYTES // MIB} MiB"
-            return Diagnostic("too-large", message, document.position())
+            return Diagnostic("too-large", message, Position(document.file, document.line))
     return document
 
 

@@ -12,7 +12,6 @@ from vapc.source.fragment import Fragment
 from vapc.source.json_values import parse_json
 from vapc.source.yaml_lines import UnusualYamlError, parse_lines
 
-_TEMPLATE_ACTION = r"(?m)^[^#\n\"']*?\{\{"
 _TEMPLATE_HINT = "this looks like an unrendered Helm template; use the output of `helm template` instead"
 
 
@@ -41,6 +40,11 @@ def _parse_yaml(fragment: Fragment) -> tuple[Any, bool]:
         return parse_yaml(fragment)
     except InputError as error:
         [problem] = error.diagnostics
-        if problem.code in ("too-deep", "too-large") or not re.search(_TEMPLATE_ACTION, fragment.text):
+        if problem.code in ("too-deep", "too-large") or not _is_template(fragment.text):
             raise
         raise InputError(problem._replace(hint=_TEMPLATE_HINT)) from None
+
+
+def _is_template(text: str) -> bool:
+    """Whether `{{` stands anywhere outside quotes and comments."""
+    return "{{" in text and re.search(r"""(?m)^[^#\n"']*?\{\{""", text) is not None
