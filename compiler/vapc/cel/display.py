@@ -1,4 +1,4 @@
-"""Values as text: as the server's errors show them, as CEL, and as JSON."""
+"""Values as text: as the server's errors show them, and as CEL."""
 
 from __future__ import annotations
 
@@ -114,23 +114,3 @@ def _abbreviated_container(value: Value, room: int) -> str:
         parts.append(part if type(value) is list else f"{part}: {abbreviated(value[item], room - len(part) - 4)}")
         room -= len(parts[-1]) + 2
     return ("[{}]" if type(value) is list else "{{{}}}").format(", ".join(parts))
-
-
-def as_json(value: Value) -> Value:
-    """A value that JSON can hold. As in protobuf's JSON, bytes are base64 and NaN and infinities are strings."""
-    match value:
-        case float() if not isfinite(value):
-            return "NaN" if isnan(value) else "Infinity" if value > 0 else "-Infinity"
-        case bytes():
-            from base64 import b64encode
-
-            return b64encode(value).decode()
-        case list():
-            return [as_json(item) for item in value]
-        case Mapping():
-            return {key if type(key) is str else go_text(key): as_json(value[key]) for key in value}
-        case Opaque():
-            return as_json(value.plain())
-        case Type():
-            return value.name
-    return value

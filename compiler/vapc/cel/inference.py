@@ -23,7 +23,7 @@ from vapc.cel.syntax import (
     Select,
     qualified_name,
 )
-from vapc.cel.types import BOOL, DYN, ERROR, INT, ListOf, MapOf, ObjectType, OptionalOf, Type, TypeParameter
+from vapc.cel.types import BOOL, DYN, ERROR, INT, UNDECLARED, ListOf, MapOf, ObjectType, OptionalOf, Type, TypeParameter
 from vapc.cel.unification import Unifier, more_general
 from vapc.cel.values import type_of
 from vapc.diagnostics import did_you_mean
@@ -95,7 +95,9 @@ class Inference:
             found = holder.value
         elif isinstance(holder, ObjectType):
             found = holder.fields.get(node.field, ERROR)
-            if found is ERROR:
+            if found is ERROR and holder.fields is UNDECLARED:
+                self.report(reported_at, f"unexpected failed resolution of '{holder}'")
+            elif found is ERROR:
                 self.report(reported_at, f"undefined field '{node.field}'", did_you_mean(node.field, holder.fields))
         elif not self.is_anything(holder):
             self.report(reported_at, f"type '{holder}' does not support field selection")

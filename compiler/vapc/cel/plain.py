@@ -1,9 +1,11 @@
-"""Between Python's own values and CEL's."""
+"""Between CEL's values and those of plain Python and JSON."""
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from math import isfinite, isnan
 from typing import Any
 
 from vapc.cel.display import go_text
@@ -41,7 +43,7 @@ def from_python(value: Any) -> Value:
 
 def to_python(value: Value) -> Any:
     """A copy, so that the caller cannot change a constant of the program."""
-    require_bounded(value)
+    _require_bounded(value)
     return _to_python(value)
 
 
@@ -71,7 +73,28 @@ def _to_key(key: Value) -> Any:
     return go_text(key) if isinstance(plain, list | dict) else plain
 
 
-def require_bounded(value: Value) -> None:
+def to_json(value: Value) -> Any:
+    """As in protobuf's JSON, bytes are base64, and NaN, the infinities and all keys are strings."""
+    _require_bounded(value)
+    return _to_json(value)
+
+
+def _to_json(value: Value) -> Any:
+    match value:
+        case float() if not isfinite(value):
+            return "NaN" if isnan(value) else "Infinity" if value > 0 else "-Infinity"
+        case bytes():
+            return b64encode(value).decode()
+        case list():
+            return [_to_json(item) for item in value]
+        case Mapping():
+            return {go_text(key): _to_json(item) for key, item in value.items()}
+        case Opaque():
+            return _to_json(value.plain())
+    return _to_python(value)
+
+
+def _require_bounded(value: Value) -> None:
     """Each `.map(x, [x, x])` doubles the size of a value when it is written out, at next to no cost."""
     pending, count = [value], 0
     while pending:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+# The fields of a library's object type, which the server's checker knows only by name.
+UNDECLARED: Mapping[str, Type] = {}
+
 
 class Type:
     """`name` is what the server calls the type at run time; `str()` is how its compiler writes it."""
@@ -95,9 +98,9 @@ class ObjectType(Type):
 
     __slots__ = ("fields",)
 
-    def __init__(self, name: str, fields: Mapping[str, Type] | None = None) -> None:
+    def __init__(self, name: str, fields: Mapping[str, Type] = UNDECLARED) -> None:
         super().__init__(name)
-        self.fields: Mapping[str, Type] = {} if fields is None else fields
+        self.fields = fields
 
 
 DYN = Type("dyn")

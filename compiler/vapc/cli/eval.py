@@ -1,0 +1,112 @@
+"""`vapc eval`: one CEL expression, as the API server would evaluate it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from vapc.cli import options
+from vapc.diagnostics import Diagnostic, InputError, Position
+from vapc.releases import Release
+from vapc.report.diagnostics import print_diagnostics
+
+if TYPE_CHECKING:
+    from vapc.cel.engine import Activation, Environment
+    from vapc.cel.errors import Problem
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A leading `-1 + x` is an expression, not a row of short options.
+        if args and args[0].startswith("-") and not args[0].startswith("--") and args[0] not in ("-h", "-n"):
+            args = [*args[1:], "--", args[0]]
+        return super().parse_args(ctx, args)
+
+
+@click.command("eval", cls=_Command)
+@click.argument("expression", metavar="EXPR")
+@click.option("--object", "object_path", metavar="FILE", type=options.INPUT_PATH, help="The value of `object`.")
+@click.option("--old-object", "old_path", metavar="FILE", type=options.INPUT_PATH, help="The value of `oldObject`.")
+@click.option("--params", "params_path", metavar="FILE", type=options.INPUT_PATH, help="The value of `params`.")
+@click.option("--as-written", is_flag=True, help="Take the files as plain data: no defaults, and no request.")
+@click.option("--subresource", metavar="NAME", default="", help="The subresource of the request, such as status.")
+@options.cluster
+@options.kubernetes()
+@click.option("-n", "--namespace", metavar="NAME", default="default", help="The namespace of objects that name none.")
+@click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
+@click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
+@options.engine
+@click.option("--cost", "shows_cost", is_flag=True, help='Print {"value": ..., "cost": ...} in place of the value.')
+def command(
+    expression: str,
+    object_path: str | None,
+    old_path: str | None,
+    params_path: str | None,
+    as_written: bool,
+    subresource: str,
+    cluster_paths: Sequence[str],
+    release: Release,
+    namespace: str,
+    user: str,
+    groups: Sequence[str],
+    engine_name: str,
+    shows_cost: bool,
+) -> None:
+    """Evaluate one CEL expression as the API server would, and print its value as JSON.
+
+    A Kubernetes object is seen as a policy sees it: with its defaults, and with `request`, `namespaceObject` and
+    `authorizer` for a CREATE (--object), an UPDATE (both) or a DELETE (--old-object). Any other YAML or JSON is taken
+    as written. EXPR may be `-` for standard input.
+
+    Exit status: 0 for any value, false too; 1 if the evaluation fails; 2 if the server would refuse the expression.
+
+    \b
+    Example:
+      vapc eval 'object.spec.containers.map(c, c.imagePullPolicy)' --object pod.yaml
+    """
+    from vapc.admission import Request, User
+    from vapc.admission.environments import environment
+    from vapc.cli.eval_inputs import read_activation, read_value
+
+    if shows_cost and engine_name != "native":
+        raise click.UsageError("only the native engine counts cost")
+    if [expression, object_path, old_path, params_path, *cluster_paths].count("-") > 1:
+        raise click.UsageError("standard input can be read only once")
+    source = click.get_binary_stream("stdin").read().decode(errors="replace") if expression == "-" else expression
+    obj, old, params = (read_value(path) if path else None for path in (object_path, old_path, params_path))
+    operation = "UPDATE" if obj and old else "DELETE" if old else "CREATE"
+    request = Request(operation, obj, old, User(user, groups), subresource, namespace=namespace)
+    activation = read_activation(request, params, cluster_paths, release, as_written)
+    _print_result(source, environment(release, params=params is not None), activation, engine_name, shows_cost)
+
+
+def _print_result(source: str, declared: Environment, activation: Activation, engine: str, shows_cost: bool) -> None:
+    from vapc.cel.engine import Meter, load_engine
+    from vapc.cel.errors import CompileError, EvalError, UnsupportedError
+    from vapc.cel.plain import to_json
+    from vapc.cel.syntax import room_to_recurse
+
+    meter = Meter()
+    with room_to_recurse():
+        try:
+            program = load_engine(engine).compile(source, declared)
+            value = to_json(program.evaluate(activation, meter))
+        except CompileError as error:
+            raise InputError(*(_refusal(source, problem) for problem in error.problems)) from None
+        except UnsupportedError as error:
+            raise InputError(Diagnostic("unsupported-cel", str(error))) from None
+        except EvalError as error:
+            seen = [each for each in program.explain(activation) if each.value != f"error: {error}"]
+            notes = [f"{each.expression} is {each.value}" for each in seen] + [f"it cost {meter.spent}"] * shows_cost
+            print_diagnostics([Diagnostic("evaluation-error", str(error), hint="; ".join(notes) or None)])
+            raise click.exceptions.Exit(1) from None
+        click.echo(json.dumps({"value": value, "cost": meter.spent} if shows_cost else value, indent=2))
+
+
+def _refusal(source: str, problem: Problem) -> Diagnostic:
+    line, column = problem.line_and_column(source)
+    position = Position("<expression>", line, column, problem.length, source.split("\n")[line - 1])
+    return Diagnostic("invalid-cel", problem.message, position, problem.hint)
