@@ -9,7 +9,7 @@ from vapc.admission.attributes import Attributes
 from vapc.cel.engine import Meter, Program
 from vapc.cel.errors import EvalError
 from vapc.cel.libraries import authorizer
-from vapc.cel.values import Value
+from vapc.cel.values import LazyMap, Value
 from vapc.kube.catalog import Resource, split_api_version
 from vapc.source import Object
 
@@ -82,7 +82,7 @@ class Activation(dict[str, Value]):
         return {"metadata": metadata, "spec": stored["spec"], "status": stored["status"]}
 
 
-class Variables(dict[str, Value]):
+class Variables(LazyMap):
     """A policy's `variables`. Each is evaluated when first read, once, and the meter pays for it."""
 
     __slots__ = ("_activation", "_errors", "_meter", "_programs")
@@ -100,9 +100,6 @@ class Variables(dict[str, Value]):
             else:
                 return value
         raise EvalError(self._errors[name])
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self._programs else default
 
     def __contains__(self, name: object) -> bool:
         return name in self._programs

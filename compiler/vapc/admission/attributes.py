@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission.cluster import Cluster
 from vapc.admission.request import Request
@@ -35,6 +35,12 @@ class Attributes:
             self.namespace = metadata.get("namespace") or request.namespace
         elif target.is_namespace:
             self.namespace = _written_metadata(body_of(request)).get("name") or ""
+        elif target.guess:
+            self.object, self.old_object = (
+                each and _without_namespace(each) for each in (self.object, self.old_object)
+            )
+        if request.object and self.old_object:
+            self.diagnostics = [*self.diagnostics, *_renamings(request.object, self.old_object)]
 
     def namespace_labels(self) -> Mapping[str, str] | None:
         """What a namespaceSelector tests, or None where it does not apply."""
@@ -67,6 +73,19 @@ def converted(obj: Object, api_version: str, catalog: Catalog, origin: Document)
         message = f"a policy needs this {obj['kind']} as {api_version}: {error}"
         hint = f"write the object in {api_version}"
         raise InputError(Diagnostic("unknown-conversion", message, origin.position(("apiVersion",)), hint)) from None
+
+
+def _renamings(document: Document, old: Object) -> Iterator[Diagnostic]:
+    for field in ("name", "namespace"):
+        new, was = _written_metadata(document).get(field), old["metadata"].get(field)
+        if new and was and new != was:
+            message = f'oldObject has the {field} "{was}", and no UPDATE can change it'
+            position = document.position(("metadata", field))
+            yield Diagnostic("renamed-object", message, position, f"give both objects one {field}", "warning")
+
+
+def _without_namespace(obj: Object) -> Object:
+    return obj | {"metadata": {key: value for key, value in obj["metadata"].items() if key != "namespace"}}
 
 
 def _written_metadata(document: Document) -> Object:

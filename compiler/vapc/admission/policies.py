@@ -45,7 +45,7 @@ class Policy:
     """A ValidatingAdmissionPolicy. `obj` is its document as the server decodes it, so the types are right."""
 
     def __init__(self, document: Document, obj: Object, release: Release, engine: Engine) -> None:
-        self.document, self._release, self._engine = document, release, engine
+        self.document, self.release, self._engine = document, release, engine
         self.metadata: Object = obj["metadata"]
         self.spec: Object = obj.get("spec") or {}
         self.name: str = self.metadata.get("name", "")
@@ -111,7 +111,7 @@ class Policy:
         source = self.spec[section][index].get(field, "")
         rule = self.rule(f"{section}[{index}]", ("spec", section, index, field), source)
         has_params, has_authorizer = self.param_kind is not None, field != "messageExpression"
-        scope = environment(self._release, params=has_params, authorizer=has_authorizer, variables=variables)
+        scope = environment(self.release, params=has_params, authorizer=has_authorizer, variables=variables)
         return Expression(rule, scope, self._engine, *result_types)
 
 

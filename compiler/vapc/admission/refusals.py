@@ -11,20 +11,18 @@ from vapc.admission.request import OPERATIONS
 from vapc.admission.texts import byte_length, trim
 from vapc.cel import names
 from vapc.cel.errors import CompileError
+from vapc.cel.parser import parse
+from vapc.cel.syntax import Identifier
 from vapc.diagnostics import Diagnostic, did_you_mean
 from vapc.kube.catalog import split_api_version
 from vapc.kube.selectors import selector_problems
+from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
 
 MAX_MATCH_CONDITIONS = 64
 MAX_AUDIT_ANNOTATIONS = 20
 MAX_VALUE_EXPRESSION_BYTES = 5 * 1024
 MAX_ANNOTATION_BYTES = 256 * 1024
-
-_RESERVED_WORDS = (
-    "as break const continue else false for function if import in let loop namespace null package return true var "
-    "void while"
-).split()
 
 
 class _Findings:
@@ -100,6 +98,11 @@ def binding_refusals(binding: Binding) -> list[Diagnostic]:
 def _check_metadata(findings: _Findings, metadata: Object) -> None:
     if findings.require(("metadata", "name"), name := metadata.get("name", "")):
         findings.syntax(("metadata", "name"), name, names.dns1123_subdomain_problems(name))
+    if prefix := metadata.get("generateName"):
+        problems = names.dns1123_subdomain_problems(re.sub("-$", "a", prefix))
+        findings.syntax(("metadata", "generateName"), prefix, problems)
+    for index, finalizer in enumerate(metadata.get("finalizers") or ()):
+        findings.syntax(("metadata", "finalizers", index), finalizer, names.qualified_name_problems(finalizer))
     for (_, *label), message in selector_problems({"matchLabels": metadata.get("labels")}):
         findings.add("invalid-name", ("metadata", "labels", *label), message)
     annotations = metadata.get("annotations") or {}
@@ -193,9 +196,15 @@ def _check_conditions(findings: _Findings, policy: Policy) -> None:
 def _check_variables(findings: _Findings, policy: Policy) -> None:
     for index, (name, _) in enumerate(policy.variables):
         path = ("spec", "variables", index, "name")
-        is_identifier = re.fullmatch("[_a-zA-Z][_a-zA-Z0-9]*", name) and name not in _RESERVED_WORDS
-        if findings.require(path, name) and not is_identifier:
+        if findings.require(path, name) and not _is_identifier(name, policy.release):
             findings.syntax(path, name, ["it must be a CEL identifier that is not a reserved word"])
+
+
+def _is_identifier(name: str, release: Release) -> bool:
+    try:
+        return name.isidentifier() and isinstance(parse(name, release), Identifier)
+    except CompileError:
+        return False
 
 
 def _check_validations(findings: _Findings, policy: Policy) -> None:

@@ -83,14 +83,25 @@ def find_target(request: Request, catalog: Catalog, rules: Sequence[ResourceRule
     resource, subresource = found
     operation = _operation(request, resource, subresource)
     _require_bodies(request, operation)
-    others = [other for other in catalog.equivalents(resource) if not subresource or subresource in other.subresources]
-    target = Target(operation, resource, subresource, others)
+    target = Target(operation, resource, subresource, _equivalents(resource, subresource, catalog))
     expected = target.body_kind(resource)
-    if kind_of(body) != expected:
+    # The object that is scaled can stand for its Scale, and an old object can be in another version.
+    own = (resource.api_version, resource.kind)
+    if kind_of(body) not in (expected, own if subresource == "scale" else expected):
         _refuse(body, f"the body of a request to {_path(resource, subresource)} is {' '.join(expected)}")
-    if request.old_object and kind_of(request.old_object) not in (expected, (resource.api_version, resource.kind)):
-        _refuse(request.old_object, f"oldObject must be {' '.join(expected)}, as the object is")
+    if request.old_object and kind_of(request.old_object)[1] not in (expected[1], resource.kind):
+        _refuse(request.old_object, f"oldObject must be a {expected[1]}, as the object is")
     return target
+
+
+def _equivalents(resource: Resource, subresource: str, catalog: Catalog) -> list[Resource]:
+    """A version that a stock server leaves off matches nothing, but clusters with devices keep those of their group."""
+    are_all_on = resource.group == "resource.k8s.io" or resource.crd or not resource.served_by_default
+    return [
+        other
+        for other in catalog.equivalents(resource)
+        if (are_all_on or other.served_by_default) and (not subresource or subresource in other.subresources)
+    ]
 
 
 def _named_resource(request: Request, catalog: Catalog) -> tuple[Resource, str] | None:

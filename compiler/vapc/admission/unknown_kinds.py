@@ -37,7 +37,7 @@ _IRREGULAR_ENDINGS = {
 }
 
 
-def _open_resource(api_version: str, kind: str, plural: str, namespaced: bool, release: Release) -> Resource:
+def open_resource(api_version: str, kind: str, plural: str, namespaced: bool, release: Release) -> Resource:
     """A resource whose objects keep every field."""
     entry = {"apiVersion": api_version, "kind": kind, "plural": plural, "namespaced": namespaced}
     schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
@@ -63,7 +63,7 @@ def guess_resource(
     namespaced = _is_namespaced(body, naming)
     other_versions = dict.fromkeys(each for rule in naming for each in rule.versions if each not in ("*", version))
     resource, *equivalents = (
-        _open_resource(f"{group}/{each}", kind, plural, namespaced, catalog.release)
+        open_resource(f"{group}/{each}", kind, plural, namespaced, catalog.release)
         for each in (version, *other_versions)
     )
     scope = "namespaced" if namespaced else "cluster-scoped"

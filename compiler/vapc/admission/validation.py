@@ -84,7 +84,7 @@ def _unpaired(policies: Sequence[Policy], bindings: Sequence[Binding]) -> list[D
             message = f'binding "{binding.name}" does nothing: there is no policy "{binding.policy_name}"'
             position, hint = (
                 binding.document.position(("spec", "policyName")),
-                did_you_mean(binding.policy_name, defined),
+                did_you_mean(binding.policy_name, defined) or "add the policy, or remove the binding",
             )
             found.append(Diagnostic("missing-policy", message, position, hint, "warning"))
     for policy in policies:
