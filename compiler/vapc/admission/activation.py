@@ -22,12 +22,29 @@ _HIDDEN_FROM_VALIDATIONS = ("managedFields", "ownerReferences", "selfLink")
 class Activation(dict[str, Value]):
     """What one stage of a policy sees of a request that it matched as `resource`."""
 
-    __slots__ = ("_attributes", "_others", "_resource", "_stage")
+    __slots__ = ("_attributes", "_others", "_pools", "_resource", "_stage", "meter")
 
     def __init__(self, attributes: Attributes, resource: Resource, stage: Stage = "validations") -> None:
         self._attributes, self._resource, self._stage = attributes, resource, stage
         self._others: dict[Stage, Activation] = {}
         self["object"], self["oldObject"] = attributes.objects_as(resource)
+        self._pools: dict[int, Variables] = {}
+        self.meter = Meter()
+        """What the policies that share this activation have spent together."""
+
+    def share_variables(self, pool: Mapping[str, Program]) -> None:
+        """Give `variables` the values that earlier policies of the same pool have computed."""
+        variables = self._pools.get(id(pool))
+        if variables is None:
+            variables = self._pools[id(pool)] = Variables(pool, self, self.meter)
+        self["variables"] = variables
+
+    def release(self) -> None:
+        """An activation and its variables refer to each other, which would keep the objects until a collection."""
+        for other in self._others.values():
+            other.clear()
+        self._pools.clear()
+        self.clear()
 
     def at(self, stage: Stage) -> Activation:
         """The same request and parameter, as another stage sees them."""

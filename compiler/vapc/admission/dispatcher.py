@@ -9,8 +9,9 @@ from vapc.admission import validation
 from vapc.admission.activation import Activation
 from vapc.admission.attributes import Attributes
 from vapc.admission.cluster import Cluster
-from vapc.admission.decision import Decision, Mismatch
+from vapc.admission.decision import Decision
 from vapc.admission.enforcement import Findings
+from vapc.admission.evaluation import Evaluator, pool_variables
 from vapc.admission.matching import Matcher, Miss
 from vapc.admission.parameters import ConfigurationError, Parameters
 from vapc.admission.policies import Binding, Policy
@@ -29,10 +30,10 @@ _NO_PARAMETER = (None,)
 class _Hook(NamedTuple):
     """A policy and its bindings, ready for requests to one target."""
 
-    validator: Validator
+    policy: Policy
     parameters: Parameters | None
     matcher: Matcher
-    bindings: Sequence[tuple[Binding, Matcher]]
+    bindings: Sequence[tuple[Binding, Matcher, Validator]]
 
 
 class _Route(NamedTuple):
@@ -59,7 +60,8 @@ class Admission:
             raise InputError(*errors)
         self.policy_names = [policy.name for policy in self._policies]
         self.rules = [each.expression.rule for policy in self._policies for each in policy.validations]
-        self._validators = [Validator(policy) for policy in self._policies]
+        self._evaluators = [Evaluator(policy) for policy in self._policies]
+        pool_variables(self._evaluators)
         self._parameters = {
             policy: Parameters(policy, policy.param_kind, self.cluster)
             for policy in self._policies
@@ -77,9 +79,11 @@ class Admission:
             try:
                 _dispatch(hook, attributes, activations, findings)
             except UnsupportedError as error:
-                raise _cannot_run(hook.validator.policy, "unsupported-cel", str(error)) from None
+                raise _cannot_run(hook.policy, "unsupported-cel", str(error)) from None
             except RecursionError:
-                raise _cannot_run(hook.validator.policy, "too-deep", "its variables nest too deeply") from None
+                raise _cannot_run(hook.policy, "too-deep", "its variables nest too deeply") from None
+        for activation in activations.values():
+            activation.release()
         diagnostics = attributes.diagnostics
         if target.guess:
             body = body_of(request)
@@ -92,42 +96,42 @@ class Admission:
         key = (operation, kinds, resource, subresource, names_a_namespace(body_of(request)))
         route = self._routes.get(key)
         if route is None:
-            matches = [model.match for model in (*self._policies, *self._bindings)]
+            matches = [policy.match for policy in self._policies] + [binding.match for binding in self._bindings]
             rules = [rule for match in matches for rule in (*match.rules, *match.exclusions)]
             target = find_target(request, self.cluster.catalog, rules)
-            hooks = [self._hook(validator, target) for validator in self._validators]
+            hooks = [self._hook(evaluator, target) for evaluator in self._evaluators]
             candidates = [hook for hook in hooks if hook.matcher.is_possible]
             route = self._routes[key] = _Route(target, hooks, candidates)
         return route
 
-    def _hook(self, validator: Validator, target: Target) -> _Hook:
-        policy = validator.policy
-        bindings = [(each, Matcher(each.match, target)) for each in self._bindings if each.policy_name == policy.name]
-        return _Hook(validator, self._parameters.get(policy), Matcher(policy.match, target), bindings)
+    def _hook(self, evaluator: Evaluator, target: Target) -> _Hook:
+        policy = evaluator.policy
+        own = [binding for binding in self._bindings if binding.policy_name == policy.name]
+        bindings = [(binding, Matcher(binding.match, target), Validator(evaluator, binding)) for binding in own]
+        return _Hook(policy, self._parameters.get(policy), Matcher(policy.match, target), bindings)
 
 
 def _dispatch(hook: _Hook, request: Attributes, activations: dict[Resource, Activation], findings: Findings) -> None:
-    validator, parameters, matcher, bindings = hook
-    policy = validator.policy
+    policy, parameters, matcher, bindings = hook
     resource = matcher.always or matcher.match(request)
     if resource is None or not bindings or request.target.is_exempt:
         if findings.trace:
-            findings.trace.mismatches.append(Mismatch(policy.name, "", *_why_not(hook, request, resource)))
+            findings.mismatch(policy.name, "", *_why_not(hook, request, resource))
         return
     if parameters and parameters.error:
         _misconfigured(policy, None, parameters.error, findings)
         return
-    for binding, matcher in bindings:
+    for binding, matcher, validator in bindings:
         if not (matcher.always or matcher.match(request)):
             if findings.trace:
-                findings.trace.mismatches.append(Mismatch(policy.name, binding.name, *matcher.explain(request)))
+                findings.mismatch(policy.name, binding.name, *matcher.explain(request))
             continue
         for params in _select(parameters, policy, binding, request, findings) if parameters else _NO_PARAMETER:
             activation = activations.get(resource)
             if activation is None:
                 activation = activations[resource] = Activation(request, resource)
             activation["params"] = params
-            validator.validate(binding, activation, findings)
+            validator.validate(activation, findings)
 
 
 def _why_not(hook: _Hook, request: Attributes, resource: Resource | None) -> Miss:
@@ -146,9 +150,9 @@ def _select(
     except ConfigurationError as error:
         _misconfigured(policy, binding, str(error), findings)
         return ()
-    if findings.trace and not selected:
+    if not selected:
         detail = "no parameter is found, and parameterNotFoundAction is Allow"
-        findings.trace.mismatches.append(Mismatch(policy.name, binding.name, "paramRef", detail))
+        findings.mismatch(policy.name, binding.name, "paramRef", detail)
     return selected
 
 
@@ -159,10 +163,8 @@ def _misconfigured(policy: Policy, binding: Binding | None, error: str, findings
     if policy.fails_closed:
         findings.matched[policy.name] = None
         findings.deny(rule, binding_name, f"failed to configure {'binding' if binding else 'policy'}: {error}")
-    elif findings.trace:
-        findings.trace.mismatches.append(
-            Mismatch(policy.name, binding_name, rule.name, f"{error}, and failurePolicy is Ignore")
-        )
+    else:
+        findings.mismatch(policy.name, binding_name, rule.name, f"{error}, and failurePolicy is Ignore")
 
 
 def _cannot_run(policy: Policy, code: str, reason: str) -> InputError:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from vapc.admission.decision import Decision, Rule, Trace, Violation
+from vapc.admission.decision import Decision, Mismatch, Outcome, Rule, Trace, Violation
 
 if TYPE_CHECKING:
     from vapc.admission.attributes import Attributes
@@ -30,6 +30,14 @@ class Findings:
         self._violations: list[Violation] = []
         self._warnings: list[str] = []
         self._annotations: dict[str, list[str]] = {}
+
+    def outcome(self, rule: Rule, binding: str, result: Literal["held", "failed", "error"], error: str = "") -> None:
+        if self.trace:
+            self.trace.outcomes.append(Outcome(rule, binding, result, error))
+
+    def mismatch(self, policy: str, binding: str, test: str, detail: str) -> None:
+        if self.trace:
+            self.trace.mismatches.append(Mismatch(policy, binding, test, detail))
 
     def fail(self, violation: Violation, index: int) -> None:
         """Apply the binding's actions to the validation at `index`."""

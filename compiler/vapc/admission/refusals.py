@@ -24,6 +24,8 @@ MAX_AUDIT_ANNOTATIONS = 20
 MAX_VALUE_EXPRESSION_BYTES = 5 * 1024
 MAX_ANNOTATION_BYTES = 256 * 1024
 
+_RENAME = "lower-case letters and digits are always safe"
+
 
 class _Findings:
     """Collects the refusals of one document."""
@@ -32,31 +34,36 @@ class _Findings:
         self.document = document
         self.found: list[Diagnostic] = []
 
-    def add(self, code: str, path: FieldPath, message: str, hint: str | None = None) -> None:
+    def add(self, code: str, path: FieldPath, message: str, hint: str) -> None:
         self.found.append(Diagnostic(code, message, self.document.position(path), hint))
 
     def require(self, path: FieldPath, value: object, hint: str | None = None) -> bool:
         if not value:
-            self.add("missing-field", path, f"{_written(path)} is required", hint)
+            self.add("missing-field", path, f"{_written(path)} is required", hint or "give it a value")
         return bool(value)
 
     def one_of(self, path: FieldPath, value: str | None, choices: Sequence[str]) -> None:
         if value is not None and value not in choices:
             message = f'{_written(path)} is "{value}", and must be one of {", ".join(choices)}'
-            self.add("invalid-value", path, message, did_you_mean(value, choices))
+            self.add("invalid-value", path, message, did_you_mean(value, choices) or f"write {choices[0]}, for one")
 
     def syntax(self, path: FieldPath, value: str, problems: Sequence[str]) -> None:
         if problems:
-            self.add("invalid-name", path, f'{_written(path)} cannot be "{value}": {problems[0]}')
+            self.add("invalid-name", path, f'{_written(path)} cannot be "{value}": {problems[0]}', _RENAME)
 
     def distinct(self, path: FieldPath, values: Sequence[str], *field: str) -> None:
         for index, value in enumerate(values):
             if value in values[:index]:
-                self.add("duplicate-item", (*path, index, *field), f'{_written(path)} has "{value}" twice')
+                self.add("duplicate-item", (*path, index, *field), f'{_written(path)} has "{value}" twice', "keep one")
 
     def at_most(self, path: FieldPath, items: Sequence[object], limit: int) -> None:
         if len(items) > limit:
-            self.add("over-limit", (*path, limit), f"{_written(path)} has {len(items)} items, and may have {limit}")
+            self.add(
+                "over-limit",
+                (*path, limit),
+                f"{_written(path)} has {len(items)} items, and may have {limit}",
+                "join some, or split the policy",
+            )
 
 
 def policy_refusals(policy: Policy) -> list[Diagnostic]:
@@ -104,13 +111,20 @@ def _check_metadata(findings: _Findings, metadata: Object) -> None:
     for index, finalizer in enumerate(metadata.get("finalizers") or ()):
         findings.syntax(("metadata", "finalizers", index), finalizer, names.qualified_name_problems(finalizer))
     for (_, *label), message in selector_problems({"matchLabels": metadata.get("labels")}):
-        findings.add("invalid-name", ("metadata", "labels", *label), message)
+        findings.add("invalid-name", ("metadata", "labels", *label), message, _RENAME)
     annotations = metadata.get("annotations") or {}
     for key in annotations:
         for problem in names.qualified_name_problems(key.lower())[:1]:
-            findings.add("invalid-name", ("metadata", "annotations", key), f'"{key}" cannot be a key: {problem}')
+            findings.add(
+                "invalid-name", ("metadata", "annotations", key), f'"{key}" cannot be a key: {problem}', _RENAME
+            )
     if sum(byte_length(key + value) for key, value in annotations.items()) > MAX_ANNOTATION_BYTES:
-        findings.add("over-limit", ("metadata", "annotations"), f"annotations may hold {MAX_ANNOTATION_BYTES} bytes")
+        findings.add(
+            "over-limit",
+            ("metadata", "annotations"),
+            f"annotations may hold {MAX_ANNOTATION_BYTES} bytes",
+            "shorten them",
+        )
 
 
 def _check_param_kind(findings: _Findings, param_kind: Object) -> None:
@@ -125,7 +139,7 @@ def _check_param_kind(findings: _Findings, param_kind: Object) -> None:
 def _check_param_ref(findings: _Findings, reference: Object) -> None:
     path, name, selector = ("spec", "paramRef"), reference.get("name", ""), reference.get("selector")
     if name and selector is not None:
-        findings.add("invalid-value", (*path, "selector"), "a paramRef has a name or a selector, not both")
+        findings.add("invalid-value", (*path, "selector"), "a paramRef has a name or a selector, not both", "keep one")
     findings.require((*path, "name"), name or selector is not None, "or give a selector; {} selects all")
     findings.syntax((*path, "name"), name, _path_segment_problems(name))
     _check_selector(findings, (*path, "selector"), selector)
@@ -136,7 +150,7 @@ def _check_param_ref(findings: _Findings, reference: Object) -> None:
 
 def _check_selector(findings: _Findings, path: FieldPath, selector: Object | None) -> None:
     for inner, message in selector_problems(selector or {}):
-        findings.add("invalid-selector", (*path, *inner), message)
+        findings.add("invalid-selector", (*path, *inner), message, "write it as in `matchLabels: {env: prod}`")
 
 
 def _check_match(findings: _Findings, path: FieldPath, written: Object, match: MatchResources) -> None:
@@ -152,7 +166,9 @@ def _check_rule(findings: _Findings, rule: ResourceRule) -> None:
     for field, values in (("apiGroups", rule.groups), ("apiVersions", rule.versions), ("operations", rule.operations)):
         findings.require((*path, field), values, 'the core group is [""]' if field == "apiGroups" else None)
         if "*" in values and len(values) > 1:
-            findings.add("invalid-value", (*path, field), f'"*" must be alone in {field}')
+            findings.add(
+                "invalid-value", (*path, field), f'"*" must be alone in {field}', 'keep only "*", or only the names'
+            )
     for index, version in enumerate(rule.versions):
         findings.require((*path, "apiVersions", index), version)
     for index, operation in enumerate(rule.operations):
@@ -211,7 +227,9 @@ def _check_validations(findings: _Findings, policy: Policy) -> None:
     for index, validation in enumerate(policy.validations):
         path, message = ("spec", "validations", index), trim(validation.message)
         if validation.message and not message:
-            findings.add("invalid-value", (*path, "message"), "a message cannot be blank")
+            findings.add(
+                "invalid-value", (*path, "message"), "a message cannot be blank", "write one, or remove the field"
+            )
         if "\n" in message or "\r" in message:
             hint = "write it on one line, or fold it with >-"
             findings.add("invalid-value", (*path, "message"), "a message cannot have a line break", hint)

@@ -1,0 +1,125 @@
+"""Evaluates a policy's expressions within the server's cost budgets.
+
+The server evaluates a policy's variables anew for each binding, and again for its messages. The values are the same
+each time, so the repetition shows only in the cost. A cheap request therefore evaluates each variable once, even for
+several policies that define it alike. A request that comes near a budget is evaluated again, exactly as on the server.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from vapc.admission.activation import Activation, Variables
+from vapc.admission.policies import Expression, Policy
+from vapc.cel.engine import Meter, Observation, Program
+from vapc.cel.errors import EvalError
+from vapc.cel.syntax import Identifier, Select, walk
+from vapc.cel.values import Value
+
+BINDING_BUDGET = 10_000_000
+CONDITIONS_BUDGET = 2_500_000
+# One binding pays at most twice for what the whole request has evaluated.
+_SHARING_LIMIT = BINDING_BUDGET // 2
+
+
+class OutOfBudgetError(Exception):
+    def __init__(self, expression: Expression) -> None:
+        super().__init__("validation failed due to running out of cost budget, no further validation rules will be run")
+        self.rule = expression.rule
+
+
+class Evaluator:
+    """Each method gives the value or the EvalError of each of its expressions, or raises OutOfBudgetError."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self.variables = {name: expression.program for name, expression in policy.variables}
+        self.pool: dict[str, Program] | None = None
+        """The variables of this policy and of those that it shares their values with."""
+        self._validations = [validation.expression for validation in policy.validations]
+        self._messages = [each.message_expression for each in policy.validations if each.message_expression]
+        self._both = [*self._validations, *self._messages]
+        # A message has no authorizer, so such a variable has a value for a validation and fails for a message.
+        self._varies = any("authorizer" in program.source for program in self.variables.values())
+
+    def conditions(self, activation: Activation) -> list[Value]:
+        expressions = [expression for _, expression in self.policy.conditions]
+        return _evaluate(expressions, activation.at("conditions"), Meter(), CONDITIONS_BUDGET)
+
+    def annotations(self, activation: Activation) -> list[Value]:
+        expressions = [expression for _, expression in self.policy.annotations]
+        return self._afresh(expressions, activation.at("annotations"), Meter(), BINDING_BUDGET)
+
+    def validations(self, activation: Activation) -> list[Value]:
+        """The validations, then the messages. If those use up the budget, one OutOfBudgetError stands for them."""
+        meter = activation.meter
+        if not self._varies and meter.spent <= _SHARING_LIMIT:
+            if self.pool is not None:
+                activation.share_variables(self.pool)
+            elif self.variables:
+                activation["variables"] = Variables(self.variables, activation, meter)
+            try:
+                return _evaluate(self._both, activation, meter, _SHARING_LIMIT)
+            except OutOfBudgetError:
+                pass
+        meter = Meter()
+        results = self._afresh(self._validations, activation, meter, BINDING_BUDGET)
+        try:
+            return results + self._afresh(self._messages, activation.at("messages"), meter, BINDING_BUDGET)
+        except OutOfBudgetError as error:
+            return [*results, error]
+
+    def explain(self, expression: Expression, activation: Activation) -> list[Observation]:
+        """A variable that is false, or true under a `!`, says little: its own parts follow it."""
+        activation["variables"] = Variables(self.variables, activation, Meter())
+        observations = expression.program.explain(activation)
+        for text, value in observations:  # The list grows, so the variables that variables read are opened too.
+            name = text.removeprefix("variables.")
+            if name != text and name in self.variables and value in ("false", "true"):
+                observations += [each for each in self.variables[name].explain(activation) if each not in observations]
+        return observations
+
+    def _afresh(
+        self, expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int
+    ) -> list[Value]:
+        activation["variables"] = Variables(self.variables, activation, meter)
+        return _evaluate(expressions, activation, meter, budget)
+
+
+def pool_variables(evaluators: Iterable[Evaluator]) -> None:
+    """Let policies share their variables' values wherever no name has two definitions."""
+    pools: list[dict[str, Program]] = []
+    for evaluator in evaluators:
+        own = evaluator.variables
+        if not own or evaluator.policy.param_kind or not _reads_variables_by_name(evaluator.policy):
+            continue
+        for pool in pools:
+            if all(_is_alike(pool.get(name, program), program) for name, program in own.items()):
+                break
+        else:
+            pools.append(pool := {})
+        pool |= own
+        evaluator.pool = pool
+
+
+def _is_alike(one: Program, other: Program) -> bool:
+    return (one.source, one.result_type) == (other.source, other.result_type)
+
+
+def _reads_variables_by_name(policy: Policy) -> bool:
+    """Otherwise, as with `dyn(variables)`, it could see the other variables of a pool."""
+    nodes = [node for expression in policy.expressions() for node in walk(expression.program.checked.root)]
+    selected = {node.operand for node in nodes if isinstance(node, Select)}
+    return all(node in selected for node in nodes if isinstance(node, Identifier) and node.name.endswith("variables"))
+
+
+def _evaluate(expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int) -> list[Value]:
+    results = []
+    for expression in expressions:
+        try:
+            results.append(expression.program.evaluate(activation, meter))
+        except EvalError as error:
+            results.append(error)
+        if meter.spent > budget:
+            raise OutOfBudgetError(expression)
+    return results
