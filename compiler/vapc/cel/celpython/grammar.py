@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import lark
 from celpy.celparser import CELParser
 
-Tree: TypeAlias = lark.Tree[Any]
+# A lark.Tree. Which of its children are trees and which are tokens follows from the rule, and no checker sees that.
+Tree: TypeAlias = Any
 
 _EXTENSIONS = """
 %extend member: member_dot_optional | member_index_optional
@@ -47,7 +48,7 @@ def _parser() -> lark.Lark:
 
 def parse(source: str, variables: Container[str], functions: Container[str]) -> Tree:
     """The tree, in which a dotted name such as `sets.contains` is one name. Raises lark.LarkError."""
-    root = _parser().parse(source)
+    root: Tree = _parser().parse(source)
     for tree in root.iter_subtrees():
         if tree.data in ("member_dot", "member_dot_arg") and (prefix := dotted_name(tree.children[0])):
             _, last, *arguments = tree.children

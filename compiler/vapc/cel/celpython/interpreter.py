@@ -30,15 +30,26 @@ _PLAIN: dict[type, type] = {
 }
 
 
+class Scope(dict[str, Value]):
+    """Names of its own, before those around it. An outer value is not read, and so not computed, until it is used."""
+
+    def __init__(self, names: Mapping[str, Value], outer: Mapping[str, Value]) -> None:
+        super().__init__(names)
+        self._outer = outer
+
+    def __missing__(self, name: str) -> Value:
+        return self._outer[name]
+
+
 class Interpreter(Evaluator):
     """`steps` runs out when the expression has taken too long."""
 
-    def __init__(self, ast: Tree, activation: Activation, scope: Mapping[str, Value], steps: Iterator[int]) -> None:
+    def __init__(self, ast: Tree, activation: Activation, scope: Scope, steps: Iterator[int]) -> None:
         super().__init__(ast, activation)
         self.scope, self.steps = scope, steps
 
     def sub_evaluator(self, ast: Tree, variables: dict[str, Value] | None = None) -> Interpreter:
-        return Interpreter(ast, self.activation, {**self.scope, **(variables or {})}, self.steps)
+        return Interpreter(ast, self.activation, Scope(variables or {}, self.scope), self.steps)
 
     def ident_value(self, name: str, root_scope: bool = False) -> Value:
         return self.scope[name]

@@ -72,7 +72,7 @@ def _rounds(target: Value, names: Sequence[str]) -> Iterator[Variables]:
 def _entries(value: Value) -> Iterable[tuple[Value, Value]]:
     if not isinstance(value, Mapping):
         raise no_such_overload()
-    return value.items()
+    return [(key, value[key]) for key in value]
 
 
 def _new_map(entries: list[tuple[Value, Value]]) -> Value:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-import celpy
 import lark
+from celpy import evaluation
 
 from vapc.cel import library
 from vapc.cel.celpython.grammar import parse
-from vapc.cel.celpython.interpreter import Interpreter
+from vapc.cel.celpython.interpreter import Interpreter, Scope
 from vapc.cel.checker import Checked
 from vapc.cel.display import abbreviated
 from vapc.cel.engine import Activation, Meter, Program
@@ -53,7 +53,7 @@ class CelPythonProgram(Program):
         return outcome
 
     def _interpret(self, activation: Activation) -> Value:
-        scope = {**self._constants, **activation}
+        scope = Scope(self._constants, activation)
         try:
             with room_to_recurse():
                 return Interpreter(self._tree, self._functions, scope, iter(range(MOST_STEPS))).evaluate()
@@ -84,10 +84,10 @@ def _same(left: Value, right: Value) -> bool:
 
 
 @cache
-def _functions(release: Release) -> celpy.Activation:
+def _functions(release: Release) -> evaluation.Activation:
     """The shared libraries, under the names by which cel-python calls them."""
     calls = {name: partial(_call, overloads) for name, overloads in library.functions(release).items()}
-    return celpy.Activation(functions={**calls, "_in_": calls["@in"], "_?_:_": _choose})
+    return evaluation.Activation(functions={**calls, "_in_": calls["@in"], "_?_:_": _choose})
 
 
 def _call(overloads: Sequence[library.Overload], *arguments: Value) -> Value:

@@ -57,6 +57,9 @@ class _Incomparable(Opaque):
     def equals(self, other: Value) -> bool:
         raise no_such_overload()
 
+    def unwrapped(self) -> Value:
+        raise no_such_overload()
+
 
 class Question(_Incomparable):
     """A question as far as it has been put."""

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from vapc.cel.display import quote
 from vapc.cel.errors import EvalError, no_such_overload
 from vapc.cel.libraries.ip import IP, Ip, refuse_mapped, to_ip
-from vapc.cel.libraries.parsing import succeeds
+from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, INT, STRING, OpaqueType, TypeOf
-from vapc.cel.values import INT_MAX, Opaque, Value
+from vapc.cel.values import INT_MAX, Value
 
 if TYPE_CHECKING:
     from vapc.cel.libraries.addresses import Address
@@ -24,17 +24,12 @@ library.constant(CIDR.name, TypeOf(CIDR), CIDR)
 _PARSE_ERROR = "network address parse error during conversion from string"
 
 
-class Cidr(Opaque):
+class Cidr(Parsed):
     __slots__ = ("address", "bits")
-    cel_type, go_type = CIDR, "cel.CIDR"
+    cel_type, go_type, wrapped_type = CIDR, "cel.CIDR", "netip.Prefix"
 
     def __init__(self, address: Address, bits: int) -> None:
         self.address, self.bits = address, bits
-
-    def equals(self, other: Value) -> bool:
-        if type(other) is not Cidr:
-            raise no_such_overload()
-        return (self.address, self.bits) == (other.address, other.bits)
 
     def size(self) -> int:
         return (self.bits + 7) // 8

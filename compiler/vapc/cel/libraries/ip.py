@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from vapc.cel.display import quote
-from vapc.cel.errors import EvalError, no_such_overload
-from vapc.cel.libraries.parsing import succeeds
+from vapc.cel.errors import EvalError
+from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, INT, STRING, OpaqueType, TypeOf
-from vapc.cel.values import Opaque, Value
 
 if TYPE_CHECKING:
     from vapc.cel.libraries.addresses import Address
@@ -20,17 +19,12 @@ IP = OpaqueType("net.IP")
 library.constant(IP.name, TypeOf(IP), IP)
 
 
-class Ip(Opaque):
+class Ip(Parsed):
     __slots__ = ("address",)
-    cel_type, go_type = IP, "cel.IP"
+    cel_type, go_type, wrapped_type = IP, "cel.IP", "netip.Addr"
 
     def __init__(self, address: Address) -> None:
         self.address = address
-
-    def equals(self, other: Value) -> bool:
-        if type(other) is not Ip:
-            raise no_such_overload()
-        return self.address == other.address
 
     def size(self) -> int:
         return self.address.max_prefixlen // 8

@@ -19,10 +19,10 @@ _OPTIONS.log_errors = False
 _OPTIONS.never_capture = True
 _OPTIONS.max_mem = 128 << 20  # Go's own limit on the size of a program.
 
-_ESCAPE = r"(?P<property>\\[pP](?:\{[^}]*\}|[^{]))|\\."
+_ESCAPE = r"(?P<property>\\[pP](?:\{[^}]*\}|[^{]|\Z))|\\."
 _OUTSIDE_CLASS = re.compile(
     rf"\\Q.*?(?:\\E|\Z)|(?P<byte>\\C)|{_ESCAPE}|(?P<open>\[\^?\]?)|(?P<capture>\(\?P?<(?=.)[^>]*>?)"
-    r"|(?P<count>\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})",
+    r"|\(\?\\|(?P<count>\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})",
     re.DOTALL,
 )
 _INSIDE_CLASS = re.compile(rf"\[:.*?:\]|{_ESCAPE}|(?P<close>\])", re.DOTALL)
@@ -106,7 +106,7 @@ def _rewritten(text: str) -> Iterator[str]:
                 raise PatternError("invalid escape sequence", written)
             case "capture" if not re.fullmatch(r"\(\?P?<[A-Za-z0-9_]+>", written):
                 raise PatternError("invalid named capture", written)
-            case "count" if re.search("[0-9]{5}", written):
+            case "count" if not _is_valid_count(written):
                 raise PatternError("invalid repeat count", written)
         yield written
     yield text[position:]
@@ -114,10 +114,15 @@ def _rewritten(text: str) -> Iterator[str]:
         raise PatternError("missing closing ]", text[class_start:])
 
 
+def _is_valid_count(written: str) -> bool:
+    counts = [int(digits[:5]) for digits in re.findall("[0-9]+", written)]
+    return counts[0] <= counts[-1] <= 1000
+
+
 def _property(written: str, in_class: bool) -> str:
     from vapc.cel.libraries.unicode_classes import class_members
 
-    name = written[3:-1] if written[2] == "{" else written[2]
+    name = written[3:-1] if written[2:3] == "{" else written[2:]
     members = class_members(name.removeprefix("^"), negated=(written[1] == "P") != name.startswith("^"))
     if members is None:
         raise PatternError("invalid character class range", written)

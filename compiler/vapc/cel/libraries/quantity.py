@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 from vapc.cel.errors import EvalError, no_such_overload, too_large
-from vapc.cel.libraries.parsing import succeeds
+from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.quantities import Amount, format_quantity, parse_quantity
 from vapc.cel.types import BOOL, DOUBLE, INT, STRING, ObjectType
-from vapc.cel.values import INT_MAX, INT_MIN, Opaque, Value
+from vapc.cel.values import INT_MAX, INT_MIN, Value
 
 library = Library("quantity")
 
@@ -19,11 +19,11 @@ QUANTITY = ObjectType("kubernetes.Quantity")
 _WIDEST_SUM = 2000
 
 
-class Quantity(Opaque):
+class Quantity(Parsed):
     """The one value that the server changes in place, so a policy can see it change; see `compare_to` and `_add`."""
 
     __slots__ = ("cell", "suffix")
-    cel_type, go_type = QUANTITY, "cel.Quantity"
+    cel_type, go_type, wrapped_type = QUANTITY, "cel.Quantity", "*resource.Quantity"
 
     def __init__(self, cell: list[Amount], suffix: str) -> None:
         self.cell, self.suffix = cell, suffix

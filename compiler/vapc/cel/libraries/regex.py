@@ -60,17 +60,17 @@ def _constant_pattern(constants: Mapping[int, Value]) -> Pattern | None:
 
 def _prepare_matches(constants: Mapping[int, Value]) -> Implementation | None:
     pattern = _constant_pattern(constants)
-    return pattern and (lambda text, _: pattern.is_found_in(_subject(text)))
+    return (lambda text, _: pattern.is_found_in(_subject(text))) if pattern else None
 
 
 def _prepare_find(constants: Mapping[int, Value]) -> Implementation | None:
     pattern = _constant_pattern(constants)
-    return pattern and (lambda text, _: next(pattern.find_all(_subject(text)), ""))
+    return (lambda text, _: next(pattern.find_all(_subject(text)), "")) if pattern else None
 
 
 def _prepare_find_all(constants: Mapping[int, Value]) -> Implementation | None:
     pattern = _constant_pattern(constants)
-    return pattern and (lambda text, _, limit=-1: _first_matches(pattern, _subject(text), limit))
+    return (lambda text, _, limit=-1: _first_matches(pattern, _subject(text), limit)) if pattern else None
 
 
 def _first_matches(pattern: Pattern, text: str, limit: Value) -> list[str]:

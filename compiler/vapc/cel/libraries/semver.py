@@ -5,30 +5,28 @@ from __future__ import annotations
 import re
 
 from vapc.cel.display import quote
-from vapc.cel.errors import EvalError, no_such_overload
-from vapc.cel.libraries.parsing import succeeds
+from vapc.cel.errors import EvalError
+from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, INT, STRING, ObjectType
-from vapc.cel.values import INT_MAX, UINT_MAX, Opaque, Value
+from vapc.cel.values import INT_MAX, UINT_MAX, Value
 
 library = Library("semver", since="1.34")
 
 SEMVER = ObjectType("kubernetes.Semver")
 
 
-class Semver(Opaque):
+class Semver(Parsed):
     __slots__ = ("numbers", "precedence", "text")
-    cel_type, go_type = SEMVER, "cel.Semver"
+    cel_type, go_type, wrapped_type = SEMVER, "cel.Semver", "semver.Version"
 
     def __init__(self, text: str, numbers: list[int], prerelease: list[int | str]) -> None:
         self.text, self.numbers = text, numbers
         # A release comes after its pre-releases, and a word after any number.
         self.precedence = (numbers, not prerelease, [(isinstance(part, str), part) for part in prerelease])
 
-    def equals(self, other: Value) -> bool:
-        if type(other) is not Semver:
-            raise no_such_overload()
-        return self.precedence == other.precedence
+    def identity(self) -> object:
+        return self.precedence
 
     def __str__(self) -> str:
         return self.text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from vapc.cel.display import go_text
+from vapc.cel.display import ESCAPES, go_text
 from vapc.cel.errors import EvalError, Problem, too_large
 from vapc.cel.libraries.go_strings import SPACE, as_runes, from_bytes, to_bytes
 from vapc.cel.libraries.lists import walking_cost
@@ -14,8 +14,6 @@ from vapc.cel.types import DYN, INT, STRING, ListOf, Type
 from vapc.cel.values import MAX_ITEMS, Value
 
 library = Library("strings")
-
-_ESCAPES = {ord(each): "\\" + letter for each, letter in zip('\a\b\f\n\r\t\v\\"', 'abfnrtv\\"', strict=True)}
 
 
 def _one_pass(text: Value, *_: Value) -> int:
@@ -118,7 +116,7 @@ def join(parts: list[Value], separator: str = "") -> str:
     length = 0
     for part in parts:
         if type(part) is not str:
-            raise EvalError(f"join: invalid input: {0 if part is None else go_text(part)}")
+            raise EvalError(f"join: invalid input: {go_text(part)}")
         length += len(part) + len(separator)
     if length > MAX_ITEMS:
         raise too_large()
@@ -128,7 +126,7 @@ def join(parts: list[Value], separator: str = "") -> str:
 @library.function("strings.quote", [STRING], STRING, cost=_one_pass)
 def quote(text: str) -> str:
     """The string as a CEL literal, in double quotes."""
-    return '"' + as_runes(text).translate(_ESCAPES) + '"'
+    return '"' + as_runes(text).translate(str.maketrans(ESCAPES)) + '"'
 
 
 def _check_format(call: Call, types: Mapping[Node, Type]) -> Iterable[Problem]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from vapc.cel.errors import EvalError, no_such_overload
+from vapc.cel.errors import EvalError
+from vapc.cel.libraries.parsing import Parsed
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, STRING, ListOf, MapOf, ObjectType
-from vapc.cel.values import Opaque, Value
 
 if TYPE_CHECKING:
     from vapc.cel.libraries.url_syntax import UrlParts
@@ -18,17 +18,12 @@ library = Library("url")
 URL = ObjectType("kubernetes.URL")
 
 
-class Url(Opaque):
+class Url(Parsed):
     __slots__ = ("parts",)
-    cel_type, go_type = URL, "cel.URL"
+    cel_type, go_type, wrapped_type = URL, "cel.URL", "*url.URL"
 
     def __init__(self, parts: UrlParts) -> None:
         self.parts = parts
-
-    def equals(self, other: Value) -> bool:
-        if type(other) is not Url:
-            raise no_such_overload()
-        return self.parts.text == other.parts.text
 
     def __str__(self) -> str:
         return self.parts.text

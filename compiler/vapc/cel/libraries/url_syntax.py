@@ -78,7 +78,7 @@ def _split(text: str, in_request: bool) -> UrlParts:
         authority, slash, path = rest[2:].partition("/")
         user, at, written_host = authority.rpartition("@")
         host, rest = _host(written_host), slash + path
-        authority = _user(user) + at + host
+        authority = _user(user) + at + quote_from_bytes(to_bytes(host), "!$&'()*+,;=:[]<>\"")
         start += f"//{authority}" if authority or (scheme and rest) else ""
     path = _escaped(rest)
     return UrlParts(scheme, host, path, query[1:], start + path + query)
@@ -116,7 +116,7 @@ def _check_port(text: str) -> None:
 
 def _unescaped_host(text: str, in_zone: bool = False) -> str:
     """In a name only bytes beyond ASCII may be escaped, and in a zone only a space or what needs no escape."""
-    may_be_escaped = f"[% {_HOST_CHARACTERS}]" if in_zone else r"[%\x80-\xff]"
+    may_be_escaped = f"[{_HOST_CHARACTERS}% ]" if in_zone else r"[%\x80-\xff]"
     for token in _HOST_TOKEN.finditer(text):
         if token[0][0] != "%":
             raise ValueError(f"invalid character {quote(token[0])} in host name")
