@@ -281,7 +281,7 @@ spec:
             !(item in user.oldRequests || '*' in user.oldRequests)))))
   validations:
   - expression: size(variables.overused) == 0
-    message: A request of this claim can be used by at most 1 container.
+    message: A limited request can be used by at most 1 container. Give each container its own request or its own claim.
     reason: Forbidden
     messageExpression: |-
       'The resource claim ' + variables.overused[0][0].entry + ' is used by the containers ' +

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.loading import is_spec
-from vapc.lowering import CompiledSpec, compile_specs
+from vapc.lowering import CompiledSpec, compile_each
 from vapc.lowering.context import MANAGED_BY
 from vapc.releases import Release
 from vapc.source import Document
@@ -24,10 +24,8 @@ def compile_paths(
     specs = [document for document in documents if _is_spec(document)]
     diagnostics += (_left_out(document) for document in documents if _is_plain_policy(document))
     diagnostics += (warning for document in cluster for warning in document.warnings)
-    try:
-        compiled = compile_specs(specs, release, cluster)
-    except InputError as error:
-        raise InputError(*diagnostics, *error.diagnostics) from None
+    compiled, errors = compile_each(specs, release, cluster)
+    diagnostics += errors
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise InputError(*diagnostics)
     if not specs:

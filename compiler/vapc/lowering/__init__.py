@@ -14,7 +14,7 @@ from vapc.source import Document, Object
 from vapc.spec import read_spec
 from vapc.spec.names import MAX_NAME_LENGTH
 
-__all__ = ["CompiledSpec", "compile_specs"]
+__all__ = ["CompiledSpec", "compile_each", "compile_specs"]
 
 _LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
     "AdminAccess": admin_access.lower,
@@ -37,17 +37,28 @@ def compile_specs(
     documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()
 ) -> list[CompiledSpec]:
     """Compile each spec, in the order given. Raises InputError with the mistakes in all of them."""
-    catalog = Catalog(release, cluster)
-    compiled, errors = [], []
+    compiled, errors = compile_each(documents, release, cluster)
+    if errors:
+        raise InputError(*errors)
+    return compiled
+
+
+def compile_each(
+    documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()
+) -> tuple[list[CompiledSpec], list[Diagnostic]]:
+    """The specs that compile, and the mistakes in the others."""
+    try:
+        catalog = Catalog(release, cluster)
+    except InputError as error:
+        return [], list(error.diagnostics)
+    compiled: list[CompiledSpec] = []
+    errors: list[Diagnostic] = []
     for document in documents:
         try:
             compiled.append(_compile(Context(read_spec(document), document, release, cluster, catalog)))
         except InputError as error:
             errors += error.diagnostics
-    errors += _name_clashes(compiled)
-    if errors:
-        raise InputError(*dict.fromkeys(errors))
-    return compiled
+    return compiled, list(dict.fromkeys([*errors, *_name_clashes(compiled)]))
 
 
 def _compile(context: Context[Any]) -> CompiledSpec:

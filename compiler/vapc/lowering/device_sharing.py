@@ -45,7 +45,7 @@ def _policies(context: Context[DeviceSharing], api: DeviceApi) -> Iterator[Polic
 
 
 def _container_rules(context: Context[DeviceSharing]) -> list[Object]:
-    """A resize replaces the whole of a container's `resources`, and so can give it claims."""
+    """The server lets a resize give claims to containers that had none."""
     pods = context.catalog.find("v1", "Pod")
     can_resize = pods is not None and "resize" in pods.subresources
     return pod_spec_rules() + ([resource_rule("", "v1", ["pods/resize"], ["UPDATE"])] if can_resize else [])

@@ -76,7 +76,7 @@ def apply_changes(folder: Path, changes: Sequence[Change]) -> None:
     with _interrupts_held() as interrupts, contextlib.ExitStack() as cleanup, contextlib.ExitStack() as undo:
         for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
             missing.mkdir()
-            undo.callback(missing.rmdir)
+            cleanup.callback(_remove_if_empty, missing)
         staging = _staging_folder(folder.resolve())
         cleanup.callback(shutil.rmtree, staging, ignore_errors=True)
         _stage(changes, staging)
@@ -101,6 +101,11 @@ def _is_generated(path: Path) -> bool:
         return header == _KUSTOMIZATION_HEADER
     found = re.fullmatch(_ANY_SPEC_HEADER, header)
     return found is not None and _file_name(found["name"]) == path.name
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
 
 
 def _staging_folder(folder: Path) -> Path:

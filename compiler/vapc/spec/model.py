@@ -90,7 +90,7 @@ def _diagnostics(document: Document, model: type[BaseModel], errors: list[ErrorD
         elif path in parents:
             continue
         elif specific:
-            yield _invalid_value(document, path, specific[0])
+            yield _invalid_value(document, path, min(specific, key=lambda error: error["type"] == "literal_error"))
         else:
             yield _wrong_type(document, path, found)
 

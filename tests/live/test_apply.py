@@ -1,0 +1,114 @@
+"""out/ as its users apply it, and the device kinds' verdicts on a real server."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.device_suites import OWN, RECORDED, SHIPPED, short_name
+from tests.support.paths import ROOT
+from tests.support.sharing_oracle import large_scenario, random_scenario
+from vapc.admission import Admission, Cluster
+from vapc.live import replay
+from vapc.live.errors import wait_for
+from vapc.source import read_objects
+from vapc.testing.live_check import differences
+from vapc.testing.running import Runner
+from vapc.testing.suites import read_suite
+
+pytestmark = pytest.mark.live
+
+OUT = ROOT / "out"
+TEMPLATES = "/apis/resource.k8s.io/v1/namespaces/{}/resourceclaimtemplates"
+POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies"
+PRUNE = [
+    *("--prune", "-l", "app.kubernetes.io/managed-by=vapc"),
+    "--prune-allowlist=admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy",
+    "--prune-allowlist=admissionregistration.k8s.io/v1/ValidatingAdmissionPolicyBinding",
+    "--prune-allowlist=resource.k8s.io/v1/ResourceClaimTemplate",
+]
+TENANT = {"username": "alice"}
+
+
+def is_copy_guarded(server):
+    reply = server.call("DELETE", TEMPLATES.format("default") + "/cluster-h100?dryRun=All", user=TENANT)
+    return "h100-copies" in reply.message
+
+
+def test_out_applies_repeatedly_to_a_stock_cluster_and_does_no_harm(fresh_server, vapc, tmp_path):
+    server = fresh_server(stock=True)
+    first = server.kubectl("apply", "-f", OUT)
+    assert (first.stdout.count(" created\n"), first.stderr) == (len(read_objects([OUT])), "")
+    wait_for(lambda: is_copy_guarded(server), "the policies to load")
+    for way in ("-f", "-k", "-k", "-f"):
+        again = server.kubectl("apply", way, OUT)
+        policies = [line for line in again.stdout.splitlines() if line.startswith("validatingadmissionpolicy")]
+        assert {line.split()[-1] for line in policies} == {"unchanged"}
+    server.kubectl("apply", "--server-side", "-k", OUT)
+
+    assert "h100-copies" in server.call("DELETE", TEMPLATES.format("default"), user=TENANT).message
+    with server.component("kube-controller-manager"):
+        check_controllers_are_not_hindered(server)
+        wait_for(lambda: all("typeChecking" in each for each in policy_statuses(server)), "type checking", seconds=60)
+    assert [status["typeChecking"] for status in policy_statuses(server) if status["typeChecking"]] == []
+
+    shutil.copytree(OUT, tmp_path / "out")
+    vapc("compile", ROOT / "policies/admin-access.yaml", "-o", tmp_path / "out")
+    server.kubectl("apply", "-k", tmp_path / "out", *PRUNE, "-n", "default")
+    left = server.kubectl("get", "validatingadmissionpolicies,resourceclaimtemplates", "-A", "-o", "json")
+    assert {item["metadata"]["annotations"]["vapc/spec"] for item in json.loads(left.stdout)["items"]} == {"gpu-admin"}
+
+
+def check_controllers_are_not_hindered(server):
+    server.kubectl("create", "namespace", "shop")
+    server.kubectl("create", "deployment", "web", "--image=web", "--replicas=2", "-n", "shop")
+    copy = server.call("GET", TEMPLATES.format("default") + "/cluster-h100").body
+    assert server.call("POST", TEMPLATES.format("shop"), copy | {"metadata": {"name": "cluster-h100"}}).ok
+    pods = "/api/v1/namespaces/shop/pods"
+    wait_for(lambda: len(server.call("GET", pods).body["items"]) == 2, "a Deployment's pods", seconds=60)
+    controller = {"username": "system:serviceaccount:kube-system:namespace-controller"}
+    assert server.call("DELETE", TEMPLATES.format("shop"), user=controller).ok
+
+
+def policy_statuses(server):
+    return [policy.get("status", {}) for policy in server.call("GET", POLICIES).body["items"]]
+
+
+def assert_server_decides_as_offline(results, answers):
+    for result, answer in zip(results, answers, strict=True):
+        assert [*result.problems, *differences(result, answer)] == [], (result.case.name, answer)
+        assert "resulted in error" not in answer.message
+
+
+@pytest.mark.parametrize("path", SHIPPED, ids=short_name)
+def test_shipped_cases_get_the_offline_decision_once_out_is_applied(server, path):
+    suite, manifests = read_suite(str(path)), read_objects([OUT])
+    runner = Runner(suite)
+    runner.admission = Admission(manifests, Cluster(suite.release, suite.cluster))
+    policies = [each for each in manifests if each.value["kind"].startswith("ValidatingAdmissionPolicy")]
+    requests = [case.request for case in suite.cases]
+    answers = replay(server, policies, suite.cluster, requests, install=lambda: server.kubectl("apply", "-f", OUT))
+    assert_server_decides_as_offline([runner.run(case) for case in suite.cases], answers)
+
+
+@pytest.mark.parametrize("path", OWN + RECORDED, ids=short_name)
+def test_suite_gets_the_offline_decisions(server_for, path):
+    suite = read_suite(str(path))
+    runner = Runner(suite)
+    answers = replay(server_for(suite.release), runner.manifests, suite.cluster, [each.request for each in suite.cases])
+    assert_server_decides_as_offline([runner.run(case) for case in suite.cases], answers)
+
+
+SCENARIOS = {
+    "random, by name": lambda: random_scenario(0, 60),
+    "random, by lookup": lambda: random_scenario(3, 60),
+    "large": lambda: large_scenario({"maxContainersPerRequest": 2, "claimNames": ["nic-*"]}),
+}
+
+
+@pytest.mark.parametrize("make", SCENARIOS.values(), ids=SCENARIOS.keys())
+def test_device_sharing_agrees_with_plain_python(server, make):
+    scenario = make()
+    answers = replay(server, scenario.policies, scenario.cluster, scenario.requests)
+    assert [answer.verdict for answer in answers] == scenario.verdicts
+    assert [answer.message for answer in answers if "resulted in error" in answer.message] == []

@@ -1,0 +1,67 @@
+"""The output for each release, on that release."""
+
+import pytest
+
+from tests.support.paths import ROOT
+from tests.support.sharing_oracle import random_scenario
+from tests.support.specs import FULL_FIELDS, in_version, manifests_of, request_in_version, spec
+from vapc.live import replay
+from vapc.loading import load_policies
+from vapc.releases import OLDEST, SUPPORTED, Release
+from vapc.source import dump_yaml, read_objects
+from vapc.testing.suites import read_suite
+
+pytestmark = pytest.mark.live
+
+POLICIES = ROOT / "policies"
+
+
+@pytest.mark.parametrize("release", SUPPORTED, ids=str)
+def test_release_accepts_its_output(server_for, vapc, tmp_path, release):
+    """A dry run has the server validate each object and compile its CEL, and leaves the shared server as it was."""
+    specs = [each for each in read_objects([POLICIES]) if each.value["apiVersion"] == "vapc/v1"]
+    kinds = {"FieldMutability", "Policy", *(FULL_FIELDS if release > OLDEST else ())}
+    files = {each.file for each in specs if each.value["kind"] in kinds}
+    assert vapc("compile", *files, "--kubernetes", release, "-o", tmp_path).exit_code == 0
+    if release > OLDEST:
+        full = manifests_of(
+            *(spec(kind, fields, kind.lower()) for kind, fields in FULL_FIELDS.items()), release=release
+        )
+        (tmp_path / "full.yaml").write_text("---\n".join(map(dump_yaml, full)))
+    applied = server_for(release).kubectl("apply", "--dry-run=server", "-f", tmp_path)
+    assert (applied.stdout.count(" created "), applied.stderr) == (len(read_objects([tmp_path])), "")
+
+
+@pytest.mark.parametrize(
+    ("release", "version", "kinds"),
+    [
+        ("1.31", "v1alpha3", ["admin-access", "device-sharing", "cluster-template"]),
+        ("1.32", "v1beta1", ["admin-access"]),
+        ("1.33", "v1beta1", ["admin-access"]),
+    ],
+)
+def test_shipped_cases_hold_on_older_releases(server_for, release, version, kinds):
+    suites = [read_suite(str(POLICIES / f"{kind}.test.yaml")) for kind in kinds]
+    cases = [case for suite in suites for case in suite.cases]
+    if release == "1.31":
+        # Its allocation results have no adminAccess field.
+        cases = [case for case in cases if "asked for" not in case.name]
+    cluster = [each for suite in suites for each in suite.cluster]
+    answers = []
+    for suite in suites:
+        policies = load_policies(suite.policies, Release.parse(release))
+        requests = [request_in_version(case.request, version) for case in suite.cases if case in cases]
+        answers += replay(server_for(release), policies, cluster, requests)
+    for case, answer in zip(cases, answers, strict=True):
+        assert answer.verdict == case.expectation.verdict, (case.name, answer)
+        assert (case.expectation.message or "") in answer.message
+        assert "resulted in error" not in answer.message
+
+
+def test_device_sharing_reads_requests_without_exactly(server_for):
+    scenario = random_scenario(1, 40, Release(1, 33))
+    cluster = [in_version(each, "v1beta1") for each in scenario.cluster]
+    requests = [request_in_version(each, "v1beta1") for each in scenario.requests]
+    answers = replay(server_for("1.33"), scenario.policies, cluster, requests)
+    assert [answer.verdict for answer in answers] == scenario.verdicts
+    assert [answer.message for answer in answers if "resulted in error" in answer.message] == []
