@@ -70,9 +70,10 @@ class SuiteFile(pytest.Module):
             self._run(case)
 
         def matches_snapshot(snapshot: Any) -> None:
-            if snapshot != self._run(case).decision.to_json():
+            if (decision := self._run(case).decision.to_json()) != snapshot:
+                diffs = self.ihook.pytest_assertrepr_compare(config=self.config, op="==", left=decision, right=snapshot)
                 advice = "the decision is not the snapshot's; if it is right, run pytest with --snapshot-update"
-                pytest.fail("\n".join([advice, *snapshot.get_assert_diff()]), pytrace=False)
+                pytest.fail("\n".join([advice, *diffs[0]]), pytrace=False)
 
         def is_only_decided() -> None:
             pytest.skip(f"no expectation, and no syrupy to snapshot the verdict {self._run(case).decision.verdict}")

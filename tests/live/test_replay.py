@@ -58,6 +58,10 @@ def scaling(resource):
     return request("UPDATE", new, old, subresource="scale", resource=resource), fact
 
 
+def running(image):
+    return POD | {"spec": {"containers": [{"name": "app", "image": image}]}}
+
+
 def namespace(**labels):
     return manifest("v1", "Namespace", "team", {"labels": labels})
 
@@ -86,6 +90,10 @@ FACTS = {
     "an old object's status": (
         request("UPDATE", POD, POD | {"status": {"phase": "Running"}}, subresource="status"),
         "oldObject.status.phase == 'Running'",
+    ),
+    "an edit keeps what the server added to a pod": (
+        request("UPDATE", running("app:2"), running("app:1")),
+        "object.spec.containers[0].image == 'app:2' && object.spec.volumes == oldObject.spec.volumes",
     ),
     "an old pod's ephemeral containers": (
         request("DELETE", old=DEBUGGED),

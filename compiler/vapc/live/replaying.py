@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from vapc.admission import Request
 from vapc.admission.targets import find_target
@@ -31,12 +31,16 @@ _CACHED_KINDS = {
 
 
 def replay(
-    server: Server, policies: Sequence[Document], cluster: Sequence[Document], requests: Sequence[Request]
+    server: Server,
+    policies: Sequence[Document],
+    cluster: Sequence[Document],
+    requests: Sequence[Request],
+    install: Callable[[], object] | None = None,
 ) -> list[Answer]:
     """The server's answer to each request, with these plain policies and bindings in force and `cluster` stored.
 
     Requests do not affect each other, and the server is left as it was. Raises SetUpError for an object of `policies`
-    or `cluster` that the server refuses.
+    or `cluster` that the server refuses. `install`, if given, puts the policies on the server in its own way.
     """
     enforced = [document for document in policies if is_policy_or_binding(document)]
     existing = [document for document in (*cluster, *policies) if not is_policy_or_binding(document)]
@@ -48,7 +52,10 @@ def replay(
 
     try:
         staged = _set_up(server, objects, existing, requests)
-        _store_all(objects, enforced)
+        if install:
+            install()
+        else:
+            _store_all(objects, enforced)
     except SetUpError:
         clean_up(markers.await_loading(server, objects, ()))
         raise

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from vapc.live.answers import Answer, read_answer
 from vapc.live.client import Reply
+from vapc.live.edits import as_edit
 from vapc.live.errors import wait_for
 from vapc.live.objects import metadata_of, with_metadata
 from vapc.live.server import Server
@@ -54,10 +55,9 @@ class Sender:
         query = {"dryRun": "All"} if dry_run else {}
         if request.operation == "CONNECT":
             body, query = None, _as_query(body or {})
-        elif body and request.operation == "UPDATE":
-            stored = metadata_of(self._server.call("GET", staged.endpoint.path(staged.namespace, staged.name)).body)
-            uid = metadata_of(body).get("uid") and stored.get("uid")
-            body = with_metadata(body, name=staged.name, resourceVersion=stored.get("resourceVersion"), uid=uid)
+        elif body and request.old_object:
+            stored = self._server.call("GET", staged.endpoint.path(staged.namespace, staged.name)).body
+            body = as_edit(body, request.old_object.value, stored)
         elif body:
             body = with_metadata(body, name=staged.name or None, resourceVersion=None)
         user = request.user.authenticated()._asdict()

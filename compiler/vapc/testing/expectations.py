@@ -3,30 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from vapc.admission import Decision, Violation
 from vapc.testing.model import Expectation
-
-
-class Denial(NamedTuple):
-    violation: Violation
-    message: str
-    """The server's full text."""
-
-
-def reportable_denials(decision: Decision) -> list[Denial]:
-    """A server reports the first failed rule of one policy and binding, and any of them may be that one."""
-    first: dict[tuple[str, str], Violation] = {}
-    for violation in decision.denials:
-        first.setdefault((violation.rule.policy, violation.binding), violation)
-    head = decision.message.partition("ValidatingAdmissionPolicy '")[0]
-    denials = []
-    for (policy, binding), violation in first.items():
-        with_binding = f" with binding '{binding}'" if binding else ""
-        text = f"{head}ValidatingAdmissionPolicy '{policy}'{with_binding} denied request: {violation.message}"
-        denials.append(Denial(violation, text))
-    return denials
 
 
 def unmet_expectations(expected: Expectation, decision: Decision) -> Iterator[str]:
@@ -50,9 +29,9 @@ def unmet_expectations(expected: Expectation, decision: Decision) -> Iterator[st
 
 def _unmet_by_denials(expected: Expectation, decision: Decision) -> list[str]:
     """One denial must meet all that is expected: the policy of one and the message of another is not enough."""
-    compared = [(denial, list(_unmet_by_denial(expected, denial))) for denial in reportable_denials(decision)]
+    compared = [(each, list(_unmet_by_denial(expected, each, text))) for each, text in decision.reportable_denials]
     fitting = [denial for denial, unmet in compared if not unmet]
-    if expected.message is None and any(denial.violation.is_error for denial in fitting):
+    if expected.message is None and any(denial.is_error for denial in fitting):
         return ["the denial comes from an evaluation error; if that is meant, give part of it as expect.message"]
     if fitting:
         return []
@@ -62,13 +41,13 @@ def _unmet_by_denials(expected: Expectation, decision: Decision) -> list[str]:
     return unmet
 
 
-def _unmet_by_denial(expected: Expectation, denial: Denial) -> Iterator[str]:
-    rule, reason = denial.violation.rule, denial.violation.reason
+def _unmet_by_denial(expected: Expectation, denial: Violation, text: str) -> Iterator[str]:
+    rule, reason = denial.rule, denial.reason
     if expected.policy is not None and expected.policy not in (rule.spec, rule.policy):
         yield f"expected a denial by {expected.policy}, got one by {rule.spec}"
     if expected.reason is not None and expected.reason != reason:
         yield f"expected the reason {expected.reason}, got {reason}"
-    if expected.message is not None and expected.message not in denial.message:
+    if expected.message is not None and expected.message not in text:
         yield f'the message does not contain "{expected.message}"'
 
 

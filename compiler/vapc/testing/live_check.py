@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from vapc.admission import Decision
 from vapc.admission.enforcement import FAILURE_ANNOTATION
 from vapc.live import Answer, ServerPool, replay
-from vapc.testing.expectations import reportable_denials
 from vapc.testing.running import CaseResult, Runner
 
 _TOKEN_VOLUME_PREFIX = "kube-api-access-"
@@ -22,12 +21,13 @@ def check_live(servers: ServerPool, runner: Runner, results: Sequence[CaseResult
     server = servers.server_for(suite.release, runner.manifests, suite.cluster)
     answers = replay(server, runner.manifests, suite.cluster, requests)
     return [
-        result._replace(answer=answer, problems=[*result.problems, *_differences(result, answer)])
+        result._replace(answer=answer, problems=[*result.problems, *differences(result, answer)])
         for result, answer in zip(results, answers, strict=True)
     ]
 
 
-def _differences(result: CaseResult, answer: Answer) -> Iterator[str]:
+def differences(result: CaseResult, answer: Answer) -> Iterator[str]:
+    """One sentence for each way in which the server departs from the offline decision."""
     decision, steady = result.decision, _RandomNames(result).masked
     if answer.verdict == "invalid":
         yield "the server refuses the request for a reason of its own, so it would never reach the policies"
@@ -35,7 +35,7 @@ def _differences(result: CaseResult, answer: Answer) -> Iterator[str]:
     if answer.verdict != decision.verdict:
         yield f"the server's verdict is {answer.verdict}, and the offline one {decision.verdict}"
     elif answer.verdict == "deny":
-        possible = [(denial.violation.reason, steady(denial.message)) for denial in reportable_denials(decision)]
+        possible = [(denial.reason, steady(text)) for denial, text in decision.reportable_denials]
         if (answer.reason, steady(answer.message)) not in possible:
             yield "the server's denial differs from the offline one"
     if sorted(map(steady, answer.warnings)) != sorted(map(steady, decision.warnings)):
