@@ -72,6 +72,7 @@ EXCESSES = {
     "deep JSON": (lambda: '{"a":' * (MAX_DEPTH + 1) + "1" + "}" * (MAX_DEPTH + 1), "too-deep"),
     "JSON deeper than Python's stack": (lambda: '{"a":' * 200_000, "too-deep"),
     "an object that no server takes": (lambda: json.dumps(config_map("a", data={"k": "x" * 3 * MIB})), "too-large"),
+    "too many JSON values": (lambda: '{"a": [' + "[]," * 4 * MIB, "too-large"),
     "an endless line": (lambda: "a: " + "x" * 17 * MIB, "too-large"),
     "an endless JSON string": (lambda: '{"a": "' + "x" * 17 * MIB, "too-large"),
     "an endless document": (lambda: f"# {'x' * 1021}\n" * 17 * 1024, "too-large"),
@@ -141,6 +142,12 @@ def test_a_long_list_comes_item_by_item_with_true_positions(render, write):
     assert after.value == B
     position = items[-1].position(("metadata", "name"))
     assert text.split("\n")[position.line - 1][position.column - 1 :].lstrip('"').startswith("n99")
+
+
+def test_a_long_json_object_that_is_no_list_keeps_its_positions(write):
+    value = config_map("a", data={"k": "," * MIB}, last=1)
+    [document] = read_objects([write(json.dumps(value, indent=2))])
+    assert (document.value, document.position(("last",))[1:3]) == (value, (10, 11))
 
 
 def test_the_items_of_a_long_list_may_share_anchors(write):

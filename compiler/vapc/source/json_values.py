@@ -40,6 +40,8 @@ _LAST_KEY_WINS = json.JSONDecoder(parse_int=_integer, parse_float=_float)
 def parse_json(fragment: Fragment) -> tuple[Any, bool]:
     """The value of a fragment that is known to be well-formed, and whether one key replaced another."""
     text = fragment.text
+    if len(text) > limits.MAX_DOCUMENT_VALUES:
+        limits.check_json_values(text, Position(fragment.file, fragment.line))
     if "\\ud" in text or "\\uD" in text:
         text = _replace_lone_surrogates(text)
     try:
@@ -51,7 +53,7 @@ def parse_json(fragment: Fragment) -> tuple[Any, bool]:
         raise fragment.error("invalid-value", "a number in this document is too large for 64 bits", 0) from None
     except RecursionError:
         raise limits.too_deep(Position(fragment.file, fragment.line)) from None
-    if text.count("{") + text.count("[") > limits.MAX_DEPTH or len(text) > limits.MAX_DOCUMENT_VALUES:
+    if text.count("{") + text.count("[") > limits.MAX_DEPTH:
         limits.check_shape(value, Position(fragment.file, fragment.line))
     return value, replaced_a_key
 

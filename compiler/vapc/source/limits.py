@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from vapc.diagnostics import Diagnostic, InputError, Position
@@ -14,6 +15,8 @@ MAX_DOCUMENT_CHARACTERS = 16 * MIB
 MAX_DOCUMENT_VALUES = 500_000
 # Code that walks a value may spend three Python frames on each level.
 MAX_DEPTH = 256
+
+_JSON_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*"?'
 
 
 def too_deep(position: Position) -> InputError:
@@ -30,9 +33,14 @@ def too_many_values(position: Position, detail: str = "") -> InputError:
     return InputError(Diagnostic("too-large", message, position))
 
 
-def check_shape(value: Any, position: Position) -> None:
+def check_json_values(text: str, position: Position) -> None:
+    """Refuse JSON with too many values before the time and memory to parse it are spent."""
+    if text.count(",") > MAX_DOCUMENT_VALUES and re.sub(_JSON_STRING, "", text).count(",") > MAX_DOCUMENT_VALUES:
+        raise too_many_values(position)
+
+
+def check_shape(value: Any, position: Position, detail: str = "") -> None:
     """Refuse a value that is too deep or too large once every alias in it is written out."""
-    detail = " once its aliases are expanded"
     level, values, characters = [value], 1, 0
     for _ in range(MAX_DEPTH + 1):
         collections = [each for each in level if type(each) in (dict, list)]

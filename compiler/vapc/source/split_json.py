@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections.abc import Generator, Iterator
@@ -16,6 +17,8 @@ from vapc.source.long_lists import LONG_DOCUMENT, Items
 _SPACE = re.compile(r"[ \t\r\n]*")
 # No token but a string is longer, so an error this far from the end of the text is not for want of more.
 _LONGEST_TOKEN = 16
+# Taking a long object apart is slow for each member, and a real one has a handful.
+_MAX_MEMBERS = 10_000
 
 
 class Rest(NamedTuple):
@@ -56,27 +59,28 @@ def split_json(blocks: Iterator[str], file: str, split_lists: bool) -> Generator
 
 def _split_long(cursor: _Cursor) -> Iterator[Fragment]:
     """A long object, as its items and the object with those taken out."""
-    first = Fragment(cursor.file, "", cursor.line, cursor.column, is_json=True)
-    members: list[str] = []
-    size = 0
+    start = Fragment(cursor.file, "", cursor.line, cursor.column, is_json=True)
+    kept = cursor.tape = io.StringIO()
     with Items() as items:
-        for _ in cursor.elements("{", "}"):
-            line, key = cursor.line, cursor.bounded_value()
+        for number, _ in enumerate(cursor.elements("{", "}")):
+            key = cursor.bounded_value()
             if not key.text.startswith('"'):
-                raise key.error("syntax", "expecting a key in double quotes", 0)
+                raise key.error("syntax", "invalid JSON: expecting a key in double quotes", 0)
             cursor.expect(":")
-            if key.text == '"items"' and cursor.peek() == "[":
+            if cursor.peek() == "[" and json.loads(key.text) == "items":
+                cursor.tape = None
                 for _ in cursor.elements("[", "]"):
                     items.append(cursor.bounded_value())
-                value = "[]"
+                cursor.tape = kept
+                kept.write("[]")
             else:
-                value = cursor.bounded_value().text
-            # Line breaks keep the member on its own line.
-            members.append(f"{key.text}: {value}" + "\n" * (cursor.line - line - value.count("\n") > 0))
-            size += len(members[-1])
-            if size > limits.MAX_DOCUMENT_CHARACTERS:
-                raise limits.too_long(Position(first.file, first.line))
-        yield from items.fragments(first._replace(text="{" + ", ".join(members) + "}"))
+                cursor.bounded_value()
+            if kept.tell() > limits.MAX_DOCUMENT_CHARACTERS:
+                raise limits.too_long(Position(start.file, start.line))
+            if number > _MAX_MEMBERS:
+                raise start.error("too-large", f"the object has more than {_MAX_MEMBERS:,} fields at its top level", 0)
+        cursor.tape = None
+        yield from items.fragments(start._replace(text=kept.getvalue()))
 
 
 class _Cursor:
@@ -90,6 +94,7 @@ class _Cursor:
         self.file = file
         self.line = 1
         self.column = 1
+        self.tape: io.StringIO | None = None  # Gets a copy of the text that is passed.
 
     def mark(self) -> tuple[int, int]:
         return self._forgotten + self._index, self.line
@@ -112,7 +117,6 @@ class _Cursor:
         if not found or found not in choices:
             raise self._error("expecting " + " or ".join(map(repr, choices)), self._index)
         self._move_to(self._index + 1)
-        self.peek()
         return found
 
     def elements(self, opener: str, closer: str) -> Iterator[None]:
@@ -133,6 +137,7 @@ class _Cursor:
 
     def value(self, limit: int) -> Fragment | None:
         """Take the next value, unless it is longer than `limit`."""
+        self.peek()
         while (end := self._end_of_value(limit)) is None:
             pass
         if end - self._index > limit:
@@ -154,8 +159,10 @@ class _Cursor:
         except RecursionError:
             raise limits.too_deep(Position(self.file, self.line)) from None
         may_go_on = end > len(self._text) - _LONGEST_TOKEN
-        if end - self._index > limit and may_go_on:
+        if may_go_on and end - self._index > limit:
             return end
+        if may_go_on and end - self._index > limits.MAX_DOCUMENT_VALUES:
+            limits.check_json_values(self._text[self._index :], Position(self.file, self.line))
         if may_go_on and self._read(len(self._text) - self._index):
             return None
         if failure:
@@ -175,6 +182,8 @@ class _Cursor:
         return size > 0
 
     def _move_to(self, end: int) -> None:
+        if self.tape:
+            self.tape.write(self._text[self._index : end])
         last_break = self._text.rfind("\n", self._index, end)
         if last_break < 0:
             self.column += end - self._index

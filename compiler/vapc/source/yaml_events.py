@@ -34,7 +34,7 @@ def parse_yaml(fragment: Fragment) -> tuple[Any, bool]:
     with _syntax_errors(fragment):
         value = builder.document()
     if builder.has_aliases:
-        limits.check_shape(value, Position(fragment.file, fragment.line))
+        limits.check_shape(value, Position(fragment.file, fragment.line), " once its aliases are expanded")
     return value, builder.replaced_a_key
 
 

@@ -1,0 +1,44 @@
+"""Forked workers give what `map` gives."""
+
+import os
+
+import pytest
+
+from vapc.checking.workers import map_in_order
+from vapc.source.spool import Spool
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="there are no workers without fork")
+
+
+def test_workers_read_one_spool_and_keep_its_order():
+    with Spool() as spool:
+        for number in range(50):
+            spool.append([number] * 100_000)
+        results = list(map_in_order(lambda index: (set(spool[index]), os.getpid()), range(50), jobs=3))
+    assert [numbers for numbers, _ in results] == [{number} for number in range(50)]
+    assert len({pid for _, pid in results} - {os.getpid()}) == 3
+
+
+def test_the_work_of_a_dead_worker_is_not_lost():
+    parent = os.getpid()
+
+    def task(index):
+        return os._exit(1) if index == 3 and os.getpid() != parent else index
+
+    assert list(map_in_order(task, range(9), jobs=2)) == list(range(9))
+
+
+def test_an_error_in_a_worker_is_raised_in_its_turn():
+    results = map_in_order(lambda index: 2 // (2 - index), range(4), jobs=2)
+    assert [next(results), next(results)] == [1, 2]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+
+
+def test_workers_end_when_their_results_are_no_longer_wanted():
+    results = map_in_order(lambda index: os.getpid(), range(1_000_000), jobs=2)
+    pids = [next(results), next(results)]
+    results.close()
+    for pid in pids:
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
