@@ -29,8 +29,8 @@ def format_double(number: float) -> str:
         return repr(number).removesuffix(".0")
     mantissa, _, power = repr(abs(number)).partition("e")
     exponent = int(power) if power else mantissa.index(".") - 1
-    first, *rest = mantissa.replace(".", "").strip("0")
-    return f"{'-' if number < 0 else ''}{first}{'.' if rest else ''}{''.join(rest)}e{exponent:+03}"
+    digits = mantissa.replace(".", "").strip("0")
+    return f"{'-' if number < 0 else ''}{digits[0]}{'.' if digits[1:] else ''}{digits[1:]}e{exponent:+03}"
 
 
 def quote(text: str) -> str:

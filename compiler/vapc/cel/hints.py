@@ -1,10 +1,10 @@
-"""What to suggest for a function that the server does not know."""
+"""What to suggest for a name that the server does not know."""
 
 from __future__ import annotations
 
 from vapc.cel import library
 from vapc.cel.macros import TWO_VARIABLES, TWO_VARIABLES_SINCE
-from vapc.cel.syntax import Call, qualified_name
+from vapc.cel.syntax import Call, Message, qualified_name
 from vapc.diagnostics import did_you_mean
 from vapc.releases import LATEST, Release
 
@@ -18,3 +18,9 @@ def for_function(call: Call, release: Release) -> str | None:
         return f"{newer[0].name}() needs Kubernetes {min(each.since for each in newer)}; the target is {release}"
     names = [name for name in library.functions(release) if name[0].isalpha() and "@" not in name]
     return did_you_mean(call.function, names)
+
+
+def for_message(message: Message) -> str:
+    if message.name.lstrip(".").startswith("google.protobuf."):
+        return "the server accepts protobuf's well-known messages, but vapc does not; write the plain value"
+    return "write a map, as in {'name': 'x'}"

@@ -40,6 +40,7 @@ class Inference:
         self.functions = library.functions(self.release)
         self.globals = {name: declared for name, (declared, _) in library.constants(self.release).items()}
         self.globals.update(environment.variables)
+        self.dotted_endings = {name.rpartition(".")[2] for name in self.globals if "." in name}
         self.unifier = Unifier()
         self.types: dict[Node, Type] = {}
         self.names: dict[Node, str] = {}
@@ -70,7 +71,7 @@ class Inference:
                 key, value = self.entries(node.entries, scope)
                 found = MapOf(key or self.unifier.unknown(), value or self.unifier.unknown())
             case Message():
-                found = self.undeclared(node, node.name, None)
+                found = self.undeclared(node, node.name, hints.for_message(node))
         if found.size > _MAX_TYPE_SIZE:
             raise CompileError.of_whole("a type in this expression is too large to check")
         self.types[node] = found
@@ -82,7 +83,7 @@ class Inference:
         return found or self.undeclared(node, node.name, did_you_mean(name, [*scope, *self.globals]))
 
     def dotted_variable(self, node: Select) -> Type | None:
-        name = (qualified_name(node) or "").lstrip(".")
+        name = (qualified_name(node) or "").lstrip(".") if node.field in self.dotted_endings else ""
         if found := self.globals.get(name):
             self.names[node] = name
         return found

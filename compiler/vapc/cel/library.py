@@ -102,8 +102,8 @@ class Library:
         validate: finds problems in a call, given the types of all nodes, once the expression has passed the checker.
         prepare: given the constant arguments by position, returns a faster implementation with the same
             parameters, or None. If it raises EvalError, the server cannot build the program and refuses it.
-        guarded: False if the function itself rejects arguments of other types. Otherwise it never sees them,
-            though only the first item of a list or map is looked at.
+        guarded: False if one function serves all the overloads, and itself rejects other types. Else it never
+            sees them, though only the first item of a list or map is looked at.
         """
         first = Release.parse(since) if since else self.since
         dispatched = cost if dispatched_cost is None else dispatched_cost
@@ -126,7 +126,7 @@ class Library:
 
 def traversal_cost(value: Value, times: float = 1) -> int:
     """The server's price for reading through a string."""
-    return ceil(size_of(value) * times * 0.1)
+    return ceil((len(value) if type(value) is str else size_of(value)) * times * 0.1)
 
 
 @cache

@@ -137,8 +137,7 @@ class _Parser:
         while self.accept(first.kind):
             count += 1
         if self.token.kind == "-" and not self.at_negative_number():
-            _, text, start, _ = self.following()
-            self.fail(Problem(f"Syntax error: no viable alternative at input '-{text}'", start))
+            self.no_alternative(self.token.start, self.following())
         operand = self.member()
         return Call(self.span(first.start, first.start), f"{first.kind}_", (operand,)) if count % 2 else operand
 
@@ -163,6 +162,8 @@ class _Parser:
 
     def after_dot(self, operand: Node, start: int) -> Node:
         dot = self.advance()
+        if self.token.kind not in ("name", "?", "quoted", UNKNOWN):
+            self.no_alternative(dot.start, self.token)
         optional, name = self.accept("?"), self.name()
         if self.token.kind == "(" and not optional:
             return self.call(name.text, operand, start)
@@ -290,6 +291,11 @@ class _Parser:
             message = f"{'extraneous' if is_extra else 'mismatched'} input '{text}' expecting {wanted}"
             hint = _HINTS.get(text)
         self.fail(Problem("Syntax error: " + message.replace("\n", "\\n"), start, max(end - start, 1), hint))
+
+    def no_alternative(self, start: int, token: Token) -> NoReturn:
+        text = self.source[start : token.end].replace("\n", "\\n")
+        hint = f"write ['{token.text}']" if token.text.isalpha() and text[0] == "." else None
+        self.fail(Problem(f"Syntax error: no viable alternative at input '{text}'", token.start, 1, hint))
 
     def fail(self, problem: Problem) -> NoReturn:
         raise CompileError.at(self.source, [problem])

@@ -35,9 +35,10 @@ def from_python(value: Any) -> Value:
         return Timestamp((value.replace(tzinfo=value.tzinfo or UTC) - _EPOCH) // _MICROSECOND * 1000)
     if isinstance(value, timedelta):
         return Duration(value // _MICROSECOND * 1000)
-    for base, exact in ((str, str.__str__), (float, float), (bytes | bytearray, bytes)):
-        if isinstance(value, base):
-            return exact(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, float | bytes | bytearray):
+        return float(value) if isinstance(value, float) else bytes(value)
     raise TypeError(f"CEL has no type for a value of type {kind.__name__}")
 
 

@@ -129,7 +129,7 @@ def zone_offset(zone: str, timestamp: Timestamp) -> int:
     from zoneinfo import ZoneInfo
 
     try:
-        rules = ZoneInfo(zone)
+        rules = ZoneInfo(re.sub(r"(?<![^/])\.?/", "", zone))  # The server opens it as a path, so `./UTC` is `UTC`.
     except (LookupError, ValueError, OSError, ImportError, TypeError):
         raise EvalError(f"unknown time zone {zone}") from None
     # A day short of datetime's first and last, so that the local time exists too.

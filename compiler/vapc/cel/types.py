@@ -16,8 +16,11 @@ class Type:
     def __init__(self, name: str, *parameters: Type) -> None:
         self.name = name
         self.parameters = parameters
-        self.is_concrete: bool = type(self) is not TypeParameter and all(each.is_concrete for each in parameters)
-        self.size: int = 1 + sum(each.size for each in parameters)
+        self.is_concrete: bool = type(self) is not TypeParameter
+        self.size: int = 1
+        for parameter in parameters:
+            self.is_concrete &= parameter.is_concrete
+            self.size += parameter.size
 
     def __eq__(self, other: object) -> bool:
         return self is other or (

@@ -37,7 +37,7 @@ class Unifier:
         def rename(parameter: Type) -> Type:
             return fresh.get(parameter.name) or fresh.setdefault(parameter.name, self.unknown())
 
-        return [_replace(each, rename) for each in signature]
+        return [each if each.is_concrete else _replace(each, rename) for each in signature]
 
     def fit(self, found: Sequence[Type], wanted: Sequence[Type]) -> bool:
         """Whether each pair fits. If one does not, nothing is learnt from the others."""
@@ -59,12 +59,12 @@ class Unifier:
                 return _replace(known, look_up)
             return DYN if finally_ else unknown
 
-        return _replace(found, look_up)
+        return found if found.is_concrete else _replace(found, look_up)
 
     def _all_fit(self, found: Sequence[Type], wanted: Sequence[Type]) -> bool:
         if len(found) != len(wanted):
             return False
-        return all(self._fits(left, right) for left, right in zip(found, wanted, strict=True))
+        return all(map(self._fits, found, wanted))
 
     def _fits(self, left: Type, right: Type) -> bool:
         if type(right) is TypeParameter:
@@ -75,9 +75,9 @@ class Unifier:
                 return False
         if type(left) is TypeParameter:
             return self._learn(left, right)
-        if left is right or left in (DYN, ERROR) or right in (DYN, ERROR):
+        if left is right or left is DYN or right is DYN or left is ERROR or right is ERROR:
             return True
-        if NULL in (left, right):
+        if left is NULL or right is NULL:
             return _is_nullable(left) and _is_nullable(right)
         if type(left) is not type(right) or left.name != right.name:
             return False

@@ -33,7 +33,7 @@ class Opaque:
     go_type: ClassVar[str]  # Some of the server's errors name it, such as `cel.Quantity`.
 
     def equals(self, other: Value) -> bool:
-        """`self == other`, where `other` is any value but null. It may raise EvalError, as the server's types do."""
+        """`self == other`, for any other value. It may raise EvalError, as the server's types do."""
         raise NotImplementedError
 
     def size(self) -> int:
@@ -111,7 +111,9 @@ class Optional(Opaque):
     def equals(self, other: Value) -> bool:
         if self is NONE or other is NONE:
             return self is other
-        return type(other) is Optional and strictly_equals(self.value, other.value)
+        if type(other) is not Optional:
+            return False
+        return self.value.equals(other.value) if isinstance(self.value, Opaque) else equals(self.value, other.value)
 
     def size(self) -> int:
         return 1 if self is NONE else size_of(self.value)
@@ -161,7 +163,7 @@ class KeyedMap(Mapping[Value, Value]):
 
 def _identity(key: Value) -> Hashable:
     """What makes two keys one in a map of Go's."""
-    kind = type(key)
+    kind: object = type(key)
     if kind is bytes:
         raise unhashable_bytes()
     if kind is Duration or kind is Timestamp:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -75,7 +76,7 @@ def command(
         raise click.UsageError("only the native engine counts cost")
     if [expression, object_path, old_path, params_path, *cluster_paths].count("-") > 1:
         raise click.UsageError("standard input can be read only once")
-    source = click.get_binary_stream("stdin").read().decode(errors="replace") if expression == "-" else expression
+    source = sys.stdin.buffer.read().decode(errors="replace") if expression == "-" else expression
     obj, old, params = (read_value(path) if path else None for path in (object_path, old_path, params_path))
     operation = "UPDATE" if obj and old else "DELETE" if old else "CREATE"
     request = Request(operation, obj, old, User(user, groups), subresource, namespace=namespace)
@@ -103,7 +104,9 @@ def _print_result(source: str, declared: Environment, activation: Activation, en
             notes = [f"{each.expression} is {each.value}" for each in seen] + [f"it cost {meter.spent}"] * shows_cost
             print_diagnostics([Diagnostic("evaluation-error", str(error), hint="; ".join(notes) or None)])
             raise click.exceptions.Exit(1) from None
-        click.echo(json.dumps({"value": value, "cost": meter.spent} if shows_cost else value, indent=2))
+        click.echo(
+            json.dumps({"value": value, "cost": meter.spent} if shows_cost else value, indent=2, ensure_ascii=False)
+        )
 
 
 def _refusal(source: str, problem: Problem) -> Diagnostic:

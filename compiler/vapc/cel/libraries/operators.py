@@ -175,7 +175,7 @@ def add(left: Value, right: Value) -> Value:
         if kind in (str, list, bytes):
             if len(left) + len(right) > MAX_ITEMS:
                 raise too_large()
-            return left + right
+            return left + right if right else left
         if kind is Duration:
             return Duration(in_range(int, left.nanoseconds + right.nanoseconds))
     elif {kind, type(right)} == {Timestamp, Duration}:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from math import inf, isnan
 
 from vapc.cel import library
 from vapc.cel.checker import Checked
@@ -11,60 +11,66 @@ from vapc.cel.engine import EXPRESSION_COST_LIMIT
 from vapc.cel.errors import AbortError, CostLimitError, EvalError
 from vapc.cel.library import Implementation, Overload
 from vapc.cel.syntax import Call
-from vapc.cel.values import UInt, Value, unhashable_bytes
+from vapc.cel.values import INT_MIN, UInt, Value, unhashable_bytes
 
 Invoker = Callable[..., tuple[Value, int]]
-
-# The arguments for which the Python type alone does not settle the overload.
-_CONTAINERS = frozenset({list, dict})
 
 
 def stops_at_first_error(checked: Checked, node: Call) -> bool:
     """Whether the server skips the arguments after one that fails, and so does not price the call."""
     overloads = checked.overloads[node]
     is_dispatched = len(overloads) > 1 and overloads[0].guarded
-    return len(overloads[0].parameters) > 2 or is_dispatched or node in checked.prepared
+    takes_any_number = len(overloads[0].parameters) > 2 or overloads[0].name == "format"
+    return takes_any_number or is_dispatched or node in checked.prepared
 
 
 def invoker(checked: Checked, node: Call) -> Invoker:
     fitting = checked.overloads[node]
     is_dispatched = len(fitting) > 1
+    if node in checked.prepared or not fitting[0].guarded:
+        return _priced(fitting[0], checked.prepared.get(node, fitting[0].implementation), is_dispatched)
     candidates = library.functions(checked.environment.release)[fitting[0].name] if is_dispatched else fitting
-    if prepared := checked.prepared.get(node):
-        candidates = [fitting[0]._replace(implementation=prepared, guarded=False)]
-    chosen: dict[tuple[type, ...], tuple[Overload, Implementation]] = {}
+    mismatched = _priced(fitting[0], lambda *values: library.mismatch(fitting[0].name, values), is_dispatched)
+    by_kinds: dict[object, Invoker] = {}
 
-    def choose(arguments: Sequence[Value], kinds: tuple[type, ...]) -> tuple[Overload, Implementation]:
-        if any(issubclass(kind, EvalError) for kind in kinds):
-            return fitting[0], _first_error
-        with suppress(EvalError):
-            overload = library.dispatch(candidates, arguments)
-            if not overload.guarded or _CONTAINERS.isdisjoint(kinds):
-                chosen[kinds] = overload, overload.implementation
-            return overload, overload.implementation
-        return fitting[0], lambda *values: library.mismatch(fitting[0].name, values)
+    def choose(kinds: object, *arguments: Value) -> Invoker:
+        for overload in candidates:
+            if overload.accepts(arguments):
+                invoke = _priced(overload, overload.implementation, is_dispatched)
+                # Whether a list or a map fits depends on what it holds.
+                if not any(type(argument) in (list, dict) for argument in arguments):
+                    by_kinds[kinds] = invoke
+                return invoke
+        return mismatched
 
     def invoke(cost: int, *arguments: Value) -> tuple[Value, int]:
-        kinds = tuple(map(type, arguments))
-        overload, implementation = chosen.get(kinds) or choose(arguments, kinds)
-        if not overload.result_cost:
-            price = overload.dispatched_cost if is_dispatched else overload.cost
-            cost += price if isinstance(price, int) else price(*arguments)
-        if cost > EXPRESSION_COST_LIMIT:
-            raise CostLimitError(cost)  # Before the call, which may be what takes long.
-        try:
-            value = implementation(*arguments)
-        except AbortError:
-            raise
-        except EvalError as error:
-            value = error.with_traceback(None)
-        return value, cost + overload.result_cost(value) if overload.result_cost else cost
+        kinds = type(arguments[0]) if len(arguments) == 1 else (*map(type, arguments),)
+        return (by_kinds.get(kinds) or choose(kinds, *arguments))(cost, *arguments)
 
     return invoke
 
 
-def _first_error(*arguments: Value) -> Value:
-    return next(argument for argument in arguments if isinstance(argument, EvalError))
+def _priced(overload: Overload, implementation: Implementation, is_dispatched: bool) -> Invoker:
+    price, result_price = overload.dispatched_cost if is_dispatched else overload.cost, overload.result_cost
+    fixed, measure = (0, None) if result_price else (price, None) if isinstance(price, int) else (0, price)
+
+    def invoke(cost: int, *arguments: Value) -> tuple[Value, int]:
+        cost += measure(*arguments) if measure else fixed
+        if cost > EXPRESSION_COST_LIMIT:
+            raise CostLimitError(cost)  # Before the call, which may be what takes long.
+        for value in arguments:
+            if isinstance(value, EvalError):
+                break
+        else:
+            try:
+                value = implementation(*arguments)
+            except AbortError:
+                raise
+            except EvalError as error:
+                value = error.with_traceback(None)
+        return value, cost + result_price(value) if result_price else cost
+
+    return invoke
 
 
 def builder(build: Callable[[Sequence[Value], Sequence[bool]], Value], optional: Sequence[bool]) -> Implementation:
@@ -100,4 +106,6 @@ def membership_test(items: Sequence[Value]) -> Implementation | None:
 def _equal_scalars(item: Value) -> list[tuple[type, Value]]:
     if type(item) in (str, bool):
         return [(type(item), item)]
-    return [(int, item), (UInt, item), (float, float(item))] if item == item else []
+    if type(item) is float and not INT_MIN < item < inf:
+        return [] if isnan(item) else [(float, item)]
+    return [(int, item), (UInt, item), (float, float(item))]

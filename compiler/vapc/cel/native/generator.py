@@ -8,19 +8,19 @@ from typing import NamedTuple
 from vapc.cel import containers
 from vapc.cel.checker import Checked
 from vapc.cel.native import calls, loops, paths
-from vapc.cel.native.shortcuts import Shortcut, shortcut
+from vapc.cel.native.shortcuts import shortcut
 from vapc.cel.native.writer import Generated, Writer
-from vapc.cel.syntax import Call, Has, ListLiteral, Macro, MapLiteral, Node, Select, room_to_recurse, terms
+from vapc.cel.syntax import Call, Has, Index, ListLiteral, Macro, MapLiteral, Node, Select, room_to_recurse, terms
 from vapc.cel.types import BOOL, DYN, ObjectType, OptionalOf, Type
 
 _LIST_COST, _MAP_COST = 10, 30
 
 
 class Binding(NamedTuple):
-    """The local that holds a macro's variable. `unpaid` names a list of one number: what its first use costs."""
+    """The local that holds a macro's variable, and for optMap and optFlatMap the one that holds its `Accumulator`."""
 
     local: str
-    unpaid: str | None = None
+    accumulator: str | None = None
 
 
 def generate(checked: Checked, root: Node) -> Generated:
@@ -35,7 +35,7 @@ class Generator:
         self.checked = checked
         self.writer = Writer()
         self.scope: Mapping[str, Binding] = {}
-        self._uses_optionals = any(map(_mentions_optional, checked.types.values()))
+        self._uses_optionals = any(_makes_optional(node, found) for node, found in checked.types.items())
 
     def value(self, node: Node) -> str:
         if node in self.checked.constants:
@@ -60,11 +60,13 @@ class Generator:
     def apart(self, write: Callable[[], str]) -> str:
         return self.writer.apart([name for binding in self.scope.values() for name in binding if name], write)
 
-    def bound(self, macro: Macro, locals_: Sequence[str], write: Callable[[], str], unpaid: str | None = None) -> str:
+    def bound(
+        self, macro: Macro, locals_: Sequence[str], write: Callable[[], str], accumulator: str | None = None
+    ) -> str:
         """Write with the macro's variables in scope."""
         outer = self.scope
         pairs = zip(macro.variables, locals_, strict=True)
-        self.scope = {**outer, **{variable.name: Binding(local, unpaid) for variable, local in pairs}}
+        self.scope = {**outer, **{variable.name: Binding(local, accumulator) for variable, local in pairs}}
         result = write()
         self.scope = outer
         return result
@@ -112,8 +114,7 @@ class Generator:
         checked, writer = self.checked, self.writer
         operands, overloads = checked.operands(node), checked.overloads[node]
         constants = {place: checked.constants[each] for place, each in enumerate(operands) if each in checked.constants}
-        function = overloads[0].name
-        is_in_list = function == "@in" and len(overloads) == 1
+        is_in_list = overloads[0].name == "@in" and len(overloads) == 1
         if is_in_list and type(constants.get(1)) is list and (test := calls.membership_test(constants[1])):
             return writer.assign(f"{writer.constant(test)}({self.value(operands[0])})")
         invoke, result = writer.constant(calls.invoker(checked, node)), writer.local()
@@ -123,10 +124,10 @@ class Generator:
                 writer.line(f"{result}, cost = {invoke}(cost, {', '.join([*names, self.value(operands[-1])])})")
             return result
         names = [self.value(operand) for operand in operands]
-        quick = shortcut(function, names, constants) if names else None
-        if function == "@in":
-            quick = Shortcut(f"type({names[1]}) is dict and type({names[0]}) is str", " in ".join(names))
-            quick = None if is_in_list and overloads[0].cost != 1 else quick
+        if overloads[0].name == "_+_":
+            for accumulator in filter(None, (binding.accumulator for binding in self.scope.values())):
+                names[1] = writer.assign(f"{accumulator}.absorb({', '.join(names)})")
+        quick = shortcut(overloads, names, constants)
         if quick:
             writer.line(f"if {quick.guard}: {result} = {quick.value}; cost += {quick.cost}")
         writer.line(f"{'else: ' if quick else ''}{result}, cost = {invoke}(cost, {', '.join(names)})")
@@ -155,5 +156,6 @@ class Generator:
         return names
 
 
-def _mentions_optional(found: Type) -> bool:
-    return type(found) is OptionalOf or any(map(_mentions_optional, found.parameters))
+def _makes_optional(node: Node, found: Type) -> bool:
+    """The type does not always tell: that of `object.list[?0]` is dyn."""
+    return type(found) is OptionalOf or (type(node) is Index and node.optional)

@@ -7,8 +7,10 @@ and `has()` of an optional gives that optional, not a bool.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from vapc.cel.native.writer import Writer
 from vapc.cel.syntax import Call, Has, Identifier, Index, Macro, Node, Select
 from vapc.cel.types import DYN, ObjectType
 
@@ -50,15 +52,12 @@ def write(generator: Generator, node: Node, is_bare: bool = False) -> str:
         if generator.checked.names.get(root) in generator.scope and generator.may_be_optional(root):
             return writer.assign(f"resolved({start.safe})")
         return start.safe if start.safe == start.quick else writer.assign(start.safe)
-    runs = _runs(steps)
-    for run in runs:
-        is_last = run is runs[-1]
-        helper = "follow" if is_last or not generator.may_be_optional(run[-1].node) else "follow_partly"
-        value = _follow(generator, start, run, cost, helper, is_test and is_last)
+    *earlier, last = _runs(steps)
+    for run in earlier:
+        helper = "follow_partly" if generator.may_be_optional(run[-1].node) else "follow"
+        value = _follow(generator, start, run, cost, helper)
         start, cost = _Start(value, value), 0
-    if is_test and not is_bare and generator.may_be_optional(steps[-1].node):
-        writer.line(f"if type({value}) is Optional: {value} = {value} is not NONE")
-    return value
+    return _follow(generator, start, last, cost, ("bare_has" if is_bare else "has") if is_test else "follow")
 
 
 def _split(generator: Generator, node: Node) -> tuple[Node, list[_Step]]:
@@ -90,22 +89,23 @@ def _root(generator: Generator, node: Node) -> _Start:
     elif name is None:
         value = _optional_macro(generator, node) if isinstance(node, Macro) else _conditional(generator, node)
     elif name in generator.scope:
-        value, unpaid = generator.scope[name]
-        if unpaid:
-            generator.writer.line(f"cost += {unpaid}[0]; {unpaid}[0] = 0")
+        value, accumulator = generator.scope[name]
+        if accumulator:
+            generator.writer.line(f"cost += {accumulator}.unpaid; {accumulator}.unpaid = 0")
     else:
         key = generator.writer.constant(name)
         return _Start(f"read(activation, {key})", f"activation[{key}]")
     return _Start(value, value)
 
 
-def _follow(generator: Generator, start: _Start, run: Sequence[_Step], cost: int, helper: str, is_test: bool) -> str:
+def _follow(generator: Generator, start: _Start, run: Sequence[_Step], cost: int, helper: str) -> str:
+    """`helper` names the function of the runtime that takes these steps from any value."""
     writer, result = generator.writer, generator.writer.local()
     steps = writer.constant(tuple((step.key, step.node.optional) for step in run))
     before = f"cost + {cost}" if cost else "cost"
 
     def general(value: str, steps: str) -> str:
-        return f"{result}, cost = {helper}({value}, {steps}, {before}{', True' if is_test else ''})"
+        return f"{result}, cost = {helper}({value}, {steps}, {before})"
 
     if run[0].computed:
         value = writer.assign(start.safe)
@@ -113,23 +113,32 @@ def _follow(generator: Generator, start: _Start, run: Sequence[_Step], cost: int
         with writer.block("else:"):
             key = _key(generator, run[0].computed)
             writer.line(general(value, f"(({key}, {run[0].node.optional}), *{steps}[1:])"))
-    elif helper == "follow" and _is_plain(generator, run, is_test):
-        keys = [writer.constant(step.key) for step in run]
-        holder = start.quick + "".join(f"[{key}]" for key in keys[:-1])
-        quick = f"has_key({holder}, {keys[-1]})" if is_test else f"{holder}[{keys[-1]}]"
-        writer.line(f"try: {result} = {quick}; cost += {cost + len(run)}")
+    elif helper != "follow_partly" and _is_plain(generator, run, is_test := helper != "follow"):
+        writer.line(f"try: {_subscripts(writer, result, start.quick, run, cost, is_test)}")
         writer.line(f"except MISSED: {general(start.safe, steps)}")
     else:
         writer.line(general(start.safe, steps))
     return result
 
 
+def _subscripts(writer: Writer, result: str, start: str, run: Sequence[_Step], cost: int, is_test: bool) -> str:
+    required = [writer.constant(step.key) for step in takewhile(lambda step: not step.node.optional, run)]
+    cost += len(required)
+    if optional := tuple(step.key for step in run[len(required) :]):
+        holder = start + "".join(f"[{key}]" for key in required)
+        return f"{result}, cost = optional_fields({holder}, {writer.constant(optional)}, cost + {cost})"
+    holder = start + "".join(f"[{key}]" for key in required[:-1])
+    value = f"has_key({holder}, {required[-1]})" if is_test else f"{holder}[{required[-1]}]"
+    return f"{result} = {value}; cost += {cost}"
+
+
 def _is_plain(generator: Generator, run: Sequence[_Step], is_test: bool) -> bool:
     """Whether Python's subscripts do the same, or else raise. They cannot test a LazyMap."""
     holder = run[-1].node.operand
-    if is_test and (type(holder) is Call or type(generator.checked.types[holder]) is ObjectType):
+    may_be_lazy = type(holder) is Call or type(generator.checked.types[holder]) is ObjectType
+    if is_test and (may_be_lazy or any(step.node.optional for step in run)):
         return False
-    return all(type(step.key) is str and not step.node.optional for step in run)
+    return all(type(step.key) is str for step in run)
 
 
 def _key(generator: Generator, node: Node) -> str:
@@ -161,15 +170,16 @@ def _conditional(generator: Generator, node: Node) -> str:
 
 
 def _optional_macro(generator: Generator, node: Macro) -> str:
-    """The server expands this to a `?:`, and evaluates the target again when the body first reads the variable."""
+    """The server expands this to a `?:`, with a fold over nothing to bind the variable."""
     writer, result = generator.writer, generator.writer.local()
     start = writer.assign("cost")
     target = generator.value(node.target)
     writer.line("cost += 1")
     writer.line(f"if {target} is NONE: {result} = NONE; cost += 1")
     with writer.block(f"elif type({target}) is Optional:"):
-        unpaid, variable = writer.assign(f"[cost - {start}]"), writer.assign(f"{target}.value")
-        body = generator.bound(node, [variable], lambda: generator.value(node.body), unpaid)
+        accumulator = writer.assign(f"Accumulator({target}.value, cost - {start})")
+        variable = writer.assign(f"{accumulator}.value")
+        body = generator.bound(node, [variable], lambda: generator.value(node.body), accumulator)
         if node.name == "optMap":
             writer.line("cost += 1")
             body = f"{body} if isinstance({body}, EvalError) else Optional({body})"

@@ -10,7 +10,7 @@ from vapc.cel.display import go_text, go_type
 from vapc.cel.engine import EXPRESSION_COST_LIMIT, Activation
 from vapc.cel.errors import AbortError, CostLimitError, EvalError, no_such_overload
 from vapc.cel.library import mismatch
-from vapc.cel.values import NONE, KeyedMap, LazyMap, Optional, Value, unwrapped
+from vapc.cel.values import MAX_ITEMS, NONE, KeyedMap, LazyMap, Optional, Value, unwrapped
 
 # A key or index, and whether it has a question mark.
 Step = tuple[Value, bool]
@@ -18,6 +18,26 @@ Step = tuple[Value, bool]
 # Some work is free by the server's count, and is bounded there only by the request's time-out.
 TIME_LIMIT_SECONDS = 30
 _COST_BETWEEN_CHECKS = 500
+
+
+class Accumulator:
+    """The variable of optMap and optFlatMap, which on the server is that of a fold.
+
+    Its first use evaluates the target again, at a cost of `unpaid`. If it is an empty list, `+` grows it in place.
+    """
+
+    __slots__ = ("_grows", "unpaid", "value")
+
+    def __init__(self, value: Value, unpaid: int) -> None:
+        self._grows = type(value) is list and not value
+        self.value, self.unpaid = [] if self._grows else value, unpaid
+
+    def absorb(self, left: Value, right: Value) -> Value:
+        """What remains to be added to `left`."""
+        if not self._grows or left is not self.value or type(right) is not list or len(left) + len(right) > MAX_ITEMS:
+            return right
+        left += right
+        return []
 
 
 def checkpoint(cost: int, deadline: float) -> tuple[int, float]:
@@ -64,6 +84,27 @@ def follow(value: Value, steps: Sequence[Step], cost: int, is_test: bool = False
             return missing(value, key), cost
         value = found
     return Optional(value) if is_optional else value, cost
+
+
+def has(value: Value, steps: Sequence[Step], cost: int) -> tuple[Value, int]:
+    found, cost = follow(value, steps, cost, is_test=True)
+    return found is not NONE if type(found) is Optional else found, cost
+
+
+def bare_has(value: Value, steps: Sequence[Step], cost: int) -> tuple[Value, int]:
+    return follow(value, steps, cost, is_test=True)
+
+
+def optional_fields(value: Value, names: Sequence[str], cost: int) -> tuple[Value, int]:
+    """`follow` for optional steps through plain dicts. Raises TypeError for any other value."""
+    for name in names:
+        if type(value) is not dict:
+            raise TypeError
+        if name not in value:
+            return NONE, cost
+        value = value[name]
+        cost += 1
+    return Optional(value), cost
 
 
 def follow_partly(value: Value, steps: Sequence[Step], cost: int) -> tuple[Value, int]:
@@ -146,12 +187,25 @@ def insert_all(built: Value, entries: Value) -> Value:
     return built
 
 
-_HELPERS = (checkpoint, read, follow, follow_partly, raw_key, resolved, not_boolean, not_optional)
+_HELPERS = (
+    checkpoint,
+    read,
+    follow,
+    has,
+    bare_has,
+    optional_fields,
+    follow_partly,
+    raw_key,
+    resolved,
+    not_boolean,
+    not_optional,
+)
 GLOBALS: Mapping[str, object] = {
     **{each.__name__: each for each in (*_HELPERS, items_of, pairs_of, insert, insert_all)},
-    **{each.__name__: each for each in (EvalError, KeyedMap, Optional)},
+    **{each.__name__: each for each in (Accumulator, EvalError, KeyedMap, Optional)},
     "NONE": NONE,
     "FIRST_MARK": _COST_BETWEEN_CHECKS,
     "MISSED": (KeyError, TypeError, EvalError),
+    "SIZED": frozenset({list, str, dict, bytes}),
     "has_key": dict.__contains__,
 }
