@@ -1,0 +1,106 @@
+"""Kind names, and the versions of a kind that a policy reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vapc.diagnostics import nearest
+from vapc.kube.catalog import Catalog, Resource
+from vapc.lowering.fields.paths import Field, parse_path, resolve
+from vapc.lowering.fields.shapes import Shape
+from vapc.releases import SUPPORTED
+from vapc.spec import SpecError
+
+ANY_POD = "AnyPod"
+
+# The server never puts these to a ValidatingAdmissionPolicy, so that no policy can stand in the way of its own repair.
+_UNGUARDED = {
+    "admissionregistration.k8s.io": ("AdmissionPolicy", "AdmissionPolicyBinding"),
+    "authentication.k8s.io": ("Review",),
+    "authorization.k8s.io": ("Review",),
+}
+
+
+class Versions(NamedTuple):
+    """The versions that a policy matches as they come, and their shape. The server converts the rest to the first."""
+
+    resources: list[Resource]
+    shape: Shape
+
+
+def find_kind(name: str, catalog: Catalog) -> list[Resource]:
+    """The versions that `Kind`, `group/Kind` or `group/version/Kind` can mean, the preferred one first."""
+    found = _named(name, catalog)
+    if not found:
+        raise _unknown(name, catalog)
+    groups = list(dict.fromkeys(resource.group for resource in found))
+    if len(groups) > 1 and "" not in groups:
+        hint = f"write {' or '.join(f'{group}/{name}' for group in groups)}"
+        raise SpecError(f"more than one group has a kind {name}", hint=hint, code="ambiguous-kind")
+    versions = catalog.versions("" if "" in groups else groups[0], found[0].kind)
+    first = versions[0]
+    if not first.operations or first.kind.endswith(_UNGUARDED.get(first.group, ())):
+        raise SpecError(f"the API server does not run admission policies on {first.kind}", code="unguarded-kind")
+    return sorted((each for each in versions if each in found), key=lambda each: not each.served_by_default)
+
+
+def _named(name: str, catalog: Catalog) -> list[Resource]:
+    prefix, _, kind = name.rpartition("/")
+    found = [
+        resource
+        for resource in catalog.resources()
+        if resource.kind == kind and prefix in ("", resource.group or "core", resource.api_version)
+    ]
+    # A CRD given with --cluster must not change what a built-in kind's name means.
+    return [resource for resource in found if resource.crd is None] or found
+
+
+def _unknown(name: str, catalog: Catalog) -> SpecError:
+    prefix, _, kind = name.rpartition("/")
+    later = [release for release in SUPPORTED if release > catalog.release and _named(name, Catalog(release))]
+    if later:
+        message = f"{name} needs Kubernetes {later[0]} or later, and the target is {catalog.release}"
+        return SpecError(message, hint=f"pass --kubernetes {later[0]} if the cluster runs it", code="release-too-old")
+    hint = "for a custom resource, give its CustomResourceDefinition with --cluster"
+    kinds = {spelling: each.kind for each in catalog.resources() for spelling in (each.kind, each.plural)}
+    kinds[ANY_POD] = ANY_POD
+    if elsewhere := _named(kind, catalog):
+        hint = f"did you mean {' or '.join(f'{resource.api_version}/{kind}' for resource in elsewhere)}?"
+    elif (meant := nearest(kind, kinds)) and meant != name:
+        hint = f'did you mean "{kinds[meant]}"?' + (f" If not, {hint}" if "." in prefix or not prefix else "")
+    return SpecError(f'Kubernetes {catalog.release} has no kind "{name}"', hint=hint, code="unknown-kind")
+
+
+def choose_versions(named: Sequence[Resource], catalog: Catalog, paths: Sequence[str] | None) -> Versions:
+    """The versions in which to read `paths`. None stands for CEL, which may read anything."""
+    first = named[0]
+    every = catalog.versions(first.group, first.kind)
+    if first.crd and (first.crd["spec"].get("conversion") or {}).get("strategy") != "Webhook":
+        # Such a conversion changes only apiVersion, so the policy has to cope with the shape of each version.
+        return _versions(named, [resource for resource in every if resource not in named])
+    served = [resource for resource in named if resource.served_by_default] or [first]
+    pinned = max(served, key=lambda resource: sum(map(bool, _forms(resource, paths or ()))))
+    forms = _forms(pinned, paths or ())
+    if paths is None or not all(forms) or "whole" in forms:
+        return _versions([pinned], [])
+    alike = [each for each in every if each is not pinned and each.served_by_default and _forms(each, paths) == forms]
+    return _versions([pinned], alike)
+
+
+def _versions(named: Sequence[Resource], others: Sequence[Resource]) -> Versions:
+    schemas = ([resource.schema for resource in group] for group in (named, others))
+    return Versions([*named, *others], Shape(*schemas, custom=named[0].crd is not None))
+
+
+def _forms(resource: Resource, paths: Sequence[str]) -> list[str | None]:
+    """What each path leads to in one version: a scalar's form, a `whole` that has parts of its own, or nothing."""
+    forms: list[str | None] = []
+    for path in paths:
+        try:
+            field = resolve(Field("object", Shape([resource.schema])), parse_path(path))
+        except SpecError:
+            forms.append(None)
+        else:
+            forms.append(field.shape.form if field.shape.is_scalar or field.key[1] == "metadata" else "whole")
+    return forms

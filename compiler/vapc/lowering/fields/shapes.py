@@ -1,0 +1,111 @@
+"""What a value can look like when it reaches a policy, in any of the versions that may carry it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from vapc.kube.schema import Schema
+
+Form = Literal["string", "integer", "number", "boolean", "quantity", "int-or-string", "list", "map", "struct", "any"]
+
+_FORMS: dict[str, Form] = {"string": "string", "integer": "integer", "number": "number", "boolean": "boolean"}
+_NOUNS = {"integer": "a whole number", "int-or-string": "a number or string", "struct": "an object", "any": "untyped"}
+
+
+class Shape:
+    """A path must exist in one of `schemas`. `others` describe further versions in which the value may arrive."""
+
+    def __init__(
+        self, schemas: Sequence[Schema], others: Sequence[Schema] = (), *, custom: bool = False, optional: bool = False
+    ) -> None:
+        self._schemas, self._others = schemas, others
+        self._all = [*schemas, *others]
+        self.schema = schemas[0]
+        self.custom = custom
+        """Whether a CRD describes it, so that it arrives as the user wrote it."""
+        self.optional = optional
+        self.form = _common_form({_form(schema) for schema in self._all})
+        self.nullable = any(schema.nullable or _form(schema) == "any" for schema in self._all)
+
+    @property
+    def noun(self) -> str:
+        return _NOUNS.get(self.form, f"a {self.form}")
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.form not in ("list", "map", "struct", "any")
+
+    @property
+    def is_short(self) -> bool:
+        """Whether its text is sure to be short and on one line."""
+        return self.form in ("integer", "number", "boolean") or bool(self.enum)
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(dict.fromkeys(name for schema in self._schemas for name in schema.properties))
+
+    @property
+    def list_keys(self) -> tuple[str, ...]:
+        return self.schema.list_keys if self.form == "list" else ()
+
+    @property
+    def is_unordered(self) -> bool:
+        return self.form == "list" and self.schema.list_type != "atomic"
+
+    @property
+    def enum(self) -> list[Any]:
+        """The only values that it can have, or nothing if it can have others."""
+        enums = [schema.enum for schema in self._all]
+        return [value for enum in enums for value in enum] if all(enums) else []
+
+    def never_null(self) -> Shape:
+        shape = copy.copy(self)
+        shape.nullable = False
+        return shape
+
+    def child(self, name: str | None) -> Shape | None:
+        """The shape of a field or map entry, or with no name of each item. None if there is no such thing."""
+        schemas, others = ([_child(schema, name) for schema in group] for group in (self._schemas, self._others))
+        if not any(schemas):
+            return None
+        optional = name is not None and not all(self._always_has(schema, name) for schema in self._all)
+        return Shape([*filter(None, schemas)], [*filter(None, others)], custom=self.custom, optional=optional)
+
+    def _always_has(self, schema: Schema, name: str) -> bool:
+        # A stored custom resource can be older than its schema's demand for a field.
+        if name not in schema.properties or (self.custom and name in schema.required):
+            return False
+        return schema.properties[name].always_present
+
+
+def _child(schema: Schema, name: str | None) -> Schema | None:
+    if name is not None and name in schema.properties:
+        return schema.properties[name]
+    known = schema.values or (schema.items if name is None else None)
+    if known is None and (schema.keeps_unknown_fields or _form(schema) == "any"):
+        return Schema({}, schema.release, schema.name)
+    return known
+
+
+def _form(schema: Schema) -> Form:
+    if schema.is_quantity:
+        return "quantity"
+    if schema.is_int_or_string:
+        return "int-or-string"
+    if schema.type == "array":
+        return "list"
+    if schema.type == "object":
+        return "map" if schema.values or (schema.keeps_unknown_fields and not schema.properties) else "struct"
+    return _FORMS.get(schema.type, "any")
+
+
+def _common_form(forms: set[Form]) -> Form:
+    if len(forms) == 1:
+        return forms.pop()
+    if forms == {"integer", "number"}:
+        return "number"
+    if forms <= {"integer", "string", "int-or-string", "quantity"}:
+        return "quantity" if "quantity" in forms else "int-or-string"
+    return "any"

@@ -1,0 +1,155 @@
+"""The comparisons of a new object with the old that together find any change under a field."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from vapc.lowering.fields.paths import Field, Key
+from vapc.lowering.fields.shapes import Shape
+
+# The server writes these itself, so they differ in updates that change nothing.
+_SERVER_METADATA = ("deletionGracePeriodSeconds", "deletionTimestamp", "generation", "managedFields", "resourceVersion")
+
+
+class Watch(NamedTuple):
+    """One comparison, made in each item that is in both objects if the field has a `[*]`."""
+
+    field: Field
+    aspect: Literal["value", "presence", "fields", "items"]
+    skipped: Sequence[str] = ()
+    """For `fields`: those that other watches or other rules look after."""
+    unordered: Sequence[str] = ()
+    """For `fields`: lists in which only the order may differ."""
+    editable: bool = True
+    """For `items`: whether an item that differs may still be the same item."""
+    holding: Field | None = None
+    """For `items`: count only the items that have this field."""
+
+    @property
+    def noun(self) -> str:
+        """Words for a variable that holds the field."""
+        return " ".join(self.field.names[-2:]) or self.field.root
+
+    @property
+    def title(self) -> str:
+        """Words for the variable that holds what the watch finds."""
+        ending = {"value": "change", "presence": "presence", "fields": "field changes", "items": "added or removed"}
+        return f"{self.noun} {ending[self.aspect]}"
+
+
+class Exceptions(NamedTuple):
+    """What other rules decide: the `fields` with all that is under them, and adding to or removing from `lists`."""
+
+    fields: Sequence[Key] = ()
+    lists: Sequence[Key] = ()
+
+    def cover(self, field: Field) -> bool:
+        return any(_fits(key, field.key) for key in self.fields)
+
+    def free_items(self, field: Field) -> bool:
+        return any(_fits(key, field.key) for key in self.lists)
+
+    def below(self, field: Field) -> list[str | None]:
+        """The next step of each exception that lies under the field."""
+        length = len(field.key)
+        keys = [key for key in (*self.fields, *self.lists) if len(key) > length and _fits(key[:length], field.key)]
+        return list(dict.fromkeys(key[length] for key in keys))
+
+    def touch(self, field: Field) -> bool:
+        return self.cover(field) or self.free_items(field) or bool(self.below(field))
+
+
+def _fits(pattern: Key, key: Key) -> bool:
+    return len(pattern) == len(key) and all(part in (None, name) for part, name in zip(pattern, key, strict=True))
+
+
+def whole(field: Field) -> Field:
+    """To hold still all the items of a list or map is to hold still the list or map."""
+    return field.parent if field.key[-1] is None else field
+
+
+def changes_under(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
+    """Watches for a change to the field in the items that stay."""
+    if exceptions.cover(field):
+        return
+    form = field.shape.form
+    if field.shape.is_scalar or (form in ("list", "any") and not (exceptions.touch(field) or _needs_care(field.shape))):
+        yield Watch(field, "value")
+    elif form == "list":
+        yield from _in_list(field, exceptions)
+    elif form == "map" and (
+        exceptions.free_items(field) or None in exceptions.below(field) or _needs_care(field.shape)
+    ):
+        yield from _in_map(field, exceptions)
+    else:
+        yield from _in_object(field, exceptions)
+
+
+def items_of(field: Field, exceptions: Exceptions, holding: Field | None = None) -> Watch:
+    """The watch for items that are added to a list or map, or removed."""
+    editable = bool(field.shape.list_keys or exceptions.below(field) or holding)
+    return Watch(field, "items", editable=editable and not field.child(None).shape.is_scalar, holding=holding)
+
+
+def appearances_of(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
+    """Watches for the field appearing or vanishing along with an item that holds it."""
+    for loop in field.loops:
+        if not exceptions.free_items(loop.parent):
+            yield items_of(loop.parent, exceptions, holding=field)
+
+
+def _in_list(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
+    if not (field.shape.is_unordered or exceptions.touch(field)):
+        yield Watch(field, "value")
+        return
+    items = items_of(field, exceptions)
+    if not exceptions.free_items(field):
+        yield items
+    if items.editable:
+        yield from changes_under(field.child(None), exceptions)
+
+
+def _in_map(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
+    named = tuple(name for name in exceptions.below(field) if name is not None)
+    if not exceptions.free_items(field):
+        yield Watch(field, "items", skipped=[name for name in named if exceptions.cover(field.child(name))])
+    yield from changes_under(field.child(None, named), exceptions)
+    for name in named:
+        yield from changes_under(field.child(name), exceptions)
+
+
+def _in_object(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
+    shape = field.shape
+    excepted = [name for name in exceptions.below(field) if name is not None]
+    ignored = _SERVER_METADATA if field.key[1:] == ("metadata",) and field.root != "containers" else ()
+    children = [field.child(name) for name in dict.fromkeys([*shape.field_names, *excepted]) if name not in ignored]
+    careful = [child for child in children if exceptions.touch(child) or _needs_care(child.shape, _lineage(child))]
+    unordered = [child.names[-1] for child in careful if not exceptions.touch(child) and _is_plain_set(child.shape)]
+    separate = [child for child in careful if child.names[-1] not in unordered]
+    if shape.optional and shape.form == "struct" and not excepted:
+        yield Watch(field, "presence")
+    yield Watch(field, "fields", [*ignored, *(child.names[-1] for child in separate)], unordered)
+    for child in separate:
+        yield from changes_under(child, exceptions)
+
+
+def _lineage(field: Field) -> tuple[str, ...]:
+    return tuple(prefix.shape.schema.type_name for prefix in field.prefixes[:-1])
+
+
+def _needs_care(shape: Shape, lineage: tuple[str, ...] = ()) -> bool:
+    """Whether `==` could find a difference that is no change: in the order of items, or between null and absent."""
+    name = shape.schema.type_name
+    if name and name in lineage:
+        return False
+    if shape.form == "list":
+        return shape.is_unordered or shape.nullable
+    names: Sequence[str | None] = {"map": [None], "struct": shape.field_names}.get(shape.form, [])
+    children = [child for name in names if (child := shape.child(name)) and child.form != "any"]
+    return any((child.nullable and shape.custom) or _needs_care(child, (*lineage, name)) for child in children)
+
+
+def _is_plain_set(shape: Shape) -> bool:
+    item = shape.child(None) if shape.is_unordered else None
+    return item is not None and not shape.nullable and not _needs_care(item)
