@@ -108,8 +108,7 @@ class CaseItem(pytest.Function):
 def _node_name(name: str) -> str:
     from vapc.report.terminal import printable
 
-    # In a node id `::` separates the parts, and `[` starts a function's parameters.
-    return printable(name).replace("::", ": :").replace("[", "(").replace("]", ")")
+    return printable(name).replace("::", ": :")  # That separates the parts of a node id.
 
 
 @contextlib.contextmanager

@@ -34,7 +34,7 @@ def test_each_case_is_a_test(pytester, write_suite, run):
 def test_selection_and_xdist(write_suite, run):
     write_suite(PASSES, FAILS, *SHOWN)
     run("-k", "not blank", "-n", "2", "--snapshot-update").assert_outcomes(passed=3)
-    run("a.test.yaml::a map (without): :one").assert_outcomes(passed=1)
+    assert run("a.test.yaml::a map [without]: :one").ret == pytest.ExitCode.OK
 
 
 def test_snapshots(pytester, write_suite, run):

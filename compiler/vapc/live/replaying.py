@@ -61,7 +61,7 @@ def replay(
         raise
     marker = markers.await_loading(server, objects, parameter_kinds(enforced))
     sender = Sender(server, enforced, _CACHED_KINDS | {kind for _, kind in parameter_kinds(enforced)})
-    answers = [each if isinstance(each, Answer) else sender.ask(each) for each in staged]
+    answers = sender.ask_all(staged)
     clean_up(marker)
     return answers
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Container, Sequence
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from vapc.live.answers import Answer, read_answer
 from vapc.live.client import Reply
@@ -32,7 +32,16 @@ class Sender:
         self._sees_dry_run = "dryRun" in specs or "options" in specs
         self._caches_lag = True
 
-    def ask(self, staged: Staged) -> Answer:
+    def ask_all(self, requests: Sequence[Staged | Answer]) -> list[Answer]:
+        """An Answer among the requests stands for one that could not be staged."""
+        answers = {index: each for index, each in enumerate(requests) if isinstance(each, Answer)}
+        staged = [(index, each) for index, each in enumerate(requests) if isinstance(each, Staged)]
+        # A kind is out of service for a while after its CRD has changed, so requests about CRDs go last.
+        for index, each in sorted(staged, key=lambda pair: pair[1].endpoint.kind == "CustomResourceDefinition"):
+            answers[index] = self._ask(each)
+        return [answers[index] for index in range(len(requests))]
+
+    def _ask(self, staged: Staged) -> Answer:
         request, storage = staged.request, self._server.storage
         dry_run = request.dry_run or not self._sees_dry_run
         is_cached = staged.endpoint.kind in self._cached_kinds
@@ -55,9 +64,13 @@ class Sender:
         query = {"dryRun": "All"} if dry_run else {}
         if request.operation == "CONNECT":
             body, query = None, _as_query(body or {})
+            if proxied := query.pop("path", ""):
+                path += "/" + quote(proxied.removeprefix("/"))
         elif body and request.old_object:
-            stored = self._server.call("GET", staged.endpoint.path(staged.namespace, staged.name)).body
-            body = as_edit(body, request.old_object.value, stored)
+            stored = self._server.call("GET", staged.endpoint.path(staged.namespace, staged.name))
+            if not stored.ok:
+                return stored
+            body = as_edit(body, request.old_object.value, stored.body)
         elif body:
             body = with_metadata(body, name=staged.name or None, resourceVersion=None)
         user = request.user.authenticated()._asdict()

@@ -16,7 +16,7 @@ from vapc.source import Object
 
 # Admission comes before these look for their target. Without one, the server connects to no node or pod,
 # and no disruption budget or earlier binding has a say.
-_SENT_WITHOUT_TARGET = {"eviction", "binding"}
+_SENT_WITHOUT_TARGET = {"v1/pods/eviction", "v1/pods/binding", "v1/bindings/"}
 
 
 class Staged(NamedTuple):
@@ -47,13 +47,14 @@ def stage(server: Server, objects: Objects, request: Request) -> Staged:
             objects.make_room(obj, namespace)
     if request.subresource == "token":
         objects.add_service_account(namespace, name)
-    if request.operation == "CREATE" and request.subresource not in _SENT_WITHOUT_TARGET:
+    if request.operation == "CREATE" and not is_sent_without_target(request):
         return Staged(request, endpoint, namespace, name, {})
 
     before = server.storage.snapshot()
     try:
         if is_sent_without_target(request):
-            objects.erase(path)
+            target = objects.discovery.require("v1", "pods") if endpoint.plural == "bindings" else endpoint
+            objects.erase(target.path(namespace, name))
         elif old:
             old = with_metadata(old, name=name, namespace=namespace if endpoint.namespaced else None)
             objects.store(_scaled(server, endpoint, path, old) if old["kind"] == "Scale" != endpoint.kind else old)
@@ -63,7 +64,7 @@ def stage(server: Server, objects: Objects, request: Request) -> Staged:
 
 
 def is_sent_without_target(request: Request) -> bool:
-    return request.operation == "CONNECT" or request.subresource in _SENT_WITHOUT_TARGET
+    return request.operation == "CONNECT" or f"{request.resource}/{request.subresource}" in _SENT_WITHOUT_TARGET
 
 
 def _scaled(server: Server, endpoint: Endpoint, path: str, scale: Object) -> Object:
