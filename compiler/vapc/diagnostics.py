@@ -46,12 +46,12 @@ class InputError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
-def nearest(word: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `word` is most likely a misspelling of."""
+def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The candidate that `word` is most likely a misspelling of. At a `cutoff` of 1, only the case may differ."""
     from difflib import get_close_matches  # Only runs that find a mistake pay for the import.
 
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
-    matches = get_close_matches(word.lower(), by_lower_case, n=1)
+    matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
     return by_lower_case[matches[0]] if matches else None
 
 

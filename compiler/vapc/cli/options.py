@@ -49,6 +49,27 @@ cluster = click.option(
     help="Objects that already exist: Namespaces, CRDs, parameters, RBAC. Repeatable.",
 )
 
+
+def _read_namespace(ctx: click.Context, param: click.Parameter, name: str) -> str:
+    from vapc.cel.names import dns1123_label_problems
+
+    if problems := dns1123_label_problems(name):
+        raise click.BadParameter(problems[0])
+    return name
+
+
+namespace = click.option(
+    "-n",
+    "--namespace",
+    metavar="NAME",
+    default="default",
+    show_default=True,
+    callback=_read_namespace,
+    help="The namespace of objects that name none.",
+)
+user = click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
+group = click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
+
 engine = click.option(
     "--engine",
     "engine_name",

@@ -1,0 +1,96 @@
+"""Finds mistakes in specs and policies without running them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from vapc.admission.policies import Binding, Policy
+from vapc.admission.validation import is_policy_or_binding, read_all
+from vapc.diagnostics import Diagnostic, InputError
+from vapc.kube.catalog import Catalog
+from vapc.lint.analysis import Analysis
+from vapc.lint.checks import bypasses, fields, lockouts, resources
+from vapc.lint.codes import DESCRIPTIONS
+from vapc.lint.silencing import is_silenced
+from vapc.loading import is_spec
+from vapc.releases import Release
+from vapc.source import Document
+
+__all__ = ["lint"]
+
+
+def lint(documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()) -> list[Diagnostic]:
+    """Every finding, in the order of the files. Raises InputError if there is nothing to look at."""
+    specs = [document for document in documents if is_spec(document)]
+    manifests = [document for document in documents if is_policy_or_binding(document)]
+    if not specs and not manifests:
+        hint = "name files or folders of specs, or of ValidatingAdmissionPolicies and their bindings"
+        raise InputError(Diagnostic("no-policies", "there is no policy to lint", hint=hint))
+    catalog = Catalog(release, [*cluster, *documents])
+    spec_of, findings = _compile(specs, release, cluster)
+    policies, bindings, refusals = read_all([*manifests, *spec_of], catalog)
+    # The server would drop an unknown or repeated field, but kubectl asks it to refuse the object instead.
+    as_kubectl_would = [*refusals, *(warning for document in manifests for warning in document.warnings)]
+    findings += [
+        _as_error(each) if each.code in ("unknown-field", "duplicate-key") else each for each in as_kubectl_would
+    ]
+
+    analyses = [
+        Analysis(
+            policy,
+            [each for each in bindings if each.policy_name == policy.name],
+            catalog,
+            spec_of.get(policy.document),
+        )
+        for policy in policies
+    ]
+    findings += _checks(analyses, bindings, catalog)
+    return _in_order(_unsilenced(findings, [*specs, *manifests]))
+
+
+def _compile(
+    specs: Sequence[Document], release: Release, cluster: Sequence[Document]
+) -> tuple[dict[Document, Document], list[Diagnostic]]:
+    """Each generated manifest with its spec, and what the compiler has to say."""
+    if not specs:
+        return {}, []
+    from vapc.lowering import compile_each  # Plain policies do not pay for pydantic and Jinja.
+
+    compiled, errors = compile_each(specs, release, cluster)
+    spec_of = {spec.document.derived(manifest): spec.document for spec in compiled for manifest in spec.manifests}
+    return spec_of, [*errors, *(warning for spec in compiled for warning in spec.warnings)]
+
+
+def _checks(analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: Catalog) -> Iterator[Diagnostic]:
+    reads = bypasses.Reads(analyses)
+    models: list[Policy | Binding] = [*(analysis.policy for analysis in analyses), *bindings]
+    for model in models:
+        yield from resources.unserved_resources(model, catalog)
+    for analysis in analyses:
+        yield from resources.unserved_param_kind(analysis.policy, catalog)
+        yield from fields.unknown_fields(analysis)
+        yield from fields.failing_reads(analysis)
+        yield from fields.namespace_in_conditions(analysis)
+        yield from bypasses.unmatched_subresources(analysis, reads)
+        yield from bypasses.unchecked_containers(analysis, reads)
+        yield from bypasses.unconverted_versions(analysis)
+        yield from bypasses.named_deletions(analysis)
+        yield from lockouts.blocked_deletions(analysis)
+
+
+def _as_error(finding: Diagnostic) -> Diagnostic:
+    return finding._replace(severity="error")
+
+
+def _unsilenced(findings: Sequence[Diagnostic], documents: Sequence[Document]) -> Iterator[Diagnostic]:
+    for finding in findings:
+        position = finding.position
+        above = [each for each in documents if position and each.file == position.file and each.line <= position.line]
+        if not (
+            above and finding.code in DESCRIPTIONS and is_silenced(finding, max(above, key=lambda each: each.line))
+        ):
+            yield finding
+
+
+def _in_order(findings: Iterator[Diagnostic]) -> list[Diagnostic]:
+    return sorted(dict.fromkeys(findings), key=lambda each: each.position[:3] if each.position else ("", 0, 0))

@@ -1,0 +1,1 @@
+"""The checks. Each takes the analysis of a policy and yields findings."""

@@ -1,0 +1,161 @@
+"""Rules that name what the release does not serve. The server accepts them, and they match nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from vapc.admission.matching import ResourceRule
+from vapc.admission.policies import Binding, Policy
+from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
+from vapc.kube.catalog import Catalog, Resource, split_api_version
+from vapc.lint.targets import known_targets, may_be_custom, needs_enabling
+from vapc.source import Document
+
+
+def unserved_resources(model: Policy | Binding, catalog: Catalog) -> Iterator[Diagnostic]:
+    for rule in (*model.match.rules, *model.match.exclusions):
+        # A rule that lacks one of these is refused outright.
+        if rule.groups and rule.versions and rule.resources and rule.operations:
+            yield from _RuleCheck(rule, model.document, catalog).findings()
+
+
+def unserved_param_kind(policy: Policy, catalog: Catalog) -> Iterator[Diagnostic]:
+    api_version, kind = ((policy.param_kind or {}).get(field) for field in ("apiVersion", "kind"))
+    if not (api_version and kind) or catalog.find(api_version, kind):
+        return
+    group, _ = split_api_version(api_version)
+    if catalog.versions(group, kind) or not may_be_custom(group, catalog):
+        message = f"Kubernetes {catalog.release} does not serve {kind} in {api_version}, so every request is denied"
+        served = [f"{each.api_version} {each.kind}" for each in catalog.versions(group, kind) or catalog.resources()]
+        hint = did_you_mean(f"{api_version} {kind}", served)
+        yield Diagnostic("unserved-resource", message, policy.document.position(("spec", "paramKind")), hint)
+
+
+class _RuleCheck:
+    """A rule lists groups, versions and resources separately, so each need only work in some combination."""
+
+    def __init__(self, rule: ResourceRule, document: Document, catalog: Catalog) -> None:
+        self._rule, self._document, self._catalog = rule, document, catalog
+        self._in_groups = [each for each in catalog.resources() if "*" in rule.groups or each.group in rule.groups]
+
+    def findings(self) -> Iterator[Diagnostic]:
+        groups = list(self._groups())
+        yield from groups
+        if groups and not self._in_groups:
+            return
+        for index, entry in enumerate(self._rule.resources):
+            yield from self._entry(index, entry)
+        yield from self._versions()
+
+    def _finding(
+        self, code: str, field: str, index: int, message: str, hint: str | None, severity: Severity
+    ) -> Diagnostic:
+        return Diagnostic(code, message, self._document.position((*self._rule.path, field, index)), hint, severity)
+
+    def _unserved(self, what: str) -> str:
+        return f"Kubernetes {self._catalog.release} does not serve {what}"
+
+    def _groups(self) -> Iterator[Diagnostic]:
+        served = {each.group for each in self._catalog.resources()}
+        plurals = [entry.partition("/")[0] for entry in self._rule.resources]
+        homes = [each.group for each in self._catalog.resources() if each.plural in plurals]
+        for index, group in enumerate(self._rule.groups):
+            if group == "*" or group in served:
+                continue
+            if not may_be_custom(group, self._catalog):
+                severity: Severity = "warning" if self._in_groups else "error"
+                hint = f'did you mean "{homes[0]}"?' if homes and not self._in_groups else did_you_mean(group, served)
+            elif (near := nearest(group, homes)) and group.endswith(".k8s.io") and not self._in_groups:
+                severity, hint = (
+                    "warning",
+                    f'did you mean "{near}"? If it is a custom group, give its CRDs with --cluster',
+                )
+            else:
+                continue
+            message = self._unserved(f'the group "{group}"')
+            yield self._finding("unserved-resource", "apiGroups", index, message, hint, severity)
+
+    def _entry(self, index: int, entry: str) -> Iterator[Diagnostic]:
+        plural, _, subresource = entry.partition("/")
+        named = [each for each in self._in_groups if plural in ("*", each.plural)]
+        may_be_unknown = any(may_be_custom(group, self._catalog) for group in self._rule.groups)
+        if not named or plural == "*":
+            near = self._nearest_resource(plural)
+            # Beside CRDs that are not at hand, only a near miss of a known name is suspect.
+            if plural != "*" and (not may_be_unknown or nearest(plural, _plurals(self._in_groups), cutoff=0.85)):
+                message = self._unserved(f'"{plural}" in {_quoted(self._rule.groups)}')
+                severity: Severity = "warning" if "*" in self._rule.groups else "error"
+                yield self._finding("unserved-resource", "resources", index, message, near, severity)
+            return
+        subresources = {name for each in named for name in each.subresources}
+        if subresource not in ("", "*", *subresources):
+            hint = did_you_mean(subresource, subresources) or f"it has {_quoted(sorted(subresources)) or 'none'}"
+            message = self._unserved(f'the subresource "{entry}"')
+            yield self._finding("unserved-resource", "resources", index, message, hint, "error")
+        elif "*" not in self._rule.groups:
+            yield from self._never_matched(index, entry, named)
+
+    def _nearest_resource(self, plural: str) -> str | None:
+        resources = self._catalog.resources()
+        for each in (*self._in_groups, *resources):
+            if each.plural == plural:
+                return f'"{plural}" is in the group "{each.group}"'
+            if plural.lower() in (each.kind.lower(), each.plural):
+                return f'did you mean "{each.plural}"?'
+        return did_you_mean(plural, _plurals(self._in_groups)) or did_you_mean(plural, _plurals(resources))
+
+    def _never_matched(self, index: int, entry: str, named: Sequence[Resource]) -> Iterator[Diagnostic]:
+        rule = self._rule._replace(resources=[entry], versions=["*"])
+        if any(known_targets(rule, self._catalog)):
+            return
+        if any(known_targets(rule._replace(scope="*"), self._catalog)):
+            reason, hint = f"it is not in the scope {rule.scope}", "remove scope"
+        else:
+            possible = known_targets(rule._replace(scope="*", operations=["*"]), self._catalog)
+            operations = ", ".join(dict.fromkeys(target.operation for target in possible))
+            reason = f"it takes no {' or '.join(rule.operations)}"
+            hint = f"it takes {operations}" if operations else "admission never sees a request that only reads"
+        message = f'"{entry}" is never matched: {reason}'
+        yield self._finding("never-matched", "resources", index, message, hint, "error")
+
+    def _versions(self) -> Iterator[Diagnostic]:
+        rule = self._rule
+        plurals = {entry.partition("/")[0] for entry in rule.resources}
+        if "*" in rule.versions or "*" in rule.groups:
+            return
+        by_plural: dict[str, list[Resource]] = {}
+        for each in self._in_groups:
+            if each.plural in plurals or ("*" in plurals and not may_be_custom(each.group, self._catalog)):
+                by_plural.setdefault(each.plural if each.plural in plurals else "*", []).append(each)
+        for plural, resources in by_plural.items():
+            usable = [each for each in resources if not needs_enabling(each, self._catalog)]
+            if any(each.version in rule.versions for each in usable):
+                continue
+            is_optional = any(each.version in rule.versions for each in resources)
+            message = self._unserved(f'"{plural}" in {_quoted(rule.versions)}') + " unless it is enabled" * is_optional
+            hint = f'did you mean "{usable[0].version}"?'
+            yield self._finding(
+                "unserved-version", "apiVersions", 0, message, hint, "warning" if is_optional else "error"
+            )
+        yield from self._idle_versions([each for resources in by_plural.values() for each in resources])
+
+    def _idle_versions(self, resources: Sequence[Resource]) -> Iterator[Diagnostic]:
+        """A version that adds nothing, beside one that works."""
+        served = {each.version for each in resources}
+        if served.isdisjoint(self._rule.versions) or any(
+            may_be_custom(group, self._catalog) for group in self._rule.groups
+        ):
+            return
+        for index, version in enumerate(self._rule.versions):
+            if version not in served:
+                message = self._unserved(f'these resources in "{version}"')
+                hint = f"it serves {_quoted(sorted(served))}"
+                yield self._finding("unserved-version", "apiVersions", index, message, hint, "warning")
+
+
+def _plurals(resources: Sequence[Resource]) -> list[str]:
+    return [each.plural for each in resources]
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return " or ".join(f'"{name}"' for name in names)

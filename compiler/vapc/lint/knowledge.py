@@ -1,0 +1,150 @@
+"""What can be known about a value before there is a request."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+from vapc.kube.schema import Schema
+
+Identity = tuple[Hashable, ...]
+"""Names a value by how it is reached, such as `("object", "spec")`. As a fact, it says that the value is present."""
+Facts = frozenset[Identity]
+
+
+class Marker(Enum):
+    UNKNOWN = "a constant: the value depends on the request"
+    EACH = "a step of an identity: every item of the list"
+    NOT_NULL = "the last step of a fact: the value is not null"
+
+
+class Place(NamedTuple):
+    """A field of `object`, `oldObject` or the like. `path` starts with that name, and passes through lists."""
+
+    schema: Schema | None
+    path: tuple[str, ...]
+
+    def item(self) -> Place:
+        return Place(self.schema and (self.schema.items or self.schema.values), self.path)
+
+    def field(self, name: str) -> Place | None:
+        """None if no value here can have that field."""
+        schema, path = self.schema, (*self.path, name)
+        if schema is None:
+            return Place(None, path) if self.path else self
+        if name in schema.properties:
+            return Place(schema.properties[name], path)
+        is_free_form = (schema.type == "object" and not schema.properties) or not (
+            schema.type or schema.is_int_or_string
+        )
+        if schema.values or schema.keeps_unknown_fields or is_free_form:
+            return Place(schema.values, path)
+        return None
+
+
+ANYWHERE = Place(None, ())
+
+
+class Fallback(NamedTuple):
+    """Unless `field` is present, the value is `constant`."""
+
+    field: Identity
+    constant: Any
+
+
+class Known(NamedTuple):
+    constant: Any = Marker.UNKNOWN
+    places: tuple[Place, ...] = ()
+    """Where it may have come from."""
+    items: Known | None = None
+    """The items of a list that the expression has built."""
+    identity: Identity = ()
+    present: Facts = frozenset()
+    """What is present below it, relative to it. Unlike a fact, this travels with the value."""
+    if_true: Facts = frozenset()
+    if_false: Facts = frozenset()
+    fallback: Fallback | None = None
+    is_optional: bool = False
+
+    @property
+    def is_constant(self) -> bool:
+        return self.constant is not Marker.UNKNOWN
+
+    @property
+    def is_mapping(self) -> bool:
+        return any(schema and schema.type == "object" for schema, _ in self.places)
+
+    def facts_if(self, outcome: bool) -> Facts:
+        """What is present if this condition comes out as `outcome`."""
+        facts = self.if_true if outcome else self.if_false
+        if self.fallback and self.fallback.constant is (not outcome):
+            return facts | presence(self.fallback.field)
+        return facts
+
+    def facts_if_not_null(self) -> Facts:
+        if not self.identity:
+            return frozenset()
+        # `x.?field.orValue(null) != null` also shows that the field is there.
+        is_there = self.fallback is None or self.fallback.constant is None
+        return (presence(self.identity) if is_there else frozenset()) | {(*self.identity, Marker.NOT_NULL)}
+
+    def negated(self) -> Known:
+        if isinstance(self.constant, bool):
+            return Known(not self.constant)
+        return Known(if_true=self.facts_if(False), if_false=self.facts_if(True))
+
+    def may_lack(self, field: str) -> bool:
+        """Whether a schema lets the field be absent. Parameters do not count: the policy's author writes them too."""
+        schemas = [schema for schema, path in self.places if schema and path[0] != "params"]
+        return any(
+            not schema.properties[field].always_present if field in schema.properties else schema.values is not None
+            for schema in schemas
+        )
+
+    def carrying(self, facts: Facts) -> Known:
+        """This value, ready to leave the branch or loop in which `facts` hold."""
+        return self._replace(present=self.present | below(self.identity, facts)) if self.identity else self
+
+    def item(self) -> Known:
+        """Any one item of this list, or value of this map."""
+        sources = [Known(places=tuple(place.item() for place in self.places))] if self.places else []
+        item = either([*sources, self.items] if self.items else sources)
+        return item._replace(identity=(), present=item.present | below((Marker.EACH,), self.present))
+
+
+UNKNOWN = Known()
+
+
+def presence(identity: Identity) -> Facts:
+    """The facts that follow from one value being there: so are all those on the way to it."""
+    return frozenset(identity[:length] for length in range(2, len(identity) + 1))
+
+
+def below(identity: Identity, facts: Iterable[Identity]) -> Facts:
+    """The facts about what is inside one value, relative to that value."""
+    depth = len(identity)
+    return frozenset(fact[depth:] for fact in facts if len(fact) > depth and fact[:depth] == identity)
+
+
+def under(identity: Identity, relative: Iterable[Identity]) -> Facts:
+    return frozenset((*identity, *fact) for fact in relative)
+
+
+def either(alternatives: Sequence[Known]) -> Known:
+    """What holds of a value that is one of `alternatives`."""
+    # `[]`, `{}` and null stand in for what is absent, and say nothing of its shape.
+    shaped = [each for each in alternatives if each.constant not in ([], {}, None)]
+    if not shaped:
+        return UNKNOWN
+    if len(shaped) == 1:
+        only = shaped[0]
+        return only if len(alternatives) == 1 else only._replace(constant=Marker.UNKNOWN, fallback=None)
+    places = (place for each in shaped for place in each.places or (() if each.items else (ANYWHERE,)))
+    built_items = [each.items for each in shaped if each.items]
+    return Known(
+        places=tuple(dict.fromkeys(places)),
+        items=either(built_items) if built_items else None,
+        present=frozenset.intersection(*(each.present for each in shaped)),
+        is_optional=any(each.is_optional for each in shaped),
+    )

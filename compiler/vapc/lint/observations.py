@@ -1,0 +1,73 @@
+"""What the walk through an expression notices. The checks turn these into findings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from vapc.cel.syntax import Index, Node, Select
+from vapc.lint.knowledge import Facts, Identity, Place
+from vapc.source import FieldPath
+
+
+class Expression(NamedTuple):
+    """A parsed expression, and where its policy keeps it."""
+
+    path: FieldPath
+    source: str
+    root: Node
+
+
+class Site(NamedTuple):
+    expression: Expression
+    node: Node
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.expression.source[self.node.span.start : self.node.span.end].split())
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The offset and length of the field's name or key, or else of the whole node."""
+        node = self.node
+        if isinstance(node, Select):
+            return node.span.end - len(node.field), len(node.field)
+        start, end, _ = (node.key if isinstance(node, Index) else node).span
+        return start, end - start
+
+
+class Lookup(NamedTuple):
+    """A field was read or tested for on `holder`. `found` is None if the holder's schema rules it out."""
+
+    site: Site
+    holder: Place
+    field: str
+    found: Place | None
+
+
+class Hazard(NamedTuple):
+    """Evaluation fails at `site` unless the fact `unless` holds."""
+
+    site: Site
+    cause: Literal["no-such-field", "optional-field", "null-object", "null-list"]
+    unless: Identity = ()
+    is_certain: bool = True
+    """No condition that depends on the request stands in the way."""
+
+
+class Comparison(NamedTuple):
+    """A field was compared, whole, with the same field of the old object."""
+
+    site: Site
+    path: tuple[str, ...]
+
+
+Observation = Lookup | Hazard | Comparison
+
+
+def uncured(observations: Sequence[Observation], facts: Facts) -> list[Observation]:
+    return [each for each in observations if not (isinstance(each, Hazard) and each.unless in facts)]
+
+
+def doubtful(observations: Sequence[Observation]) -> list[Observation]:
+    return [each._replace(is_certain=False) if isinstance(each, Hazard) else each for each in observations]

@@ -1,0 +1,24 @@
+"""The comment and the annotation with which an author accepts a finding."""
+
+from __future__ import annotations
+
+import re
+
+from vapc.diagnostics import Diagnostic
+from vapc.source import Document
+
+ANNOTATION = "vapc/lint-ignore"
+
+# `#` starts a comment in YAML, and `//` in CEL.
+_COMMENT = re.compile(r"(?:#|//)\s*vapc:\s*ignore\[([^\]]*)\]")
+
+
+def is_silenced(finding: Diagnostic, document: Document) -> bool:
+    metadata = document.value.get("metadata")
+    annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
+    lists = [str(annotations.get(ANNOTATION))] if isinstance(annotations, dict) else []
+    if finding.position and finding.position.line:
+        lists += _COMMENT.findall(document.line_text(finding.position.line))
+        above = document.line_text(finding.position.line - 1).lstrip()
+        lists += _COMMENT.findall(above) if above.startswith(("#", "//")) else []
+    return any(finding.code == code.strip() for codes in lists for code in codes.split(","))

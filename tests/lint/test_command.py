@@ -1,0 +1,129 @@
+import json
+
+import pytest
+
+from tests.support.linting import as_text, findings, policy
+from tests.support.paths import ROOT, SHARED, needs_shared
+from tests.support.sarif import valid_sarif
+from vapc.lint import lint
+from vapc.releases import LATEST, Release
+from vapc.source import read_documents
+
+MISSPELT = as_text(policy("pods", "has(object.spec.hostNetwrk)"))
+UNGUARDED = as_text(policy("pods", "object.spec.hostNetwork == false"))
+SPEC = """\
+apiVersion: vapc/v1
+kind: Policy
+metadata: {name: NAME}
+spec:
+  match: {kinds: [Pod]}
+  rules:
+    - RULE
+"""
+
+REFUSED = {
+    "has() of an index": (policy("pods", "has(object.metadata.labels['k'])"), "invalid-cel"),
+    "a paramRef with no action": (policy("pods", "true", binding={"paramRef": {"name": "a"}}), "missing-field"),
+    "CEL that is too new": (policy("pods", "isSemver('1.0.0')"), "invalid-cel"),
+    "a field that kubectl refuses": (policy("pods", "true", failurPolicy="Fail"), "unknown-field"),
+}
+
+
+@pytest.mark.parametrize(("objects", "code"), REFUSED.values(), ids=REFUSED.keys())
+def test_what_the_server_refuses_is_an_error(objects, code):
+    assert [(each.severity, each.code) for each in findings(objects, Release(1, 33))] == [("error", code)]
+
+
+def test_a_policy_and_a_binding_that_do_not_pair_up():
+    found = findings(policy("pods", "true", name="limits", binding={"policyName": "limit"}))
+    assert [each.code for each in found] == ["unbound-policy", "missing-policy"]
+
+
+def test_json_has_the_place_and_the_hint(vapc):
+    result = vapc("lint", "--format", "json", "-", stdin=MISSPELT)
+    [finding] = json.loads(result.stdout)["findings"]
+    line = MISSPELT.splitlines()[finding["line"] - 1]
+    assert result.exit_code == 1
+    assert finding == {
+        "file": "<stdin>",
+        "line": finding["line"],
+        "column": line.index("hostNetwrk") + 1,
+        "severity": "error",
+        "code": "unknown-field",
+        "message": 'PodSpec has no field "hostNetwrk"',
+        "hint": 'did you mean "hostNetwork"?',
+    }
+
+
+def test_sarif_and_github(vapc):
+    [run] = valid_sarif(vapc("lint", "--format", "sarif", "-", stdin=MISSPELT).stdout)["runs"]
+    assert [result["ruleId"] for result in run["results"]] == ["unknown-field"]
+    assert vapc("lint", "--format", "github", "-", stdin=MISSPELT).stdout.startswith("::error file=<stdin>,line=")
+
+
+def test_a_warning_fails_only_when_strict(vapc):
+    lenient, strict = (vapc("lint", *flags, "-", stdin=UNGUARDED) for flags in ([], ["--strict"]))
+    assert "warning[unguarded-field]" in lenient.stdout
+    assert (lenient.exit_code, strict.exit_code) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "apiVersion: v1\nkind: ConfigMap\n", "a: [\n"], ids=["empty", "no policy", "broken"]
+)
+def test_unusable_input(vapc, text):
+    assert vapc("lint", "-", stdin=text).exit_code == 2
+
+
+SILENCING = {
+    "on the line": ("== false", "== false # vapc: ignore[unguarded-field]", True),
+    "on the line above": ("  - expression", "  # vapc: ignore[null-list, unguarded-field]\n  - expression", True),
+    "in the CEL": ("== false", "== false // vapc:ignore[unguarded-field]", True),
+    "in an annotation": ("metadata:\n", "metadata:\n  annotations: {vapc/lint-ignore: unguarded-field}\n", True),
+    "another code": ("== false", "== false # vapc: ignore[null-list]", False),
+    "another line": ("spec:\n", "spec: # vapc: ignore[unguarded-field]\n", False),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "is_silent"), SILENCING.values(), ids=SILENCING.keys())
+def test_silencing(vapc, old, new, is_silent):
+    assert (vapc("lint", "-", stdin=UNGUARDED.replace(old, new, 1)).stdout == "") is is_silent
+
+
+def test_a_refusal_cannot_be_silenced(vapc):
+    text = as_text(policy("pods", "1 + 1")).replace("1 + 1", "1 + 1 # vapc: ignore[invalid-cel]")
+    assert vapc("lint", "-", stdin=text).exit_code == 1
+
+
+def test_findings_in_specs_point_at_what_was_written(vapc):
+    rules = {
+        "a": "{field: spec.hostNetwrk, forbidden: true}",
+        "b": "{cel: 'object.spec.nodeName != \"a\"', message: No.}",
+    }
+    text = "---\n".join(SPEC.replace("NAME", name).replace("RULE", rule) for name, rule in rules.items())
+    found = json.loads(vapc("lint", "--format", "json", "-", stdin=text).stdout)["findings"]
+    places = [(each["code"], text.splitlines()[each["line"] - 1][each["column"] - 1 :][:8]) for each in found]
+    assert places == [("unknown-field", "hostNetw"), ("unguarded-field", "nodeName")]
+
+
+@pytest.mark.parametrize("folder", ["out", "policies"])
+def test_silent_on_what_is_shipped(vapc, folder):
+    result = vapc("lint", ROOT / folder)
+    assert (result.exit_code, result.output) == (0, "")
+
+
+def test_no_error_in_the_benchmark_policies(vapc):
+    assert vapc("lint", ROOT / "benchmarks" / "rules" / "policies.yaml").exit_code == 0
+
+
+@needs_shared
+def test_no_error_in_a_public_collection():
+    suites = [
+        next(read_documents(path)) for path in sorted((SHARED / "conformance/admission/kubescape").glob("*.yaml"))
+    ]
+    assert suites
+    for suite in suites:
+        policies, cluster = (
+            [suite.child(key, index) for index in range(len(suite.value.get(key, ())))]
+            for key in ("policies", "cluster")
+        )
+        assert [str(each) for each in lint(policies, LATEST, cluster) if each.severity == "error"] == []

@@ -1,0 +1,222 @@
+import pytest
+
+from tests.support.linting import WIDGET_CRD, findings, marked, policy
+
+ELSEWHERE = ("unchecked-containers", "unmatched-subresource", "blocks-finalizers", "blocks-namespace-deletion")
+POD = """object.kind == 'Pod' ? object.spec :
+    object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec"""
+WORKLOADS = "pods deployments cronjobs"
+CONFIG_MAP = {"paramKind": {"apiVersion": "v1", "kind": "ConfigMap"}}
+PARAM_REF = {"binding": {"paramRef": {"name": "limits", "parameterNotFoundAction": "Deny"}}}
+
+MISSPELT = {
+    "in has() in a macro": (
+        policy("pods", "object.spec.containers.all(c, !has(c.securityContext) || !has(c.securityContext.priviliged))"),
+        "priviliged",
+        "privileged",
+    ),
+    "after .?": (policy("pods", "!object.spec.?hostNetwrk.orValue(false)"), "hostNetwrk", "hostNetwork"),
+    "through a variable that branches on the kind": (
+        policy(WORKLOADS, "!has(variables.pod.hostPid)", variables={"pod": POD}),
+        "hostPid",
+        "hostPID",
+    ),
+    "in a variable that nothing reads": (
+        policy("pods", "true", variables={"v": "has(object.spec.volume)"}),
+        "volume",
+        "volumes",
+    ),
+    "in a sum of lists, filtered and mapped": (
+        policy(
+            "pods",
+            "(object.spec.containers + object.spec.?initContainers.orValue([]))"
+            ".filter(c, has(c.securityContext)).map(c, c.securityContext).all(s, !has(s.runAsUsr))",
+        ),
+        "runAsUsr",
+        "runAsUser",
+    ),
+    "in a macro with two variables": (policy("pods", "object.spec.containers.all(i, c, has(c.imag))"), "imag", "image"),
+    "in optMap": (
+        policy("pods", "object.spec.?affinity.optMap(a, has(a.nodeAfinity)).orValue(true)"),
+        "nodeAfinity",
+        "nodeAffinity",
+    ),
+    "as a key": (policy("pods", "!('hostIpc' in object.spec)"), "'hostIpc'", "hostIPC"),
+    "in one kind's branch": (
+        policy(WORKLOADS, "object.kind != 'CronJob' || has(object.spec.timezone)"),
+        "timezone",
+        "timeZone",
+    ),
+    "in a match condition": (policy("pods", "false", when="has(object.spec.nodename)"), "nodename", "nodeName"),
+    "in a message": (
+        policy("pods", validations=[{"expression": "false", "messageExpression": "string(object.metadata.nmae)"}]),
+        "nmae",
+        "name",
+    ),
+    "of the old object": (policy("pods", "has(oldObject.spec.priorty)", operations="DELETE"), "priorty", "priority"),
+    "of parameters": (policy("pods", "has(params.dta)", **CONFIG_MAP, **PARAM_REF), "dta", "data"),
+    "of a custom resource": ([*policy("widgets", "has(object.spec.color)"), WIDGET_CRD], "color", "colour"),
+    "in the metadata of any kind": (policy("*", "has(object.metadata.lables)"), "lables", "labels"),
+    "of a kind that a rule for everything names": (
+        policy("*", "object.kind != 'Service' || !has(object.spec.externalIps)"),
+        "externalIps",
+        "externalIPs",
+    ),
+    "a pod's field on a workload": (
+        policy("deployments", "!has(object.spec.hostNetwork)"),
+        "hostNetwork",
+        "template.spec.hostNetwork",
+    ),
+}
+
+
+@pytest.mark.parametrize(("objects", "written", "meant"), MISSPELT.values(), ids=MISSPELT.keys())
+def test_an_unknown_field_is_an_error_that_names_the_nearest(objects, written, meant):
+    [finding] = findings(objects, ignoring=ELSEWHERE)
+    assert (finding.severity, finding.code, finding.hint) == ("error", "unknown-field", f'did you mean "{meant}"?')
+    assert written.strip("'") in marked(finding)
+
+
+def test_one_misspelling_does_not_hide_the_next():
+    objects = policy("pods", "has(object.spec.hostNetwrk) && has(object.spec.hostPid)")
+    assert [marked(finding) for finding in findings(objects)] == ["hostNetwrk", "hostPid"]
+
+
+FAILING = {
+    "an optional field": (policy("pods", "!object.spec.hostNetwork"), "warning unguarded-field", "hostNetwork"),
+    "the parent in has()": (
+        policy("pods", "object.spec.containers.all(c, !has(c.securityContext.privileged))"),
+        "warning unguarded-field",
+        "c.securityContext is optional",
+    ),
+    "a key of a map": (
+        policy("pods", "has(object.metadata.labels) && object.metadata.labels['team'] != ''"),
+        "warning unguarded-field",
+        "labels['team']",
+    ),
+    "a guard the wrong way round": (
+        policy("pods", "has(object.spec.nodeName) || object.spec.nodeName == 'a'"),
+        "warning unguarded-field",
+        "nodeName",
+    ),
+    "a guard of another item": (
+        policy("pods", "object.spec.containers.exists(c, has(c.tty)) && object.spec.containers.all(c, c.tty)"),
+        "warning unguarded-field",
+        "c.tty",
+    ),
+    "a variable read outside its guard": (
+        policy("pods", "variables.node != ''", variables={"node": "object.spec.nodeName"}),
+        "warning unguarded-field",
+        "nodeName",
+    ),
+    "an empty subresource": (policy("pods", "request.subResource == ''"), "error unguarded-field", "absent for pods"),
+    "the namespace of a cluster-scoped kind": (
+        policy("nodes", "request.namespace != 'a'"),
+        "error unguarded-field",
+        "absent for nodes",
+    ),
+    "a field that one kind lacks": (
+        policy("deployments cronjobs", "size(object.spec.template.spec.containers) > 0"),
+        "error unknown-field",
+        "fails for cronjobs",
+    ),
+    "the same, where a condition may stand in the way": (
+        policy("deployments cronjobs", "!has(object.metadata.labels) || has(object.spec.template.spec)"),
+        "warning unknown-field",
+        "fails for cronjobs",
+    ),
+    "the old object of a CREATE": (
+        policy("pods", "object.spec == oldObject.spec", operations="CREATE UPDATE"),
+        "error null-object",
+        "oldObject is null on CREATE",
+    ),
+    "the object of a DELETE": (
+        policy("pods", "object.metadata.name != 'a'", operations="DELETE"),
+        "error null-object",
+        "object is null on DELETE",
+    ),
+    "parameters that no binding gives": (
+        policy("pods", "params.data.a == 'b'", **CONFIG_MAP),
+        "error null-object",
+        "paramRef",
+    ),
+    "a list that arrives as null": (
+        policy("csinodes", "object.spec.?drivers.orValue([]).all(d, d.name != '')"),
+        "warning null-list",
+        "drivers",
+    ),
+    "the namespace in a match condition": (
+        policy("pods", "false", when="has(namespaceObject.metadata.annotations)"),
+        "error namespace-in-condition",
+        "always null",
+    ),
+}
+
+
+@pytest.mark.parametrize(("objects", "kind", "text"), FAILING.values(), ids=FAILING.keys())
+def test_a_read_that_can_fail_is_found(objects, kind, text):
+    [finding] = findings(objects, ignoring=ELSEWHERE)
+    assert f"{finding.severity} {finding.code}" == kind
+    assert text in finding.message
+    assert finding.hint
+
+
+SOUND = {
+    "has() first": policy("pods", "!has(object.spec.hostNetwork) || !object.spec.hostNetwork"),
+    "has() last, which absorbs the error": policy("pods", "object.spec.hostNetwork && has(object.spec.hostNetwork)"),
+    "has() as a condition": policy("pods", "has(object.spec.nodeName) ? object.spec.nodeName == 'a' : true"),
+    "a negated conjunction": policy("pods", "!(has(object.spec.nodeName) && object.spec.nodeName == 'a')"),
+    "in": policy(
+        "pods", "has(object.metadata.labels) && 'a' in object.metadata.labels && object.metadata.labels.a != ''"
+    ),
+    "hasValue()": policy("pods", "object.metadata.?labels.?team.hasValue() && object.metadata.labels.team != ''"),
+    "a default that fails the test": policy(
+        "pods", "size(object.spec.?volumes.orValue([])) == 0 || object.spec.volumes[0].name == 'a'"
+    ),
+    "a match condition": policy("pods", "object.spec.nodeName != 'a'", when="has(object.spec.nodeName)"),
+    "an earlier validation": policy("pods", "has(object.spec.nodeName)", "object.spec.nodeName != 'a'"),
+    "a guard in a variable": policy(
+        "pods",
+        "!variables.bound || variables.node != 'a'",
+        variables={"bound": "has(object.spec.nodeName)", "node": "object.spec.nodeName"},
+    ),
+    "filter()": policy("pods", "object.spec.containers.filter(c, has(c.args)).all(c, size(c.args) < 3)"),
+    "map() with a condition": policy("pods", "object.spec.containers.map(c, has(c.args), c.args).size() < 3"),
+    "all()": policy("pods", "object.spec.containers.all(c, has(c.tty)) && object.spec.containers.all(c, c.tty)"),
+    "a defaulted field": policy("deployments", "object.spec.replicas < 5 && object.metadata.namespace != 'a'"),
+    "a test for null": policy("csinodes", "object.spec.drivers == null || size(object.spec.drivers) < 3"),
+    "a branch on the kind": policy(WORKLOADS, "size(variables.pod.containers) < 3", variables={"pod": POD}),
+    "a branch for a kind that is not matched": policy(
+        "pods", "size(variables.pod.containers) < 3", variables={"pod": POD}
+    ),
+    "a loop over kinds": policy(WORKLOADS, "['Deployment'].all(k, object.kind != k) || has(object.spec.template.spec)"),
+    "a list of kinds in a variable": policy(
+        WORKLOADS,
+        "!variables.isWorkload || has(object.spec.template.spec)",
+        variables={"isWorkload": "request.kind.kind in ['Deployment', 'Job']"},
+    ),
+    "a branch on the resource": policy(
+        WORKLOADS, "request.resource.resource != 'pods' || size(object.spec.containers) < 3"
+    ),
+    "a branch on the shape": policy(
+        "pods deployments", "size((has(object.spec.template) ? object.spec.template.spec : object.spec).containers) < 3"
+    ),
+    "a test of the operation": policy(
+        "pods", "request.operation == 'CREATE' || object.spec == oldObject.spec", operations="CREATE UPDATE"
+    ),
+    "a test of the old object": policy(
+        "pods", "oldObject == null || object.spec == oldObject.spec", operations="CREATE UPDATE"
+    ),
+    "whichever object there is": policy(
+        "pods", "(object != null ? object : oldObject).metadata.name != 'a'", operations="*"
+    ),
+    "a custom resource whose schema is not at hand": policy("widgets", "object.spec.anything == 1"),
+    "a rule for everything": policy("*", "!has(object.spec) || !has(object.spec.anything)"),
+    "the body of a subresource": policy("pods/exec", "!has(object.tty)", operations="CONNECT"),
+    "a long chain": policy("pods", " + ".join(["size(object.spec.containers)"] * 200) + " > 0"),
+}
+
+
+@pytest.mark.parametrize("objects", SOUND.values(), ids=SOUND.keys())
+def test_no_false_alarm(objects):
+    assert findings(objects, ignoring=ELSEWHERE) == []
