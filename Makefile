@@ -61,4 +61,5 @@ $(INSTALLED): pyproject.toml requirements-dev.txt
 	$(if $(PYTHON),,$(error Python 3.11 or later is needed; name one with PYTHON=/path/to/python))
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -r requirements-dev.txt -e .
+	$(BIN)/python -m compileall -q compiler
 	touch $@

@@ -1,0 +1,52 @@
+"""The JSON Schema of specs and suites, for editors."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from vapc.spec import KINDS
+from vapc.testing.model import Suite
+
+_MODELS = {**KINDS, "TestSuite": Suite}
+
+
+class _WithoutFieldTitles(GenerateJsonSchema):
+    """An editor would show each field's name twice."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def json_schema() -> dict[str, Any]:
+    references, shared = models_json_schema(
+        [(model, "validation") for model in _MODELS.values()],
+        ref_template="#/definitions/{model}",
+        schema_generator=_WithoutFieldTitles,
+    )
+    return {
+        # The newest draft that every editor's YAML support reads.
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "vapc spec or test suite",
+        "type": "object",
+        "required": ["apiVersion", "kind"],
+        "properties": {
+            "apiVersion": {"const": "vapc/v1", "description": "The version of this format."},
+            "kind": {"enum": list(_MODELS), "description": "The kind of spec, or TestSuite."},
+        },
+        # Unlike oneOf, this lets an editor report a mistake against the one kind that was meant.
+        "allOf": [
+            {
+                "if": {"required": ["kind"], "properties": {"kind": {"const": kind}}},
+                "then": references[model, "validation"],
+            }
+            for kind, model in _MODELS.items()
+        ],
+        "definitions": shared["$defs"],
+    }
+
+
+def json_schema_text() -> str:
+    return json.dumps(json_schema(), indent=2) + "\n"
