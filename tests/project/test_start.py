@@ -68,7 +68,9 @@ def test_every_field_is_described():
     fields = {
         f"{model}.{name}": field for model, each in definitions.items() for name, field in each["properties"].items()
     }
-    assert [name for name, field in fields.items() if not field.get("description")] == []
+    # A field that only repeats its model's description keeps just the reference.
+    assert [name for name, field in fields.items() if not field.keys() & {"description", "$ref"}] == []
+    assert all(definition["description"] for definition in definitions.values())
 
 
 @pytest.mark.parametrize("command", COMMANDS)
