@@ -15,6 +15,8 @@ spec:
       - name: gpu
         exactly:
           deviceClassName: gpu.example.com
+          allocationMode: ExactCount
+          count: 1
           selectors:
           - cel:
               expression: device.attributes["gpu.example.com"].model == "H100"

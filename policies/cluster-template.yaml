@@ -25,6 +25,9 @@ spec:
           - name: gpu
             exactly:
               deviceClassName: gpu.example.com
+              # The defaults, spelled out so that the stored copy is what was applied.
+              allocationMode: ExactCount
+              count: 1
               selectors:
                 - cel:
                     expression: device.attributes["gpu.example.com"].model == "H100"

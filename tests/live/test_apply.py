@@ -8,10 +8,11 @@ import pytest
 from tests.support.device_suites import OWN, RECORDED, SHIPPED, short_name
 from tests.support.paths import ROOT
 from tests.support.sharing_oracle import large_scenario, random_scenario
+from tests.support.specs import FULL_FIELDS, manifests_of, spec
 from vapc.admission import Admission, Cluster
 from vapc.live import replay
 from vapc.live.errors import wait_for
-from vapc.source import read_objects
+from vapc.source import dump_yaml, read_objects
 from vapc.testing.live_check import differences
 from vapc.testing.running import Runner
 from vapc.testing.suites import read_suite
@@ -42,8 +43,7 @@ def test_out_applies_repeatedly_to_a_stock_cluster_and_does_no_harm(fresh_server
     wait_for(lambda: is_copy_guarded(server), "the policies to load")
     for way in ("-f", "-k", "-k", "-f"):
         again = server.kubectl("apply", way, OUT)
-        policies = [line for line in again.stdout.splitlines() if line.startswith("validatingadmissionpolicy")]
-        assert {line.split()[-1] for line in policies} == {"unchanged"}
+        assert {line.split()[-1] for line in again.stdout.splitlines()} == {"unchanged"}
     server.kubectl("apply", "--server-side", "-k", OUT)
 
     assert "h100-copies" in server.call("DELETE", TEMPLATES.format("default"), user=TENANT).message
@@ -57,6 +57,19 @@ def test_out_applies_repeatedly_to_a_stock_cluster_and_does_no_harm(fresh_server
     server.kubectl("apply", "-k", tmp_path / "out", *PRUNE, "-n", "default")
     left = server.kubectl("get", "validatingadmissionpolicies,resourceclaimtemplates", "-A", "-o", "json")
     assert {item["metadata"]["annotations"]["vapc/spec"] for item in json.loads(left.stdout)["items"]} == {"gpu-admin"}
+
+
+def test_copy_can_be_applied_again_by_someone_who_is_no_publisher(server):
+    manifests = manifests_of(spec("ClusterTemplate", FULL_FIELDS["ClusterTemplate"]))
+    text = "---\n".join(map(dump_yaml, manifests))
+    removal = ("DELETE", TEMPLATES.format("default") + "/cluster-example?dryRun=All")
+    server.kubectl("apply", "-f", "-", stdin=text)
+    try:
+        wait_for(lambda: "example-copies" in server.call(*removal).message, "the policies to load")
+        assert "cluster-example configured" in server.kubectl("apply", "-f", "-", stdin=text).stdout
+    finally:
+        server.kubectl("delete", "-f", "-", stdin="---\n".join(map(dump_yaml, manifests[1:])))
+        wait_for(lambda: server.call("DELETE", removal[1].partition("?")[0]).ok, "the policies to be dropped")
 
 
 def check_controllers_are_not_hindered(server):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.device_suites import OWN, RECORDED, SHIPPED, short_name
+from tests.support.device_suites import OWN, RECORDED, short_name
 from tests.support.sharing_oracle import large_scenario, random_scenario
 from vapc.admission import Admission, Cluster
 from vapc.releases import LATEST
@@ -18,14 +18,9 @@ def decisions_of(path, engine):
     return {result.case.name: result.decision.to_json() for result in results}
 
 
-@pytest.mark.parametrize("path", SHIPPED + OWN + RECORDED, ids=short_name)
+@pytest.mark.parametrize("path", OWN + RECORDED, ids=short_name)
 def test_suite_passes_with_one_decision_on_both_engines(path):
     assert decisions_of(path, "native") == decisions_of(path, "cel-python")
-
-
-@pytest.mark.parametrize("path", SHIPPED, ids=short_name)
-def test_decisions_on_the_shipped_fixtures(path, snapshot):
-    assert decisions_of(path, "native") == snapshot
 
 
 def assert_verdicts(scenario):

@@ -134,6 +134,15 @@ def test_folder_never_gets_two_kustomizations(vapc):
     assert "out/Kustomization" not in tree()
 
 
+def test_longest_names_get_files_of_their_own(vapc):
+    fields = {"match": {"kinds": ["ConfigMap"]}, "rules": [{"field": "data", "required": True}]}
+    specs = "---\n".join(dump_yaml(spec("Policy", fields, "a" * 241 + last)) for last in "bc")
+    assert vapc("compile", "-", stdin=specs).exit_code == 0
+    assert len(list(Path("out").iterdir())) == 3
+    vapc("compile")
+    assert set(tree()) == {"out", "out/a.yaml", "out/b.yaml", "out/Kustomization"}
+
+
 def test_bad_spec_leaves_the_output_as_it_was(vapc, drifted):
     Path("policies/bad.yaml").write_text(dump_yaml(spec("AdminAccess", {})))
     assert vapc("compile").exit_code == 2

@@ -59,6 +59,11 @@ MISTAKES = {
     "a bad label key": (ADMIN.replace("example", "a, labels: {^a b: c}"), "invalid-value", "not a valid label"),
     "a name that is a path": (ADMIN.replace("example", "^../a"), "invalid-value", "not a valid name"),
     "a name too long for its suffixes": (ADMIN.replace("example", "^" + "a" * 242), "name-too-long", "at most 241"),
+    "more than an expression can hold": (
+        ADMIN.replace("example", "^a") + f"  exempt: {{users: {['u' * 1000] * 100}}}",
+        "too-large",
+        "100,000 characters",
+    ),
     "a spec that limits nothing": (SHARING.replace("  device", "  ^device"), "no-effect", "limits nothing"),
     "no way to tell the claims": (SHARING + "  maxContainersPerRequest: ^1", "missing-field", "claimNames or lookup"),
     "drivers without their limit": (SHARING + "  drivers: ^[a]", "no-effect", "without maxPodsPerClaim"),
@@ -118,13 +123,30 @@ def test_all_mistakes_in_all_files_come_at_once(vapc, tmp_path):
     ]
 
 
+def test_mistakes_against_the_schema_come_with_those_against_the_language(vapc):
+    rules = ["{field: data, maxItem: 1}", "{field: data, maxItems: 1}", "{field: binaryDta, forbidden: true}"]
+    text = HEAD.format(kind="Policy") + "  enforcement: block\n  match: {kinds: [ConfigMap]}\n  rules:\n"
+    result = vapc("compile", "-", "-o", "-", stdin=text + "".join(f"  - {rule}\n" for rule in rules))
+    assert [(line, code) for _, line, _, code in errors_in(result)] == [
+        (5, "invalid-value"),
+        (8, "unknown-field"),
+        (10, "unknown-field"),
+    ]
+
+
+def test_namespace_in_the_cluster_must_be_well_formed(vapc, tmp_path):
+    (tmp_path / "cluster.yaml").write_text("apiVersion: v1\nkind: Namespace\nmetadata: {name: a, labels: [b]}\n")
+    result = vapc("compile", "-", "-o", "-", "--cluster", tmp_path, stdin=TEMPLATE + "{spec: {}}")
+    assert errors_in(result) == [("cluster.yaml", 3, 29, "wrong-type")]
+
+
 CLASHES = {
     "one name for two specs": (ADMIN, SHARING + "  maxPodsPerClaim: 1", 'the spec name "example"'),
     "one name for two policies": (
-        SHARING.replace("example", "a") + "  maxContainersPerRequest: 1\n  lookup: true",
-        HEAD.format(kind="Policy").replace("example", "a-containers-by-claim")
+        ADMIN,
+        HEAD.format(kind="Policy").replace("example", "example-labels")
         + "  match: {kinds: [ConfigMap]}\n  rules: [{field: data, required: true}]",
-        'the ValidatingAdmissionPolicy name "a-containers-by-claim',
+        'the ValidatingAdmissionPolicy name "example-labels"',
     ),
 }
 

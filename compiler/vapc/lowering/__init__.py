@@ -7,20 +7,34 @@ from typing import Any, NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
-from vapc.lowering import admin_access, cluster_template, device_sharing
+from vapc.lowering import admin_access, cluster_template, device_sharing, field_mutability, policy
 from vapc.lowering.context import Context
 from vapc.releases import Release
 from vapc.source import Document, Object
-from vapc.spec import read_spec
+from vapc.spec import kind_of, read_spec
+from vapc.spec.model import place_of
 from vapc.spec.names import MAX_NAME_LENGTH
+from vapc.spec.salvage import salvage
 
 __all__ = ["CompiledSpec", "compile_each", "compile_specs"]
 
 _LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
     "AdminAccess": admin_access.lower,
     "DeviceSharing": device_sharing.lower,
+    "FieldMutability": field_mutability.lower,
     "ClusterTemplate": cluster_template.lower,
+    "Policy": policy.lower,
 }
+# Mistakes that leaving out another part of the spec cannot cause.
+_SELF_CONTAINED = (
+    "unknown-field",
+    "unknown-kind",
+    "wrong-type",
+    "invalid-path",
+    "invalid-cel",
+    "release-too-old",
+    "name-too-long",
+)
 _NAME = ("metadata", "name")
 
 
@@ -55,10 +69,29 @@ def compile_each(
     errors: list[Diagnostic] = []
     for document in documents:
         try:
-            compiled.append(_compile(Context(read_spec(document), document, release, cluster, catalog)))
+            compiled.append(_compile(_context(document, cluster, catalog)))
         except InputError as error:
-            errors += error.diagnostics
+            errors += sorted(error.diagnostics, key=place_of)
     return compiled, list(dict.fromkeys([*errors, *_name_clashes(compiled)]))
+
+
+def _context(document: Document, cluster: Sequence[Document], catalog: Catalog) -> Context[Any]:
+    try:
+        return Context(read_spec(document), document, cluster, catalog)
+    except InputError as error:
+        raise InputError(*error.diagnostics, *_further_mistakes(document, cluster, catalog)) from None
+
+
+def _further_mistakes(document: Document, cluster: Sequence[Document], catalog: Catalog) -> list[Diagnostic]:
+    """What lowering finds in the valid part of an invalid spec."""
+    kind = kind_of(document)
+    remainder = salvage(document.value, kind) if kind else None
+    if remainder:
+        try:
+            _compile(Context(remainder.model, document, cluster, catalog, remainder.dropped))
+        except InputError as error:
+            return [each for each in error.diagnostics if each.code in _SELF_CONTAINED]
+    return []
 
 
 def _compile(context: Context[Any]) -> CompiledSpec:

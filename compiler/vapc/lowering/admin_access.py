@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from vapc.lowering.builder import PolicyBuilder, resource_rule
 from vapc.lowering.context import Context
-from vapc.lowering.devices import ADMIN_LABEL, OLD_ADMIN_LABEL, controller_users, device_api
+from vapc.lowering.controllers import controller_users
+from vapc.lowering.devices import ADMIN_LABEL, OLD_ADMIN_LABEL, device_api
 from vapc.source import Object
 from vapc.spec.admin_access import AdminAccess
 

@@ -13,6 +13,7 @@ The template sees `policy`, `spec` (the fields under the spec's `spec`) and the 
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
@@ -25,17 +26,21 @@ from vapc.spec.common import LabelSelector, Namespaces
 
 API_VERSION = "admissionregistration.k8s.io/v1"
 NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name"
+_LONGEST_EXPRESSION = 100_000
+_LARGEST_ANNOTATIONS = 256 * 1024
 
 Reason = Literal["Invalid", "Forbidden"]
 # Jinja hands over the body of a `{% call %}` block as a function named `caller`. Python may pass the text.
 Body = Callable[[], str] | str
 
 
-def resource_rule(group: str, version: str, resources: Iterable[str], operations: Iterable[str]) -> Object:
-    """A rule for one version. The server converts requests for the others to it."""
+def resource_rule(
+    group: str, versions: str | Sequence[str], resources: Iterable[str], operations: Iterable[str]
+) -> Object:
+    """A rule for these versions. The server converts requests for the others to one of them."""
     return {
         "apiGroups": [group],
-        "apiVersions": [version],
+        "apiVersions": [versions] if isinstance(versions, str) else list(versions),
         "resources": list(resources),
         "operations": list(operations),
         # The default, spelled out so that a second `kubectl apply` finds nothing to change.
@@ -54,18 +59,20 @@ class PolicyBuilder:
         *,
         in_every_namespace: bool = False,
         skip_exempt: bool = True,
+        exact: bool = False,
         object_selector: LabelSelector | None = None,
     ) -> None:
         """The policy is named `<spec>-<suffix>`, or as the spec if `suffix` is empty.
 
         `in_every_namespace` ignores the spec's `namespaces`. A policy on Namespaces needs it, because the server
         tests a Namespace's own labels against the selector. Without `skip_exempt`, the template sees exempt requests.
+        With `exact`, requests for other versions than those of the rules are not matched.
         """
         self.name = f"{context.name}-{suffix}" if suffix else context.name
         self._context = context
         self._fields = context.model.spec
         self._match = {
-            "matchPolicy": "Equivalent",
+            "matchPolicy": "Exact" if exact else "Equivalent",
             "namespaceSelector": {} if in_every_namespace else namespace_selector(self._fields.namespaces),
             "objectSelector": _selector(object_selector),
             "resourceRules": list(resource_rules),
@@ -121,7 +128,21 @@ class PolicyBuilder:
             return []
         if self._skip_exempt and self._fields.exempt:
             self.render("exempt.cel.j2")
-        return [self._policy(), self._binding()]
+        policy = self._policy()
+        self._check_size(policy)
+        return [policy, self._binding()]
+
+    def _check_size(self, policy: Object) -> None:
+        advice = "shorten its longest list, or split the spec"
+        if any(len(text) > _LONGEST_EXPRESSION for part in self._parts() for text in part.values()):
+            message = f"an expression of this spec would be over the API server's {_LONGEST_EXPRESSION:,} characters"
+            self._context.error("too-large", message, ("metadata", "name"), advice)
+        elif len(json.dumps(policy)) > _LARGEST_ANNOTATIONS:
+            message = f"{self.name} is too large for the copy that `kubectl apply` keeps in an annotation"
+            self._context.warn("too-large", message, ("metadata", "name"), f"apply it with --server-side, or {advice}")
+
+    def _parts(self) -> list[Object]:
+        return [*self._conditions, *self._variables_in_use(), *self._validations, *self._audit_annotations]
 
     def _policy(self) -> Object:
         annotations = {

@@ -60,7 +60,7 @@ def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path
     if schema.type not in _TYPES or (schema.is_quantity and type(value) in (int, float)):
         return
     expected, description = _TYPES[schema.type]
-    if type(value) is not expected:
+    if not _is_a(value, expected):
         context.error("wrong-type", f"this must be {description}, not {show(value)}", path)
     elif schema.enum and value not in schema.enum:
         context.error("invalid-value", f"this must be {' or '.join(schema.enum)}, not {show(value)}", path)
@@ -70,6 +70,11 @@ def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path
             _check(context, item, elements, (*path, key))
     elif schema.type == "object":
         _check_fields(context, {key: item for key, item in value.items() if item is not None}, schemas, path)
+
+
+def _is_a(value: Any, expected: type) -> bool:
+    """Not `isinstance`, which takes true for a whole number."""
+    return type(value) is expected
 
 
 def _check_fields(context: Context[ClusterTemplate], value: Object, schemas: Schemas, path: FieldPath) -> None:

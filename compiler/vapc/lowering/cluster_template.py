@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
-from vapc.kube.selectors import Selector, labels_of
+from vapc.kube.selectors import Selector
 from vapc.lowering.builder import NAMESPACE_NAME_LABEL, PolicyBuilder, namespace_selector
 from vapc.lowering.claim_template import convert_template
 from vapc.lowering.context import Context
-from vapc.lowering.devices import controller_users, device_api, pod_spec_rules
+from vapc.lowering.controllers import controller_users
+from vapc.lowering.devices import device_api, pod_spec_rules
 from vapc.source import Object
+from vapc.spec import Model, validate
 from vapc.spec.cluster_template import ClusterTemplate
+from vapc.spec.names import NamespaceName
+
+
+class _NamespaceMetadata(Model, extra="ignore"):
+    name: NamespaceName
+    labels: dict[str, str] | None = None
+    deletion_timestamp: str | None = None
+
+
+class _Namespace(Model, extra="ignore"):
+    metadata: _NamespaceMetadata
 
 
 def lower(context: Context[ClusterTemplate]) -> list[Object]:
@@ -49,24 +62,20 @@ def _namespaces(context: Context[ClusterTemplate]) -> list[str]:
         context.error("needs-cluster", message, ("spec", "namespaces"), hint, key=True)
         return []
     selector = Selector.parse(namespace_selector(scope))
-    candidates = names or [name for name, namespace in known.items() if not _is_terminating(namespace)]
-    chosen = {
-        name for name in candidates if selector.matches({**labels_of(known.get(name, {})), NAMESPACE_NAME_LABEL: name})
-    }
+    # The server refuses to create anything in a namespace that is being deleted.
+    candidates = names or [name for name, metadata in known.items() if not metadata.deletion_timestamp]
+    labels = {name: metadata.labels or {} for name, metadata in known.items()}
+    chosen = {name for name in candidates if selector.matches(labels.get(name, {}) | {NAMESPACE_NAME_LABEL: name})}
     if not chosen:
         hint = "check the selector and `exclude` against the Namespaces given with --cluster"
         context.error("no-effect", "no namespace would get a copy", ("spec", "namespaces"), hint, key=True)
     return sorted(chosen)
 
 
-def _known_namespaces(context: Context[ClusterTemplate]) -> dict[str, Object]:
+def _known_namespaces(context: Context[ClusterTemplate]) -> dict[str, _NamespaceMetadata]:
     known = {}
     for document in context.cluster:
         if (document.value.get("apiVersion"), document.value.get("kind")) == ("v1", "Namespace"):
-            known[document.value["metadata"]["name"]] = document.value
+            metadata = validate(document, _Namespace).metadata
+            known[metadata.name] = metadata
     return known
-
-
-def _is_terminating(namespace: Object) -> bool:
-    """The server refuses to create anything in such a namespace."""
-    return bool(namespace["metadata"].get("deletionTimestamp"))

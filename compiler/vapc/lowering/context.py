@@ -10,6 +10,7 @@ from vapc.kube.catalog import Catalog
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
 from vapc.spec import Spec
+from vapc.spec.salvage import path_as_written
 
 MANAGED_BY = {"app.kubernetes.io/managed-by": "vapc"}
 
@@ -20,14 +21,21 @@ class Context(Generic[AnySpec]):
     """One spec, with its document and the cluster that it is compiled for."""
 
     def __init__(
-        self, model: AnySpec, document: Document, release: Release, cluster: Sequence[Document], catalog: Catalog
+        self,
+        model: AnySpec,
+        document: Document,
+        cluster: Sequence[Document],
+        catalog: Catalog,
+        dropped: Sequence[FieldPath] = (),
     ) -> None:
+        """`dropped` is what `model` lacks, if it is only the valid part of the document."""
         self.model = model
         self.name = model.metadata.name
         self.document = document
-        self.release = release
+        self.release = catalog.release
         self.cluster = cluster
         self.catalog = catalog
+        self._dropped = dropped
         self.errors: list[Diagnostic] = []
         self.warnings: list[Diagnostic] = []
 
@@ -43,7 +51,7 @@ class Context(Generic[AnySpec]):
         length: int | None = None,
     ) -> None:
         """Record a mistake at `path` in the spec. Lowering may go on to find more; its result is then dropped."""
-        position = self.document.position(path, key=key, offset=offset, length=length)
+        position = self.document.position(path_as_written(path, self._dropped), key=key, offset=offset, length=length)
         self.errors.append(Diagnostic(code, message, position, hint))
 
     def warn(self, code: str, message: str, path: FieldPath, hint: str | None = None) -> None:

@@ -8,22 +8,30 @@ from vapc.spec.admin_access import AdminAccess
 from vapc.spec.cluster_template import ClusterTemplate
 from vapc.spec.common import Spec
 from vapc.spec.device_sharing import DeviceSharing
+from vapc.spec.field_mutability import FieldMutability
 from vapc.spec.model import Model, SpecError, show, validate
+from vapc.spec.policy import Policy
 
-__all__ = ["KINDS", "Model", "Spec", "SpecError", "read_spec", "validate"]
+__all__ = ["KINDS", "Model", "Spec", "SpecError", "kind_of", "read_spec", "validate"]
 
 KINDS: dict[str, type[Spec]] = {
     "AdminAccess": AdminAccess,
     "DeviceSharing": DeviceSharing,
+    "FieldMutability": FieldMutability,
     "ClusterTemplate": ClusterTemplate,
+    "Policy": Policy,
 }
+
+
+def kind_of(document: Document) -> type[Spec] | None:
+    return KINDS.get(str(document.value.get("kind")))
 
 
 def read_spec(document: Document) -> Spec:
     """The model of a spec of any kind. Raises InputError with every mistake in it."""
-    kind = document.value.get("kind") if isinstance(document.value, dict) else None
-    if isinstance(kind, str) and kind in KINDS:
-        return validate(document, KINDS[kind])
+    if model := kind_of(document):
+        return validate(document, model)
+    kind = document.value.get("kind")
     message = "a spec needs a kind" if kind is None else f"{show(kind)} is not a kind of spec"
     hint = did_you_mean(str(kind), KINDS) or f"the kinds are {', '.join(KINDS)}"
     raise InputError(Diagnostic("unknown-kind", message, document.position(("kind",)), hint))

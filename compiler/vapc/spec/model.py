@@ -63,10 +63,11 @@ def validate(document: Document, model: type[AnyModel]) -> AnyModel:
     try:
         return model.model_validate(document.value)
     except ValidationError as failure:
-        raise InputError(*sorted(_diagnostics(document, model, failure.errors()), key=_place)) from None
+        raise InputError(*sorted(_diagnostics(document, model, failure.errors()), key=place_of)) from None
 
 
-def _place(diagnostic: Diagnostic) -> tuple[int, int]:
+def place_of(diagnostic: Diagnostic) -> tuple[int, int]:
+    """The key that sorts the diagnostics of one file from top to bottom."""
     return (diagnostic.position.line, diagnostic.position.column) if diagnostic.position else (0, 0)
 
 
@@ -74,7 +75,7 @@ def _diagnostics(document: Document, model: type[BaseModel], errors: list[ErrorD
     # A union reports once for each of its members. Only a member of the right type has something to say.
     by_path: dict[FieldPath, list[ErrorDetails]] = {}
     for error in errors:
-        by_path.setdefault(_path_in(document.value, error), []).append(error)
+        by_path.setdefault(path_in(document.value, error), []).append(error)
     parents = {path[:length] for path in by_path for length in range(len(path))}
     unknown = [path for path, found in by_path.items() if found[0]["type"] == "extra_forbidden"]
     meant = {(*path[:-1], nearest(str(path[-1]), _field_names(model, path[:-1]))) for path in unknown}
@@ -95,7 +96,7 @@ def _diagnostics(document: Document, model: type[BaseModel], errors: list[ErrorD
             yield _wrong_type(document, path, found)
 
 
-def _path_in(value: Any, error: ErrorDetails) -> FieldPath:
+def path_in(value: Any, error: ErrorDetails) -> FieldPath:
     """The error's location without the labels that pydantic adds for the members of a union."""
     path: list[str | int] = []
     for step in error["loc"]:
