@@ -22,11 +22,15 @@ _SCALE_UP = {
 _SCALE_DOWN = {"selectPolicy": "Max", "policies": [{"type": "Percent", "value": 100, "periodSeconds": 15}]}
 
 
-def default_autoscaler(autoscaler: Object) -> None:
+def default_autoscaler(autoscaler: Object, release: Release) -> None:
     spec, metadata = autoscaler["spec"], autoscaler["metadata"]
     if autoscaler.get("apiVersion") == "autoscaling/v1":
-        if _PREFIX + "metrics" not in metadata.get("annotations", ()):
-            spec.setdefault("targetCPUUtilizationPercentage", _DEFAULT_UTILIZATION)
+        try:
+            autoscaler |= to_v1(to_v2(autoscaler), release)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            # The server, too, ignores an annotation that it cannot read.
+            _set_annotations(metadata, {})
+            autoscaler |= to_v1(to_v2(autoscaler), release)
         return
     _set_annotations(metadata, {})
     spec.setdefault("metrics", [_cpu_metric("target", {"type": "Utilization"}, _DEFAULT_UTILIZATION)])
@@ -36,14 +40,21 @@ def default_autoscaler(autoscaler: Object) -> None:
         behavior["scaleDown"] = _SCALE_DOWN | behavior.get("scaleDown", {})
 
 
+def restore_annotations(autoscaler: Object, old: Object | None, part: str) -> None:
+    """Where a write leaves `part` (spec or status) as it was, so it does the annotations that stand for it."""
+    keys = _CARRIERS[:2] if part == "spec" else _CARRIERS[2:]
+    new, kept = (each["metadata"].get("annotations", {}) if each else {} for each in (autoscaler, old))
+    sources = {key: kept if key in keys else new for key in _CARRIERS}
+    _set_annotations(autoscaler["metadata"], {key: source[key] for key, source in sources.items() if key in source})
+
+
 def to_v2(autoscaler: Object) -> Object:
-    """Raises ValueError, KeyError, TypeError or AttributeError if an annotation is not as the server writes it."""
     metadata, spec, status = (dict(autoscaler[part]) for part in ("metadata", "spec", "status"))
     carried = {key: json.loads(text) for key, text in metadata.get("annotations", {}).items() if key in _CARRIERS}
     metrics, behavior, current, conditions = map(carried.get, _CARRIERS)
     _set_annotations(metadata, {})
     spec["metrics"] = [_metric_to_v2(metric, "target") for metric in metrics or ()]
-    if (target := spec.pop("targetCPUUtilizationPercentage", None)) is not None:
+    if (target := spec.pop("targetCPUUtilizationPercentage", None if metrics else _DEFAULT_UTILIZATION)) is not None:
         spec["metrics"].append(_cpu_metric("target", {"type": "Utilization"}, target))
     if behavior:
         spec["behavior"] = _from_go_names(behavior)
@@ -163,7 +174,9 @@ def _metric_to_v2(metric: Object, side: str) -> Object:
 def _to_go_names(behavior: Object, release: Release) -> Object:
     """The server writes the behavior from its internal type, which has no JSON names."""
 
-    def rules(side: Object) -> Object:
+    def rules(side: Object | None) -> Object | None:
+        if side is None:
+            return None
         policies = [
             {"Type": policy["type"], "Value": policy["value"], "PeriodSeconds": policy["periodSeconds"]}
             for policy in side["policies"]
@@ -172,7 +185,7 @@ def _to_go_names(behavior: Object, release: Release) -> Object:
         named = {"StabilizationWindowSeconds": window, "SelectPolicy": side["selectPolicy"], "Policies": policies}
         return named | {"Tolerance": None} if release.minor >= 33 else named
 
-    return {"ScaleUp": rules(behavior["scaleUp"]), "ScaleDown": rules(behavior["scaleDown"])}
+    return {"ScaleUp": rules(behavior.get("scaleUp")), "ScaleDown": rules(behavior.get("scaleDown"))}
 
 
 def _from_go_names(value: Any) -> Any:

@@ -65,6 +65,12 @@ class Resource:
         return f"Resource({self.api_version}/{self.plural})"
 
     @property
+    def crd_version(self) -> Object:
+        """This version's entry in the CustomResourceDefinition. Empty for a built-in kind."""
+        versions = self.crd["spec"]["versions"] if self.crd else ()
+        return next((entry for entry in versions if entry["name"] == self.version), {})
+
+    @property
     def schema(self) -> Schema:
         if self._schema is None:
             self._schema = Schema(self._definition, self.release, self.kind)
@@ -94,16 +100,20 @@ class Catalog:
         self._by_plural: dict[tuple[str, str, str], Resource] = {}
         self._versions: dict[tuple[str, str], list[Resource]] = {}
         self._add(_built_in(release))
-        # Of two definitions with one name the later wins, as it would with kubectl apply.
-        definitions = {}
-        for document in filter(_is_crd, crds):
-            from vapc.kube.crds import served_versions
+        self._defined: dict[tuple[str, str], list[Resource]] = {}
+        # Of two definitions of one kind the later wins, as it would with kubectl apply.
+        for document in reversed(list(filter(_is_crd, crds))):
+            self._define(document)
 
-            entries = served_versions(document)
-            definitions[document.value["spec"]["group"], document.value["spec"]["names"]["kind"]] = document, entries
-        for key, (document, entries) in definitions.items():
-            if key not in self._versions:
-                self._add(Resource(entry, release, document.value) for entry in entries)
+    def _define(self, crd: Document) -> None:
+        from vapc.kube.crds import version_entries, version_priority
+
+        versions = [Resource(entry, self.release, crd.value) for entry in version_entries(crd)]
+        key = crd.value["spec"]["group"], crd.value["spec"]["names"]["kind"]
+        if key not in self._versions and key not in self._defined:
+            self._defined[key] = versions
+            served = (each for each in versions if each.crd_version.get("served"))
+            self._add(sorted(served, key=lambda each: version_priority(each.version)))
 
     def _add(self, resources: Iterable[Resource]) -> None:
         for resource in resources:
@@ -122,9 +132,16 @@ class Catalog:
         return list(self._versions.get((group, kind), ()))
 
     def equivalents(self, resource: Resource) -> list[Resource]:
-        """The other resources that hold the same objects, which `matchPolicy: Equivalent` also matches."""
-        groups = ("", "events.k8s.io") if resource.kind == "Event" and not resource.crd else (resource.group,)
-        return [other for group in groups for other in self.versions(group, resource.kind) if other is not resource]
+        """The other resources that hold the same objects, which `matchPolicy: Equivalent` tries in this order.
+
+        For a custom resource they include the versions that are not served.
+        """
+        if resource.crd:
+            versions = self._defined.get((resource.group, resource.kind), [])
+        else:
+            groups = ("", "events.k8s.io") if resource.kind == "Event" else (resource.group,)
+            versions = [other for group in groups for other in self.versions(group, resource.kind)]
+        return [other for other in versions if other is not resource]
 
     def resources(self) -> list[Resource]:
         return list(self._by_kind.values())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from vapc.kube.catalog import Catalog, Resource
-from vapc.kube.custom_resources import prune
+from vapc.kube.custom_resources import converts_by_webhook, prune
 from vapc.kube.decoding import zero_struct
 from vapc.kube.schema import Schema
 from vapc.source import Object
@@ -32,9 +32,11 @@ def convert(obj: Object, api_version: str, catalog: Catalog) -> Object:
     """`obj`, which has been prepared, as `api_version` shows it. The result may share parts with `obj`."""
     if obj["apiVersion"] == api_version:
         return obj
-    source, target = catalog.find(obj["apiVersion"], obj["kind"]), catalog.find(api_version, obj["kind"])
+    source = catalog.find(obj["apiVersion"], obj["kind"])
+    others = catalog.equivalents(source) if source else ()
+    target = next((other for other in others if other.api_version == api_version), None)
     try:
-        if source is None or target is None or target not in catalog.equivalents(source):
+        if source is None or target is None:
             raise UnknownConversionError(f"they are not two versions of one kind in Kubernetes {catalog.release}")
         return _convert(obj, source, target) | {"apiVersion": api_version}
     except UnknownConversionError as error:
@@ -44,8 +46,7 @@ def convert(obj: Object, api_version: str, catalog: Catalog) -> Object:
 
 def _convert(obj: Object, source: Resource, target: Resource) -> Object:
     if source.crd:
-        conversion = source.crd["spec"].get("conversion")
-        if isinstance(conversion, dict) and conversion.get("strategy") == "Webhook":
+        if converts_by_webhook(source.crd):
             raise UnknownConversionError("its CustomResourceDefinition converts through a webhook")
         return dict(prune(obj, target.schema))
     if source.kind == "HorizontalPodAutoscaler":
@@ -62,12 +63,7 @@ def _convert(obj: Object, source: Resource, target: Resource) -> Object:
 def _convert_autoscaler(obj: Object, target: Resource) -> Object:
     from vapc.kube import autoscalers
 
-    if target.version == "v1":
-        return autoscalers.to_v1(obj, target.release)
-    try:
-        return autoscalers.to_v2(obj)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise UnknownConversionError("an autoscaling.alpha.kubernetes.io annotation is malformed") from None
+    return autoscalers.to_v1(obj, target.release) if target.version == "v1" else autoscalers.to_v2(obj)
 
 
 def _convert_devices(obj: Object, source: str, target: str) -> Object:

@@ -1,4 +1,4 @@
-"""Reads what a CustomResourceDefinition serves."""
+"""Reads the versions of a CustomResourceDefinition, and refuses one that is malformed."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ _SCHEMA_KEYWORDS = {
 _TYPES = ("object", "array", "string", "integer", "number", "boolean")
 
 
-def served_versions(crd: Document) -> list[Object]:
-    """An entry like those of a snapshot for each served version, the preferred one first."""
+def version_entries(crd: Document) -> list[Object]:
+    """An entry like those of a snapshot for each version, served or not, in the order written."""
     _require(crd, ("spec",), dict)
     _require(crd, ("spec", "names"), dict)
     group = _require(crd, ("spec", "group"), str)
@@ -38,21 +38,20 @@ def served_versions(crd: Document) -> list[Object]:
         "namespaced": scope == "Namespaced",
         "operations": ("CREATE", "UPDATE", "DELETE"),
     }
-    entries = {}
+    entries = []
     for index in range(len(_require(crd, ("spec", "versions"), list))):
         path = ("spec", "versions", index)
         version = _require(crd, path, dict)
-        name = _require(crd, (*path, "name"), str)
-        if version.get("served"):
-            api_version = f"{group}/{name}"
-            bodies = {"status": (api_version, common["kind"], "UPDATE"), "scale": ("autoscaling/v1", "Scale", "UPDATE")}
-            declared = _subresources(crd, (*path, "subresources")) if version.get("subresources") else {}
-            entries[name] = common | {
-                "apiVersion": api_version,
-                "schema": _schema(crd, (*path, "schema")),
-                "subresources": {key: body for key, body in bodies.items() if declared.get(key) is not None},
-            }
-    return [entries[name] for name in sorted(entries, key=_priority)]
+        api_version = f"{group}/{_require(crd, (*path, 'name'), str)}"
+        bodies = {"status": (api_version, common["kind"], "UPDATE"), "scale": ("autoscaling/v1", "Scale", "UPDATE")}
+        declared = _subresources(crd, (*path, "subresources")) if version.get("subresources") else {}
+        own = {
+            "apiVersion": api_version,
+            "schema": _schema(crd, (*path, "schema")),
+            "subresources": {key: body for key, body in bodies.items() if declared.get(key) is not None},
+        }
+        entries.append(common | own)
+    return entries
 
 
 def _subresources(crd: Document, path: FieldPath) -> Object:
@@ -81,7 +80,7 @@ def _schema(crd: Document, path: FieldPath) -> Object:
     return root
 
 
-def _priority(version: str) -> tuple[int, int, int, str]:
+def version_priority(version: str) -> tuple[int, int, int, str]:
     """Kubernetes' order: v2, v1, v2beta1, v1beta2, v1alpha1, then any other name."""
     found = re.fullmatch(r"v([0-9]+)(?:(beta|alpha)([0-9]+))?", version)
     if not found:

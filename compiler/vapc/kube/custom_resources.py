@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
+from vapc.kube.catalog import Catalog, Resource
 from vapc.kube.decoding import built_in_decoder
 from vapc.kube.problems import Problem, Trail, unknown_field, wrong_type
 from vapc.kube.schema import OBJECT_META, Schema
@@ -39,6 +40,22 @@ def prune(value: Any, schema: Schema, keep_unknown: bool = False) -> Any:
     return {name: prune(item, field) if field else item for name, item, field in fields if field or keep_unknown}
 
 
+def converts_by_webhook(crd: Object) -> bool:
+    conversion = crd["spec"].get("conversion")
+    return isinstance(conversion, dict) and conversion.get("strategy") == "Webhook"
+
+
+def through_storage(obj: Object, resource: Resource, catalog: Catalog) -> Object:
+    """A custom resource is stored in one version, whose schema prunes it and gives it defaults when it is read."""
+    storage = next((other for other in catalog.equivalents(resource) if other.crd_version.get("storage")), resource)
+    if resource.crd is None or converts_by_webhook(resource.crd):
+        storage = resource
+    # Where the versions give a field different types, the server hands the value over as it is.
+    problems: list[Problem] = []
+    read = decode_custom(prune(obj, storage.schema), storage.schema, problems)
+    return obj if problems else dict(prune(read, resource.schema))
+
+
 def decode_schemaless(value: Object, release: Release, problems: list[Problem]) -> Object:
     """For a kind whose CRD is not at hand: only the metadata is known."""
     return value | {"metadata": _metadata(value.get("metadata"), release, ((), "metadata"), problems)}
@@ -54,7 +71,7 @@ def _decode(value: Any, schema: Schema, trail: Trail, problems: list[Problem], k
         return None
     if type(value) is dict:
         return _object(value, schema, trail, problems, keep_unknown or schema.keeps_unknown_fields)
-    if type(value) is list and (items := schema.items):
+    if type(value) is list and (items := schema.items or (None if schema.raw else schema)):
         keep_unknown = keep_unknown or schema.keeps_unknown_fields
         return [
             _decode(_or_default(item, items), items, (trail, index), problems, keep_unknown)

@@ -23,8 +23,9 @@ _EXTRA_FORMS = {"array": list, "boolean": bool}
 
 
 @cache
-def built_in_decoder(root: Schema) -> Decoder:
-    return _Planner(root.name).decoder(root)
+def built_in_decoder(root: Schema, *, from_storage: bool = False) -> Decoder:
+    """Storage holds protocol buffers, which cannot tell an empty list from none."""
+    return _Planner(root.name, from_storage).decoder(root)
 
 
 def zero_struct(schema: Schema) -> Object:
@@ -47,8 +48,9 @@ def _plain_type(schema: Schema) -> type | None:
 class _Planner:
     """One for each kind, since a type's feature gates can depend on the kind that holds it."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, from_storage: bool) -> None:
         self._kind = kind
+        self._from_storage = from_storage
         self._structs: dict[str, Decoder] = {}
 
     def decoder(self, schema: Schema, *, in_resource_list: bool = False) -> Decoder:
@@ -106,7 +108,7 @@ class _Planner:
         decode = self.decoder(schema, in_resource_list=owner.type_name.startswith("core."))
         if gate := closed_gate(self._kind, f"{owner.unversioned_name}.{name}", owner.release):
             return None, False, _gated(decode, gate, schema)
-        empty = schema.raw["empty"]
+        empty = "dropped" if self._from_storage and schema.type == "array" else schema.raw["empty"]
         # The struct starts with each plain field's zero value or default, which a zero value must not replace.
         keeps_zero = empty in ("kept", "null") or (empty == "zero" and schema.type in ("object", ""))
         return _plain_type(schema), keeps_zero, decode

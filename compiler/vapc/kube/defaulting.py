@@ -229,7 +229,7 @@ def _job(job: Object, release: Release) -> None:
 def _autoscaler(autoscaler: Object, release: Release) -> None:
     from vapc.kube.autoscalers import default_autoscaler
 
-    default_autoscaler(autoscaler)
+    default_autoscaler(autoscaler, release)
 
 
 @_rule("networking.NetworkPolicySpec")

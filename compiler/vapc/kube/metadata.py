@@ -11,13 +11,13 @@ GENERATED_SUFFIX = "x7k2p"
 
 _LONGEST_PREFIX = 58
 _SERVER_OWNED = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "resourceVersion")
+_WIPED = frozenset((*_SERVER_OWNED, "selfLink"))
 
 
 def stamp_new(obj: Object) -> None:
     metadata = obj["metadata"]
-    if "uid" in metadata or "deletionTimestamp" in metadata or "resourceVersion" in metadata:
-        for name in (*_SERVER_OWNED, "selfLink"):
-            metadata.pop(name, None)
+    for name in _WIPED.intersection(metadata):
+        del metadata[name]
     if "name" not in metadata and "generateName" in metadata:
         metadata["name"] = metadata["generateName"][:_LONGEST_PREFIX] + GENERATED_SUFFIX
     identity = f"{obj['kind']}/{metadata.get('namespace')}/{metadata.get('name')}"

@@ -18,14 +18,13 @@ _GATED = {
     "reason": "SchedulingGated",
     "message": "Scheduling is blocked due to non-empty scheduling gates",
     "lastProbeTime": None,
-    "lastTransitionTime": NOW,
 }
 
 
-def initial_status(spec: Object) -> Object:
+def initial_status(spec: Object, release: Release) -> Object:
     status: Object = {"phase": "Pending", "qosClass": qos_class(spec)}
     if "schedulingGates" in spec:
-        status["conditions"] = [_GATED]
+        status["conditions"] = [_GATED | {"lastTransitionTime": NOW if release.minor >= 31 else None}]
     return status
 
 

@@ -12,11 +12,21 @@ from typing import NamedTuple
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube import metadata, plugins
 from vapc.kube.catalog import Catalog, Resource
-from vapc.kube.custom_resources import decode_custom, decode_schemaless
+from vapc.kube.custom_resources import decode_custom, decode_schemaless, through_storage
 from vapc.kube.decoding import built_in_decoder
+from vapc.kube.kinds import established
 from vapc.kube.problems import Problem, diagnose
-from vapc.kube.strategies import Requester, prepare_for_create, prepare_for_update, through_subresource
+from vapc.kube.strategies import (
+    Requester,
+    prepare_for_create,
+    prepare_for_update,
+    through_subresource,
+    with_written_status,
+)
 from vapc.source import Document, Object
+
+# The server acts on these bodies as they come, with no uid or time of creation.
+_NEVER_STAMPED = (("v1", "Binding"), ("policy/v1", "Eviction"))
 
 
 class Prepared(NamedTuple):
@@ -70,7 +80,7 @@ class Preparer:
         elif stored is not None:
             stored = self._in_version_of(obj, stored, document)
             obj = self._updated(obj, stored, own, subresource)
-        elif not subresource:
+        elif _type_of(document) not in _NEVER_STAMPED:
             self._create(obj, own, user, problems)
         if problems:
             diagnostics += diagnose(problems, document)
@@ -94,9 +104,13 @@ class Preparer:
         if resource is None:
             return obj
         if document.value.get("status") and "status" in resource.subresources:
-            obj = through_subresource(obj | {"status": written["status"]}, obj, resource, "status")
+            obj = with_written_status(obj, written["status"], resource)
+        elif resource.kind == "CustomResourceDefinition":
+            obj["status"] = established(obj)
+        if resource.crd:
+            return through_storage(obj, resource, self.catalog)
         # Reading from storage applies the defaults again, now to what the strategy has added or reset.
-        return self._decode(Document.of(obj), resource, namespace, [])
+        return dict(built_in_decoder(resource.schema, from_storage=True)(obj, (), []))
 
     def _decode(self, document: Document, resource: Resource | None, namespace: str, problems: list[Problem]) -> Object:
         """Raises InputError at once, so that no later step meets a stand-in for a wrong value."""
@@ -130,7 +144,8 @@ class Preparer:
         metadata.stamp_new(obj)
         if history:
             obj["metadata"] |= history
-        prepare_for_create(obj, resource, user)
+        if resource or not self.catalog.body_schema(obj["apiVersion"], obj["kind"]):
+            prepare_for_create(obj, resource, user)
 
     def _updated(self, obj: Object, old: Object, resource: Resource | None, subresource: str) -> Object:
         if "metadata" not in obj:

@@ -6,21 +6,22 @@ from itertools import count
 
 from vapc.source import Object
 
-CLUSTER_IP = "10.96.0.100"
+_CLUSTER_IP = "10.96.0.100"
+_ADDRESS_FIELDS = ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy")
 _FIRST_NODE_PORT = 30100
 
 
 def allocate(spec: Object) -> None:
     if spec["type"] == "ExternalName":
         return
-    address = spec.setdefault("clusterIP", CLUSTER_IP)
+    address = spec.setdefault("clusterIP", _CLUSTER_IP)
     spec.setdefault("clusterIPs", [address])
     # With no address and no selector nothing ties a Service to the cluster's family.
     is_unbound = address == "None" and "selector" not in spec
     policy = spec.setdefault("ipFamilyPolicy", "RequireDualStack" if is_unbound else "SingleStack")
     families = spec.setdefault("ipFamilies", ["IPv6" if ":" in address else "IPv4"])
     if is_unbound and policy != "SingleStack" and len(families) == 1:
-        families.append("IPv6" if families == ["IPv4"] else "IPv4")
+        spec["ipFamilies"] = [*families, "IPv6" if families == ["IPv4"] else "IPv4"]
     _allocate_node_ports(spec)
 
 
@@ -47,10 +48,8 @@ def reallocate(service: Object, old_service: Object) -> None:
                 if spec.get(field) == old.get(field):
                     spec.pop(field, None)
     if _has_address(old) and _has_address(spec):
-        for field in ("clusterIP", "clusterIPs", "ipFamilies"):
+        for field in _ADDRESS_FIELDS:
             spec.setdefault(field, old[field])
-        if spec["clusterIP"] != "None" or "selector" in spec:
-            spec.setdefault("ipFamilyPolicy", old["ipFamilyPolicy"])
     if _has_health_check(old) and _has_health_check(spec):
         spec.setdefault("healthCheckNodePort", old["healthCheckNodePort"])
     if _has_node_ports(old):
@@ -92,7 +91,7 @@ def _is_external(spec: Object) -> bool:
 
 
 _FIELDS_BY_USE = (
-    (_has_address, ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy")),
+    (_has_address, _ADDRESS_FIELDS),
     (_has_health_check, ("healthCheckNodePort",)),
     (_is_balanced, ("allocateLoadBalancerNodePorts", "loadBalancerClass")),
     (_is_external, ("externalTrafficPolicy",)),

@@ -19,6 +19,7 @@ _METADATA = (_LABELS, _ANNOTATIONS, _FINALIZERS, _OWNERS)
 _METADATA_THROUGH_STATUS: dict[str, tuple[Path, ...]] = {
     "CertificateSigningRequest": _METADATA,
     "CronJob": _METADATA,
+    "CustomResourceDefinition": _METADATA,
     "DaemonSet": _METADATA,
     "Deployment": (_ANNOTATIONS, _FINALIZERS, _OWNERS),
     "HorizontalPodAutoscaler": _METADATA,
@@ -87,5 +88,4 @@ def scale_path(resource: Resource, name: str) -> Path:
     """Where a kind keeps what /scale shows, by the name that a CRD gives that path; () if it gives none."""
     if resource.crd is None:
         return {"specReplicasPath": ("spec", "replicas"), "statusReplicasPath": ("status", "replicas")}.get(name, ())
-    version = next(entry for entry in resource.crd["spec"]["versions"] if entry["name"] == resource.version)
-    return tuple(filter(None, str(version["subresources"]["scale"].get(name) or "").split(".")))
+    return tuple(filter(None, str(resource.crd_version["subresources"]["scale"].get(name) or "").split(".")))

@@ -1,0 +1,188 @@
+"""Compares `vapc.kube.prepare` with a real server, through a webhook that is shown what a policy is shown."""
+
+import base64
+import contextlib
+import json
+import re
+import socketserver
+import ssl
+import threading
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler
+from urllib.parse import urlencode
+
+from vapc.admission import User
+from vapc.kube.catalog import Catalog
+from vapc.kube.conversion import convert
+from vapc.kube.metadata import GENERATED_SUFFIX, NOW
+from vapc.kube.prepare import Preparer
+from vapc.live.configuration import CERTIFICATE
+from vapc.live.errors import wait_for
+from vapc.live.objects import Objects, metadata_of, with_metadata
+from vapc.source import Document
+
+USER = User("prober", ("system:masters", "system:authenticated"))
+_EVERYTHING = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["*/*"]}
+_CHOSEN_BY_SERVER = {"resourceVersion", "clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"}
+# Fields that vapc does not reproduce, and one that only a dry run sets.
+_NOT_COMPARED = {"managedFields", "dryRun"}
+# An update of these is refused unless it sends back what the server added to the spec, as a client's edit does.
+_EDITED = ("Pod", "PersistentVolumeClaim", "Job")
+
+
+class RefusedError(Exception):
+    """The server refused a request before validating admission."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    wbufsize = -1
+
+    def handle(self):
+        with contextlib.suppress(OSError):
+            super().handle()
+
+    def do_POST(self):
+        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = review.pop("request")
+        self.server.seen.append(request)
+        answer = json.dumps(review | {"response": {"uid": request["uid"], "allowed": self.server.allows}}).encode()
+        self.send_response_only(200)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(answer)))
+        self.end_headers()
+        self.wfile.write(answer)
+
+
+@contextlib.contextmanager
+def probing(server, cluster, *, phase="Validating"):
+    """A Probe of `server`, on which it stores `cluster`. The server is of no use to other tests afterwards."""
+    certificate = server.folder / CERTIFICATE
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Handler) as webhook:
+        webhook.daemon_threads, webhook.block_on_close, webhook.seen = True, False, []
+        # After a validating webhook's refusal nothing is written, and after a mutating one's nothing is validated.
+        webhook.allows = False
+        webhook.socket = context.wrap_socket(webhook.socket, server_side=True)
+        threading.Thread(target=webhook.serve_forever, args=[0.05], daemon=True).start()
+        client = {
+            "url": f"https://127.0.0.1:{webhook.server_address[1]}",
+            "caBundle": base64.b64encode(certificate.read_bytes()).decode(),
+        }
+        try:
+            yield Probe(server, cluster, webhook.seen, client, phase)
+        finally:
+            webhook.shutdown()
+
+
+class Probe:
+    def __init__(self, server, cluster, seen, client, phase):
+        self.server, self._seen = server, seen
+        self.objects = Objects(server)
+        for obj in cluster:
+            self.objects.store(obj)
+        documents = [Document.of(obj) for obj in cluster]
+        self.catalog = Catalog(server.release, documents)
+        self.preparer = Preparer(self.catalog, documents)
+        self._install(client, phase)
+
+    def _install(self, client, phase):
+        """One hook for the request's own version, and one for each version that it can be converted to."""
+        versions = {(each.group, each.version) for each in self.catalog.resources() if self.catalog.equivalents(each)}
+        rules = [_EVERYTHING | {"apiGroups": [group], "apiVersions": [version]} for group, version in sorted(versions)]
+        hook = {"admissionReviewVersions": ["v1"], "sideEffects": "None", "clientConfig": client}
+        is_ours = f"request.userInfo.username == '{USER.username}'"
+        hooks = [
+            hook
+            | {"name": f"hook{index}.example.com", "rules": [rule]}
+            | {"matchConditions": [{"name": "ours", "expression": is_ours + is_converted}]}
+            for index, rule in enumerate([_EVERYTHING, *rules])
+            for is_converted in [" && request.resource != request.requestResource" if index else ""]
+        ]
+        path = f"/apis/admissionregistration.k8s.io/v1/{phase.lower()}webhookconfigurations"
+        reply = self.server.call("POST", path, {"metadata": {"name": "probe"}, "webhooks": hooks})
+        assert reply.ok, reply.message
+        marker = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "marker"}}
+        wait_for(lambda: self.ask({"object": marker}) and self._seen, "the webhook to be called")
+
+    def serves(self, obj):
+        return self.objects.discovery.find(obj["apiVersion"], obj["kind"]) is not None
+
+    def ask(self, case):
+        """`object` and `oldObject` in each version that the server showed. Any old object must have been stored."""
+        obj, subresource = case.get("object"), case.get("subresource", "")
+        target = case.get("target") or case.get("oldObject") or obj
+        endpoint = self.objects.discovery.require(target["apiVersion"], target["kind"])
+        namespace, name = metadata_of(target).get("namespace", "default"), metadata_of(target).get("name", "")
+        is_named = subresource or "oldObject" in case
+        path = endpoint.path(namespace, name if is_named else "", subresource)
+        method = "POST" if "oldObject" not in case else "PUT" if obj else "DELETE"
+        query = {"dryRun": "All"}
+        if obj and obj["kind"].endswith("Options"):
+            obj, query = None, {key: value for key, value in obj.items() if key not in ("apiVersion", "kind")}
+        elif method == "PUT":
+            current = self.server.call("GET", endpoint.path(namespace, name)).body
+            obj = with_metadata(obj, resourceVersion=metadata_of(current).get("resourceVersion"))
+            if obj["kind"] in _EDITED:
+                old = case["oldObject"]["spec"]
+                obj["spec"] = current["spec"] | {key: item for key, item in obj["spec"].items() if item != old.get(key)}
+        self._seen.clear()
+        reply = self.server.call(method, f"{path}?{urlencode(query, doseq=True)}", obj, USER._asdict())
+        if self._seen:
+            return [{side: request[side] for side in ("object", "oldObject")} for request in self._seen]
+        if reply.code == 409 and "has been modified" in reply.message:
+            return self.ask(case)
+        if not reply.ok:
+            raise RefusedError(reply.message)
+        # No webhook sees the kinds that configure admission. The answer to a dry run is the nearest thing.
+        return [{"oldObject" if method == "DELETE" else "object": reply.body}]
+
+    def differences(self, case, *, store=True):
+        """One line for each field of a request's objects that vapc does not get right."""
+        existing = case.get("target") or case.get("oldObject")
+        if existing and store:
+            self.objects.store(existing)
+        obj, old = (case.get(side) and Document.of(case[side]) for side in ("object", "oldObject"))
+        resource = existing and self.catalog.find(existing["apiVersion"], existing["kind"])
+        prepared = self.preparer.prepare(
+            obj, old, resource=resource, subresource=case.get("subresource", ""), user=USER
+        )
+        ours = {"object": prepared.object, "oldObject": prepared.old_object}
+        return [
+            line
+            for shown in self.ask(case)
+            for side, theirs in shown.items()
+            if not (theirs and theirs["kind"] == "Status")
+            for converted in [theirs and ours[side] and convert(ours[side], theirs["apiVersion"], self.catalog)]
+            for line in compare(
+                masked(converted or ours[side]), masked(theirs), f"{side}@{(theirs or {}).get('apiVersion')}"
+            )
+            if not ("racing" in case and case["racing"] in line)
+        ]
+
+
+def masked(obj):
+    """`obj` with what the server chooses at random, or from the clock, replaced by fixed values."""
+    if obj is None:
+        return None
+    text, metadata = json.dumps(obj), metadata_of(obj)
+    if "uid" in metadata:
+        text = text.replace(metadata["uid"], "UID")
+    if "generateName" in metadata and "name" in metadata:
+        text = text.replace(metadata["name"], metadata["name"][: -len(GENERATED_SUFFIX)] + GENERATED_SUFFIX)
+    text = re.sub(r"kube-api-access-\w{5}", f"kube-api-access-{GENERATED_SUFFIX}", text)
+    text = re.sub(rf'"(2000|{datetime.now(UTC).year})-[-0-9]+T[0-9:]+Z"', f'"{NOW}"', text)
+    return json.loads(text, object_hook=lambda part: part | dict.fromkeys(part.keys() & _CHOSEN_BY_SERVER, "chosen"))
+
+
+def compare(ours, theirs, path):
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        for key in sorted((ours.keys() | theirs.keys()) - _NOT_COMPARED):
+            yield from compare(ours.get(key, "<absent>"), theirs.get(key, "<absent>"), f"{path}.{key}")
+    elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
+        for index, pair in enumerate(zip(ours, theirs, strict=True)):
+            yield from compare(*pair, f"{path}[{index}]")
+    elif ours != theirs or isinstance(ours, bool) != isinstance(theirs, bool):
+        yield f"{path}: vapc has {json.dumps(ours)}, the server {json.dumps(theirs)}"
