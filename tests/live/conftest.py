@@ -6,28 +6,39 @@ import os
 
 import pytest
 
-from vapc.live import MissingBinariesError, control_plane
+from vapc.live import MissingBinariesError, control_plane, find_binaries
 from vapc.releases import LATEST, Release
 
 
+@pytest.fixture(scope="session")
+def require_binaries():
+    """For a test whose servers are started by the code under test."""
+
+    def require(release=LATEST):
+        try:
+            find_binaries(Release.parse(str(release)))
+        except MissingBinariesError as error:
+            give_up = pytest.fail if os.environ.get("VAPC_REQUIRE_LIVE") == "1" else pytest.skip
+            give_up(f"{error.diagnostics[0].message}; {error.diagnostics[0].hint}")
+
+    return require
+
+
 @contextlib.contextmanager
-def server_starter():
+def server_starter(require_binaries):
     with contextlib.ExitStack() as running:
 
         def start(release=LATEST, **options):
-            try:
-                return running.enter_context(control_plane(Release.parse(str(release)), **options))
-            except MissingBinariesError as error:
-                give_up = pytest.fail if os.environ.get("VAPC_REQUIRE_LIVE") == "1" else pytest.skip
-                give_up(f"{error.diagnostics[0].message}; {error.diagnostics[0].hint}")
+            require_binaries(release)
+            return running.enter_context(control_plane(Release.parse(str(release)), **options))
 
         yield start
 
 
 @pytest.fixture(scope="session")
-def server_for():
+def server_for(require_binaries):
     """Gives the one shared server of a release. A test must remove the policies that it installs there."""
-    with server_starter() as start:
+    with server_starter(require_binaries) as start:
         started = functools.cache(start)
         yield lambda release: started(str(release))
 
@@ -39,7 +50,7 @@ def server(server_for):
 
 
 @pytest.fixture
-def fresh_server():
+def fresh_server(require_binaries):
     """Starts servers that end with the test. Takes the arguments of `control_plane`."""
-    with server_starter() as start:
+    with server_starter(require_binaries) as start:
         yield start
