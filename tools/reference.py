@@ -1,0 +1,102 @@
+"""Write the docs' generated parts from the models, the commands and the linter's codes: `make reference`.
+
+A generated part lies between `<!-- fields: Model -->` and `<!-- /fields -->`, or the like for `commands` and `codes`.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vapc.cli.main import COMMANDS, main
+from vapc.json_schema import json_schema
+from vapc.lint.codes import DESCRIPTIONS
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+
+_DEFINITIONS = json_schema()["definitions"]
+
+
+def fields(model: str) -> str:
+    definition = _DEFINITIONS[model]
+    # The fields that every spec has are listed once, as CommonFields.
+    common = _common_fields()
+    listed = {name: field for name, field in definition["properties"].items() if common.get(name) != field}
+    return _field_table(listed, definition.get("required", ()))
+
+
+def _common_fields() -> dict[str, Any]:
+    first, *others = (each["properties"] for name, each in _DEFINITIONS.items() if name.endswith("Fields"))
+    return {name: field for name, field in first.items() if all(other.get(name) == field for other in others)}
+
+
+def _field_table(properties: dict[str, Any], required: Iterable[str]) -> str:
+    rows = []
+    for name, field in properties.items():
+        description = field.get("description") or _DEFINITIONS[_model_name(field)]["description"]
+        if name in required:
+            description += " Required."
+        elif field.get("default") not in (None, False, [], {}) and not isinstance(field["default"], dict):
+            description += f" Default: `{json.dumps(field['default']).replace(chr(34), '')}`."
+        rows.append([f"`{name}`", _type_of(field), description])
+    return _table(["Field", "Type", "Meaning"], rows)
+
+
+def _model_name(field: dict[str, Any]) -> str:
+    return str(field["$ref"]).rpartition("/")[2]
+
+
+def _type_of(field: dict[str, Any]) -> str:
+    if "$ref" in field:
+        return _model_name(field)
+    if alternatives := field.get("anyOf") or field.get("oneOf"):
+        return " or ".join(dict.fromkeys(_type_of(each) for each in alternatives if each.get("type") != "null"))
+    if "enum" in field or "const" in field:
+        return ", ".join(f"`{value}`" for value in field.get("enum") or [field["const"]])
+    if field.get("type") == "array":
+        items = field.get("items", {})
+        return (
+            "list"
+            if not items
+            else "list of those"
+            if "enum" in items and "default" not in field
+            else f"list of {_type_of(items)}"
+        )
+    return {"object": "map"}.get(field.get("type", ""), field.get("type", "any"))
+
+
+def commands(_: str) -> str:
+    sections = []
+    for name in COMMANDS:
+        command = main.get_command(click.Context(main), name)
+        assert command is not None
+        text = command.get_help(click.Context(command, info_name=f"vapc {name}", terminal_width=100))
+        sections.append(f"## vapc {name}\n\n```text\n{text}\n```")
+    return "\n\n".join(sections)
+
+
+def codes(_: str) -> str:
+    return _table(["Code", "Finds"], [[f"`{code}`", text] for code, text in DESCRIPTIONS.items()])
+
+
+def _table(heading: list[str], rows: list[list[str]]) -> str:
+    cells = [[" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---"] * len(heading), *cells])
+
+
+_WRITERS: dict[str, Callable[[str], str]] = {"fields": fields, "commands": commands, "codes": codes}
+_PART = re.compile(rf"(<!-- ({'|'.join(_WRITERS)})(?:: (\w+))? -->\n).*?(<!-- /\2 -->)", re.DOTALL)
+
+
+def filled(page: str) -> str:
+    return _PART.sub(lambda part: f"{part[1]}{_WRITERS[part[2]](part[3])}\n{part[4]}", page)
+
+
+if __name__ == "__main__":
+    for path in DOCS.glob("*.md"):
+        path.write_text(filled(path.read_text(encoding="utf-8")), encoding="utf-8")
