@@ -80,12 +80,24 @@ def test_warns_of_an_update_that_renames():
     assert [each.code for each in decision.diagnostics] == ["renamed-object"]
 
 
-def test_warns_when_a_policy_on_the_group_might_have_meant_the_kind():
-    policies = bound("p", "false", rules=[rule("mice", "example.com")])
-    decision = admission(policies).decide(request(manifest("example.com/v1", "Mouse", "a")))
+def test_the_options_of_an_exec_may_name_their_pod():
+    body = EXEC | {"metadata": {"name": "a", "namespace": "shop"}}
+    decision = admission(bound("p", "!has(object.metadata)", rules=[rule("pods/exec")])).decide(request(body))
+    assert (decision.namespace, decision.name, decision.verdict, decision.matched) == ("shop", "a", "allow", ["p"])
+    assert not decision.diagnostics
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "text"),
+    [(rule("mice", "example.com"), "policies on mice do not apply"), (rule("*", "example.com", "v2"), "all of v2")],
+)
+def test_warns_when_a_policy_on_the_group_might_have_meant_the_kind(doubtful, text):
+    decision = admission(bound("p", "false", rules=[doubtful])).decide(
+        request(manifest("example.com/v1", "Mouse", "a"))
+    )
     (warning,) = decision.diagnostics
     assert (decision.verdict, warning.severity) == ("allow", "warning")
-    assert "the policies on mice do not apply" in warning.message
+    assert text in warning.message
 
 
 @pytest.mark.parametrize(

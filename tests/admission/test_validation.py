@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.admission import admission, binding, bound, config_map, policy, request
+from tests.support.admission import API, admission, binding, bound, config_map, manifest, policy, request
 from tests.support.admission_refusals import EDGES
 from vapc.admission import validation
 from vapc.diagnostics import InputError
@@ -78,3 +78,17 @@ def test_two_policies_of_one_name_are_an_error():
 def test_the_same_policy_given_twice_counts_once():
     decision = admission(bound("p", "false") * 2).decide(request(config_map("p")))
     assert len(decision.violations) == 1
+
+
+@pytest.mark.parametrize(
+    ("obj", "code"),
+    [
+        (manifest("v1", "NameSpace", "a"), "unserved-kind"),
+        (manifest("rbac.authorization.k8s.io/v1beta1", "Role", "a"), "unserved-kind"),
+        (manifest(API, "MutatingWebhookConfiguration", "a"), "ignored-object"),
+    ],
+)
+def test_warns_of_a_cluster_object_that_plays_no_part(obj, code):
+    assert [(each.code, each.severity) for each in admission(bound("p", "true"), [obj]).diagnostics] == [
+        (code, "warning")
+    ]

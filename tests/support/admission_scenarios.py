@@ -257,10 +257,21 @@ def variables_and_budgets():
         *bound("two-conditions", "false", conditions={"a": costly, "b": costly}),
         *bound("three-conditions", "true", conditions={"no": "false", "a": costly, "b": costly, "c": costly}),
     ]
+    reads_b = {"a": "1", "b": "variables.a"}
+    on_pooled = {"rules": [rule(resourceNames=["pooled"])], "actions": "Warn"}
+    policies += [
+        *bound("pooled", shows("variables.b"), variables=reads_b, **on_pooled),
+        *bound("pooled-alike", shows("variables.c"), variables=reads_b | {"c": "variables.b + 10"}, **on_pooled),
+        *bound("pooled-unlike", shows("variables.b"), variables=reads_b | {"a": "2"}, **on_pooled),
+        *bound("pooled-blind", shows("has(dyn(variables).c)"), variables=reads_b, **on_pooled),
+        *bound("pooled-costly", uses_all, variables=six, **on_pooled),
+        *bound("pooled-over", uses_all, *[costly] * 6, variables=six, **on_pooled),
+    ]
     twice = policy("defined-twice", shows("variables.a", "variables.b"), variables={"a": "1", "b": "variables.a"})
     twice["spec"]["variables"].append({"name": "a", "expression": "2"})
     policies += [twice, binding("defined-twice")]
-    return Scenario(policies, [], by_name(policies, text="x" * 9500, huge="x" * 40_000))
+    alone = [each for each in policies if not each["metadata"]["name"].startswith("pooled-")]
+    return Scenario(policies, [], by_name(alone, text="x" * 9500, huge="x" * 40_000))
 
 
 def parameters():

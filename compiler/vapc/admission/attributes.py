@@ -21,7 +21,7 @@ class Attributes:
         self.user = request.user.authenticated()
         self.diagnostics: Sequence[Diagnostic]
         self.object, self.old_object, self.diagnostics = cluster.preparer.prepare(
-            request.object,
+            _options(request.object) if request.object and target.operation == "CONNECT" else request.object,
             request.old_object,
             resource=None if target.guess else target.resource,
             subresource=target.subresource,
@@ -71,8 +71,14 @@ def converted(obj: Object, api_version: str, catalog: Catalog, origin: Document)
         return convert(obj, api_version, catalog)
     except UnknownConversionError as error:
         message = f"a policy needs this {obj['kind']} as {api_version}: {error}"
-        hint = f"write the object in {api_version}"
+        is_known = catalog.find(api_version, obj["kind"])
+        hint = f"write the object in {api_version}" if is_known else "give its CRD as part of the cluster"
         raise InputError(Diagnostic("unknown-conversion", message, origin.position(("apiVersion",)), hint)) from None
+
+
+def _options(document: Document) -> Document:
+    """The options of a CONNECT have no metadata, but a test may write some to name the target."""
+    return document.with_value({key: value for key, value in document.value.items() if key != "metadata"})
 
 
 def _renamings(document: Document, old: Object) -> Iterator[Diagnostic]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from vapc.admission.targets import kind_of
+from vapc.admission.targets import kind_of, unserved
+from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Catalog, split_api_version
 from vapc.kube.prepare import Preparer
 from vapc.releases import Release
@@ -15,6 +16,8 @@ from vapc.source import Document, Object
 if TYPE_CHECKING:
     from vapc.kube.rbac import Rbac
 
+_MUTATORS = ("MutatingAdmissionPolicy", "MutatingWebhookConfiguration")
+
 
 class Cluster:
     """Objects are put in their stored form when first needed. Of two with one name, the later wins."""
@@ -22,12 +25,28 @@ class Cluster:
     def __init__(self, release: Release, documents: Iterable[Document] = ()) -> None:
         self.release = release
         self.documents = list(documents)
-        self._by_kind: dict[tuple[str, str], list[Document]] = {}
-        for document in self.documents:
-            api_version, kind = kind_of(document)
-            self._by_kind.setdefault((split_api_version(api_version)[0], kind), []).append(document)
         self.catalog = Catalog(release, self.documents)
         self.preparer = Preparer(self.catalog, self.documents)
+        self.diagnostics: list[Diagnostic] = []
+        """A warning for each object that plays no part in decisions, though its author will think so."""
+        self._by_kind: dict[tuple[str, str], list[Document]] = {}
+        for document in self.documents:
+            self._add(document)
+
+    def _add(self, document: Document) -> None:
+        api_version, kind = kind_of(document)
+        if kind in _MUTATORS:
+            message = f"vapc does not apply a {kind}: policies see objects without its changes"
+            hint = "write each object as it is after those changes"
+            self.diagnostics.append(
+                Diagnostic("ignored-object", message, document.position(("kind",)), hint, "warning")
+            )
+        elif problem := unserved(document, self.catalog):
+            self.diagnostics.append(
+                problem._replace(message=f"{problem.message}, so this is ignored", severity="warning")
+            )
+        else:
+            self._by_kind.setdefault((split_api_version(api_version)[0], kind), []).append(document)
 
     def of_kind(self, group: str, kind: str) -> list[Document]:
         return self._by_kind.get((group, kind), [])

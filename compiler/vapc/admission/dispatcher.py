@@ -68,6 +68,7 @@ class Admission:
             if policy.param_kind
         }
         self.diagnostics += [note for parameters in self._parameters.values() for note in parameters.diagnostics]
+        self.diagnostics += self.cluster.diagnostics
         self._routes: dict[Hashable, _Route] = {}
 
     def decide(self, request: Request, explain: bool = False) -> Decision:

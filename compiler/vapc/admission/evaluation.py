@@ -21,6 +21,9 @@ CONDITIONS_BUDGET = 2_500_000
 # One binding pays at most twice for what the whole request has evaluated.
 _SHARING_LIMIT = BINDING_BUDGET // 2
 
+Results = dict[Expression | None, Value]
+"""The value or the EvalError of each expression, but for those that are true."""
+
 
 class OutOfBudgetError(Exception):
     def __init__(self, expression: Expression) -> None:
@@ -29,7 +32,7 @@ class OutOfBudgetError(Exception):
 
 
 class Evaluator:
-    """Each method gives the value or the EvalError of each of its expressions, or raises OutOfBudgetError."""
+    """Runs each stage of one policy. A stage that spends its budget raises OutOfBudgetError."""
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
@@ -38,20 +41,21 @@ class Evaluator:
         """The variables of this policy and of those that it shares their values with."""
         self._validations = [validation.expression for validation in policy.validations]
         self._messages = [each.message_expression for each in policy.validations if each.message_expression]
+        self.message_set = frozenset(self._messages)
         self._both = [*self._validations, *self._messages]
         # A message has no authorizer, so such a variable has a value for a validation and fails for a message.
         self._varies = any("authorizer" in program.source for program in self.variables.values())
 
-    def conditions(self, activation: Activation) -> list[Value]:
+    def conditions(self, activation: Activation) -> Results:
         expressions = [expression for _, expression in self.policy.conditions]
         return _evaluate(expressions, activation.at("conditions"), Meter(), CONDITIONS_BUDGET)
 
-    def annotations(self, activation: Activation) -> list[Value]:
+    def annotations(self, activation: Activation) -> Results:
         expressions = [expression for _, expression in self.policy.annotations]
         return self._afresh(expressions, activation.at("annotations"), Meter(), BINDING_BUDGET)
 
-    def validations(self, activation: Activation) -> list[Value]:
-        """The validations, then the messages. If those use up the budget, one OutOfBudgetError stands for them."""
+    def validations(self, activation: Activation) -> Results:
+        """And their messages. If those use up the budget, the OutOfBudgetError is not raised, but under None."""
         meter = activation.meter
         if not self._varies and meter.spent <= _SHARING_LIMIT:
             if self.pool is not None:
@@ -65,9 +69,9 @@ class Evaluator:
         meter = Meter()
         results = self._afresh(self._validations, activation, meter, BINDING_BUDGET)
         try:
-            return results + self._afresh(self._messages, activation.at("messages"), meter, BINDING_BUDGET)
+            return results | self._afresh(self._messages, activation.at("messages"), meter, BINDING_BUDGET)
         except OutOfBudgetError as error:
-            return [*results, error]
+            return results | {None: error}
 
     def explain(self, expression: Expression, activation: Activation) -> list[Observation]:
         """A variable that is false, or true under a `!`, says little: its own parts follow it."""
@@ -79,9 +83,7 @@ class Evaluator:
                 observations += [each for each in self.variables[name].explain(activation) if each not in observations]
         return observations
 
-    def _afresh(
-        self, expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int
-    ) -> list[Value]:
+    def _afresh(self, expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int) -> Results:
         activation["variables"] = Variables(self.variables, activation, meter)
         return _evaluate(expressions, activation, meter, budget)
 
@@ -113,13 +115,14 @@ def _reads_variables_by_name(policy: Policy) -> bool:
     return all(node in selected for node in nodes if isinstance(node, Identifier) and node.name.endswith("variables"))
 
 
-def _evaluate(expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int) -> list[Value]:
-    results = []
+def _evaluate(expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int) -> Results:
+    results: Results = {}
     for expression in expressions:
         try:
-            results.append(expression.program.evaluate(activation, meter))
+            if (value := expression.program.evaluate(activation, meter)) is not True:
+                results[expression] = value
         except EvalError as error:
-            results.append(error)
+            results[expression] = error
         if meter.spent > budget:
             raise OutOfBudgetError(expression)
     return results

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vapc.admission.decision import Rule
-from vapc.admission.environments import environment, variable_type
+from vapc.kube.environments import environment, variable_type
 from vapc.admission.matching import MatchResources
 from vapc.cel.engine import Engine, Environment, Program
 from vapc.cel.errors import CompileError, UnsupportedError

@@ -77,7 +77,8 @@ def find_target(request: Request, catalog: Catalog, rules: Sequence[ResourceRule
     found = _named_resource(request, catalog) if request.resource else _implied_resource(request, catalog)
     if found is None:
         _require_bodies(request, request.operation)
-        _refuse_unserved(body, catalog)
+        if problem := unserved(body, catalog):
+            raise InputError(problem)
         resource, equivalents, note = guess_resource(request, body, catalog, rules)
         return Target(request.operation, resource, request.subresource, equivalents, note)
     resource, subresource = found
@@ -164,18 +165,18 @@ def _require_bodies(request: Request, operation: str) -> None:
         _refuse(body_of(request), f"{operation} takes {wanted}")
 
 
-def _refuse_unserved(body: Document, catalog: Catalog) -> None:
-    """Returns only if a CRD that is not at hand could serve the body."""
-    api_version, kind = kind_of(body)
+def unserved(document: Document, catalog: Catalog) -> Diagnostic | None:
+    """Why no server has objects of this kind, unless one does, or could with a CRD that is not at hand."""
+    api_version, kind = kind_of(document)
     group, _ = split_api_version(api_version)
-    if "." in group and not catalog.versions(group, kind):
-        return
+    if catalog.find(api_version, kind) or ("." in group and not catalog.versions(group, kind)):
+        return None
     resources = catalog.resources()
     served = catalog.versions(group, kind) or [each for each in resources if each.kind == kind]
     hint = f"write {served[0].api_version}" if served else did_you_mean(kind, (each.kind for each in resources))
     server = f"the CRD of {kind}" if served and served[0].crd else f"Kubernetes {catalog.release}"
-    position = body.position(("apiVersion" if served else "kind",))
-    raise InputError(Diagnostic("unserved-kind", f"{server} does not serve {api_version} {kind}", position, hint))
+    position = document.position(("apiVersion" if served else "kind",))
+    return Diagnostic("unserved-kind", f"{server} does not serve {api_version} {kind}", position, hint)
 
 
 def _path(resource: Resource, subresource: str) -> str:

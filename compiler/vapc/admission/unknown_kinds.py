@@ -66,12 +66,22 @@ def guess_resource(
         open_resource(f"{group}/{each}", kind, plural, namespaced, catalog.release)
         for each in (version, *other_versions)
     )
-    scope = "namespaced" if namespaced else "cluster-scoped"
-    message = f'no CRD for {api_version} {kind}: it is taken as written, as the {scope} resource "{plural}"'
-    if is_doubtful := bool(named) and plural not in named:
-        message += f", so the policies on {', '.join(sorted(named))} do not apply"
+    return resource, equivalents, _note(resource, named, in_group)
+
+
+def _note(resource: Resource, named: set[str], in_group: Sequence[ResourceRule]) -> Diagnostic:
+    scope = "namespaced" if resource.namespaced else "cluster-scoped"
+    message = f"no CRD for {resource.api_version} {resource.kind}: it is taken as written"
+    message += f', as the {scope} resource "{resource.plural}"'
+    on_everything = (rule for rule in in_group if not _resource_names([rule]))
+    versions = {version for rule in on_everything for version in rule.versions} - {"*", resource.version}
+    doubt = ""
+    if named and resource.plural not in named:
+        doubt = f", so the policies on {', '.join(sorted(named))} do not apply"
+    elif versions:
+        doubt = f" with no other version, so a policy on all of {', '.join(sorted(versions))} may not apply"
     hint = "give its CustomResourceDefinition as part of the cluster"
-    return resource, equivalents, Diagnostic("missing-crd", message, None, hint, "warning" if is_doubtful else "note")
+    return Diagnostic("missing-crd", message + doubt, None, hint, "warning" if doubt else "note")
 
 
 def _resource_names(rules: Sequence[ResourceRule]) -> set[str]:

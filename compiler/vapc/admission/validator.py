@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from vapc.admission.activation import Activation
 from vapc.admission.decision import Rule, Violation
 from vapc.admission.enforcement import Findings
-from vapc.admission.evaluation import Evaluator, OutOfBudgetError
+from vapc.admission.evaluation import Evaluator, OutOfBudgetError, Results
 from vapc.admission.policies import Binding, Expression, Validation
 from vapc.admission.texts import byte_length, trim
 from vapc.cel.errors import EvalError
 from vapc.cel.values import Value, type_of
-from vapc.kube.rbac import aggregate_errors
 
 MAX_MESSAGE_BYTES = 5 * 1024
 
@@ -31,53 +30,56 @@ class Validator:
             if policy.conditions and not self._meets_conditions(activation, findings):
                 return
             results = self._evaluator.validations(activation)
-            values = self._evaluator.annotations(activation) if policy.annotations else ()
+            values = self._evaluator.annotations(activation) if policy.annotations else None
         except OutOfBudgetError as error:
             self._fail_to_evaluate(error.rule, str(error), findings)
             return
         findings.matched[policy.name] = None
-        if findings.trace or not _all_hold(results, len(policy.validations)):
+        if findings.trace or not results.keys() <= self._evaluator.message_set:
             self._judge(results, activation, findings)
-        if values:
+        if values is not None:
             self._annotate(values, findings)
 
     def _meets_conditions(self, activation: Activation, findings: Findings) -> bool:
-        errors = []
-        for (name, expression), result in zip(
-            self._policy.conditions, self._evaluator.conditions(activation), strict=True
-        ):
+        errors, results = [], self._evaluator.conditions(activation)
+        for name, expression in self._policy.conditions:
+            result = results.get(expression, True)
             if result is False:
                 if findings.trace:
-                    detail = f'"{name}" is false: {" ".join(expression.rule.expression.split())}'
+                    values = expression.program.explain(activation.at("conditions"))
+                    detail = f'"{name}" is false: {expression.rule.expression}'
+                    detail = " ".join("; ".join([detail, *(f"{text} is {value}" for text, value in values)]).split())
                     findings.mismatch(self._policy.name, self._binding.name, "matchConditions", detail)
                 return False
             if isinstance(result, EvalError):
                 errors.append((expression.rule, _error_text(expression, result)))
         if errors:
+            from vapc.kube.rbac import aggregate_errors
+
             self._fail_to_evaluate(errors[0][0], aggregate_errors([text for _, text in errors]), findings)
         return not errors
 
-    def _judge(self, results: Sequence[Value], activation: Activation, findings: Findings) -> None:
-        binding, validations = self._binding, self._policy.validations
-        messages = iter(results[len(validations) :])
-        for index, validation in enumerate(validations):
-            expression, rule, result = validation.expression, validation.expression.rule, results[index]
-            computed = next(messages, None) if validation.message_expression else None
+    def _judge(self, results: Results, activation: Activation, findings: Findings) -> None:
+        binding = self._binding
+        for index, validation in enumerate(self._policy.validations):
+            expression, rule = validation.expression, validation.expression.rule
+            result = results.get(expression, True)
             values = self._evaluator.explain(expression, activation) if findings.trace and result is not True else ()
             if isinstance(result, EvalError):
                 self._fail_to_evaluate(rule, _error_text(expression, result), findings, index, values)
-            elif isinstance(results[-1], OutOfBudgetError):
-                self._fail_to_evaluate(rule, f"failed messageExpression: {results[-1]}", findings, index)
+            elif None in results:
+                self._fail_to_evaluate(rule, f"failed messageExpression: {results[None]}", findings, index)
             elif result is True:
                 findings.outcome(rule, binding.name, "held")
             else:
                 findings.outcome(rule, binding.name, "failed")
-                message = _message(validation, computed)
+                message = _message(validation, results.get(validation.message_expression))
                 violation = Violation(rule, binding.name, binding.actions, message, validation.reason, values=values)
                 findings.fail(violation, index)
 
-    def _annotate(self, values: Sequence[Value], findings: Findings) -> None:
-        for (key, expression), value in zip(self._policy.annotations, values, strict=True):
+    def _annotate(self, values: Results, findings: Findings) -> None:
+        for key, expression in self._policy.annotations:
+            value = values.get(expression, True)
             if isinstance(value, str):
                 findings.annotate(f"{self._policy.name}/{key}", trim(value))
             elif value is not None:
@@ -96,13 +98,6 @@ class Validator:
         findings.outcome(rule, binding.name, "error", text)
         if self._policy.fails_closed:
             findings.fail(Violation(rule, binding.name, binding.actions, text, is_error=True, values=values), index)
-
-
-def _all_hold(results: Sequence[Value], count: int) -> bool:
-    for index in range(count):
-        if results[index] is not True:
-            return False
-    return len(results) == count or not isinstance(results[-1], OutOfBudgetError)
 
 
 def _message(validation: Validation, computed: Value) -> str:

@@ -69,8 +69,8 @@ def command(
       vapc eval 'object.spec.containers.map(c, c.imagePullPolicy)' --object pod.yaml
     """
     from vapc.admission import Request, User
-    from vapc.admission.environments import environment
     from vapc.cli.eval_inputs import read_activation, read_value
+    from vapc.kube.environments import environment
 
     if shows_cost and engine_name != "native":
         raise click.UsageError("only the native engine counts cost")

@@ -44,10 +44,6 @@ class Rbac:
                 return True, f'RBAC: allowed by {_describe(_key(binding))} of {role.kind} "{role.name}" to {subject}'
         return False, f"RBAC: {aggregate_errors(missing)}" if missing else ""
 
-    def cluster_role_rules(self, name: str) -> list[Object]:
-        """The rules of a ClusterRole, once the aggregation controller has filled it."""
-        return list(self._rules(_Key("ClusterRole", "", name), set()))
-
     def _bindings_of(self, attributes: Attributes) -> Iterator[tuple[Object, str]]:
         for namespace in dict.fromkeys(("", attributes.namespace)):
             for binding in self._bindings.get(namespace, ()):
