@@ -181,6 +181,9 @@ STATUSES = {
     "no policy": (MIXED, [SECRET], 2, "no-policy"),
     "a spec given as a manifest": ("apiVersion: vapc/v1\nkind: Policy", POLICIES, 2, "after -p"),
     "a duplicate key": (stream(SECRET) + "type: a\ntype: b", POLICIES, 0, "<stdin>:6:1: warning[duplicate-key]"),
+    "a template that is valid YAML": (stream(config_map("a-{{ .Release.Name }}")), POLICIES, 0, "helm template"),
+    "no name": (stream(config_map("")), POLICIES, 0, "<stdin>:3:1: warning[missing-name]"),
+    "only generateName": (stream({**SECRET, "metadata": {"generateName": "s-"}}), POLICIES, 0, ""),
     "an unknown field": (stream({**SECRET, "dataa": {}}), POLICIES, 0, "<stdin>:5:1: warning[unknown-field]"),
 }
 
@@ -201,6 +204,14 @@ def test_what_follows_a_broken_file_or_document_is_still_checked(check):
     assert (run.exit_code, verdicts(run)) == (2, [("s", "allow"), ("b", "deny")])
     assert "in/a.yaml:1:" in run.stderr
     assert "helm template" in run.stderr
+
+
+@pytest.mark.parametrize("pattern", ["chart", "./in/chart/", "*/t.yaml"])
+def test_excludes_by_name_or_by_path(pattern, check):
+    run = check(
+        "--format", "json", "--exclude", pattern, "in", files={"in/chart/t.yaml": "[", "in/s.yaml": stream(SECRET)}
+    )
+    assert (run.exit_code, verdicts(run)) == (0, [("s", "allow")])
 
 
 def test_options_set_the_user_and_the_default_namespace(check):

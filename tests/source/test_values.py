@@ -68,6 +68,8 @@ REFUSALS = {
 HINTS = {
     "a Helm value": ("name: {{ .Release.Name }}", "helm template"),
     "a Helm block": ("{{- if .Values.on }}\nkind: Pod\n{{- end }}", "helm template"),
+    "a no-break space": ("c: d\na:\xa0b\ne: f", "U+00A0"),
+    "a directive": ("%YAML 1.2\n---\na: b", "directives"),
     "a tab": ("a:\n\tb: 1", "not tabs"),
     "a path in a flow": ("- {field: spec.containers[*].image}", "in quotes"),
     "a colon in a value": ("message: note: this", "in quotes"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 
 from vapc.admission import Admission, Request
 from vapc.checking.intake import Intake
@@ -11,7 +11,7 @@ from vapc.checking.workers import map_in_order
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.source import Document
 from vapc.source.objects import Piece, Skipped, objects_in
-from vapc.source.parse import is_vapc_document
+from vapc.source.parse import TEMPLATE_HINT, is_vapc_document
 
 # Fewer batches than this are decided sooner than a worker repays its start.
 _BATCHES_PER_WORKER = 2
@@ -63,4 +63,14 @@ def _decide(document: Document, admission: Admission, request: Request) -> list[
         [violation.to_json() for violation in decision.violations],
         bool(decision.matched),
     )
-    return [*document.warnings, *decision.diagnostics, result]
+    return [*document.warnings, *decision.diagnostics, *_name_warnings(document, decision.name), result]
+
+
+def _name_warnings(document: Document, name: str) -> Iterator[Diagnostic]:
+    """Signs that the policies were shown something that no cluster would take."""
+    if "{{" in name:
+        position = document.position(("metadata", "name"))
+        yield Diagnostic("unrendered-template", "the name holds a template", position, TEMPLATE_HINT, "warning")
+    elif not name:
+        message = "the object has neither metadata.name nor metadata.generateName"
+        yield Diagnostic("missing-name", message, document.position(("metadata",), key=True), severity="warning")

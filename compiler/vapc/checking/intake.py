@@ -7,7 +7,7 @@ only once, and a file may change, so the second pass reads the batches.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeGuard
 
 from vapc.diagnostics import Diagnostic
@@ -20,7 +20,7 @@ Batch = list[Piece | Diagnostic]
 
 _CLUSTER_KINDS = {"Namespace": "v1", "CustomResourceDefinition": "apiextensions.k8s.io/v1"}
 _BATCH_CHARACTERS = 1 << 17
-_ESCAPED_LETTER_OR_BREAK = re.compile(r"\\(?:(?:x|u00|U000000)[4-7]|[\n\r\x85\u2028\u2029])")
+_ESCAPED_LETTER_OR_BREAK = r"\\(?:(?:x|u00|U000000)[4-7]|[^ -~])"
 
 
 class Intake(Spool[Batch]):
@@ -28,11 +28,11 @@ class Intake(Spool[Batch]):
         super().__init__()
         self.cluster_objects: list[Document] = []
 
-    def read(self, paths: Iterable[str], on_progress: Callable[[int], None]) -> None:
+    def read(self, paths: Iterable[str], excluded: Sequence[str], on_progress: Callable[[int], None]) -> None:
         """`on_progress` is told how many documents have been read."""
         batch: Batch = []
         size = 0
-        for count, piece in enumerate(read_pieces(paths), 1):
+        for count, piece in enumerate(read_pieces(paths, excluded), 1):
             if isinstance(piece, Piece):
                 size += len(piece.fragment.text)
                 batch += self._look_into(piece) if _may_hold_cluster_object(piece.fragment) else [piece]
@@ -58,7 +58,7 @@ def _may_hold_cluster_object(fragment: Fragment) -> bool:
     text = fragment.text
     if fragment.item_of and fragment.item_of.kind.removesuffix("List") in _CLUSTER_KINDS:
         return True
-    if "\\" in text and _ESCAPED_LETTER_OR_BREAK.search(text):
+    if "\\" in text and re.search(_ESCAPED_LETTER_OR_BREAK, text):
         return True
     if "!" in text and ("!!" in text or "!<" in text or "%TAG" in text):
         return True

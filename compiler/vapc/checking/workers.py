@@ -7,8 +7,6 @@ which bounds memory, and a closed one ends it, so none outlives the parent howev
 from __future__ import annotations
 
 import os
-import pickle
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from typing import IO, TypeVar
@@ -38,6 +36,8 @@ def map_in_order(task: Callable[[int], T], indexes: range, jobs: int) -> Iterato
 
 
 def _receive(pipe: IO[bytes], task: Callable[[int], T], index: int) -> T:
+    import pickle
+
     with suppress(EOFError, pickle.UnpicklingError):
         result: T = pickle.load(pipe)
         return result
@@ -45,6 +45,8 @@ def _receive(pipe: IO[bytes], task: Callable[[int], T], index: int) -> T:
 
 
 def _start_worker(task: Callable[[int], T], indexes: range, others: list[IO[bytes]], cleanup: ExitStack) -> IO[bytes]:
+    import pickle
+
     read_end, write_end = os.pipe()
     results = cleanup.enter_context(open(read_end, "rb"))  # noqa: SIM115
     with open(write_end, "wb") as output:
@@ -63,6 +65,8 @@ def _start_worker(task: Callable[[int], T], indexes: range, others: list[IO[byte
 
 
 def _stop(pid: int) -> None:
+    import signal
+
     with suppress(ProcessLookupError, ChildProcessError):
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)

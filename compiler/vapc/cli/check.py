@@ -20,14 +20,6 @@ if TYPE_CHECKING:
     from vapc.checking.results import Finding, Result, Summary
 
 
-def _read_namespace(ctx: click.Context, param: click.Parameter, name: str) -> str:
-    from vapc.cel.names import dns1123_label_problems
-
-    if problems := dns1123_label_problems(name):
-        raise click.BadParameter(problems[0])
-    return name
-
-
 @click.command("check")
 @click.argument("manifest_paths", metavar="MANIFEST...", type=options.INPUT_PATH, nargs=-1, required=True)
 @click.option(
@@ -40,19 +32,18 @@ def _read_namespace(ctx: click.Context, param: click.Parameter, name: str) -> st
     required=True,
     help="A file or folder of specs, or of plain policies with their bindings. Repeatable.",
 )
+@click.option(
+    "--exclude",
+    "excluded",
+    metavar="PATTERN",
+    multiple=True,
+    help="In folders of manifests, leave out files and folders whose name or path fits this glob. Repeatable.",
+)
 @options.cluster
 @options.kubernetes()
-@click.option(
-    "-n",
-    "--namespace",
-    metavar="NAME",
-    default="default",
-    show_default=True,
-    callback=_read_namespace,
-    help="The namespace of objects that name none.",
-)
-@click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
-@click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
+@options.namespace
+@options.user
+@options.group
 @options.engine
 @options.output_format("json", "sarif", "junit", "github")
 @click.option(
@@ -65,6 +56,7 @@ def _read_namespace(ctx: click.Context, param: click.Parameter, name: str) -> st
 def command(
     manifest_paths: Sequence[str],
     policy_paths: Sequence[str],
+    excluded: Sequence[str],
     cluster_paths: Sequence[str],
     release: Release,
     namespace: str,
@@ -103,7 +95,7 @@ def command(
     request = Request(user=User(user, groups), namespace=namespace)
     summary = Summary()
     with Intake() as intake, Progress(sys.stderr) as progress:
-        intake.read(manifest_paths, lambda count: progress.show(f"read {count:,} documents"))
+        intake.read(manifest_paths, excluded, lambda count: progress.show(f"read {count:,} documents"))
         progress.clear()
         admission, diagnostics = build_admission(policies, cluster, intake.cluster_objects, release, engine_name)
         with closing(decide_all(intake, admission, request, jobs or default_jobs())) as batches:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from vapc.diagnostics import Diagnostic
@@ -18,8 +18,11 @@ class InputFile(NamedTuple):
     is_named: bool  # Given by name, not found in a folder.
 
 
-def find_files(paths: Iterable[PathLike]) -> Iterator[InputFile | Diagnostic]:
-    """Each named file and the YAML and JSON files under each folder, in order and once each, or why not."""
+def find_files(paths: Iterable[PathLike], excluded: Sequence[str] = ()) -> Iterator[InputFile | Diagnostic]:
+    """Each named file and the YAML and JSON files under each folder, in order and once each, or why not.
+
+    What is found in a folder is left out if its name or its path fits one of the `excluded` shell patterns.
+    """
     paths = [os.fspath(path) for path in paths]
     named = {os.path.realpath(path) for path in paths}
     seen: set[str] = set()
@@ -39,10 +42,19 @@ def find_files(paths: Iterable[PathLike]) -> Iterator[InputFile | Diagnostic]:
             yield unreadable(path, error)
             return
         for name in names:
-            yield from visit(name if path == "." and name != "-" else os.path.join(path, name))
+            child = name if path == "." and name != "-" else os.path.join(path, name)
+            if not any(_fits(child, pattern) for pattern in excluded):
+                yield from visit(child)
 
     for path in paths:
         yield from visit(path)
+
+
+def _fits(path: str, pattern: str) -> bool:
+    from fnmatch import fnmatch
+
+    pattern = os.path.normpath(pattern)
+    return fnmatch(os.path.basename(path), pattern) or fnmatch(os.path.normpath(path), pattern)
 
 
 def _is_input(entry: os.DirEntry[str]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError, Position, nearest
@@ -50,9 +50,9 @@ def read_objects(paths: Iterable[PathLike]) -> list[Document]:
     return objects
 
 
-def read_pieces(paths: Iterable[PathLike]) -> Iterator[Piece | Diagnostic]:
+def read_pieces(paths: Iterable[PathLike], excluded: Sequence[str] = ()) -> Iterator[Piece | Diagnostic]:
     """The input in pieces that `objects_in` can take in any order and any process, and what could not be read."""
-    for file in find_files(paths):
+    for file in find_files(paths, excluded):
         if not isinstance(file, InputFile):
             yield file
             continue

@@ -12,7 +12,7 @@ from vapc.source.fragment import Fragment
 from vapc.source.json_values import parse_json
 from vapc.source.yaml_lines import UnusualYamlError, parse_lines
 
-_TEMPLATE_HINT = "this looks like an unrendered Helm template; use the output of `helm template` instead"
+TEMPLATE_HINT = "this looks like an unrendered Helm template; use the output of `helm template` instead"
 
 
 def parse_fragment(fragment: Fragment) -> Document:
@@ -42,7 +42,7 @@ def _parse_yaml(fragment: Fragment) -> tuple[Any, bool]:
         [problem] = error.diagnostics
         if problem.code in ("too-deep", "too-large") or not _is_template(fragment.text):
             raise
-        raise InputError(problem._replace(hint=_TEMPLATE_HINT)) from None
+        raise InputError(problem._replace(hint=TEMPLATE_HINT)) from None
 
 
 def _is_template(text: str) -> bool:

@@ -14,7 +14,6 @@ from vapc.source.decoding import decode_blocks
 from vapc.source.document import Document
 from vapc.source.fragment import Fragment
 from vapc.source.parse import parse_fragment
-from vapc.source.split_json import Rest, split_json
 from vapc.source.split_yaml import split_yaml
 
 PathLike = str | os.PathLike[str]
@@ -53,10 +52,14 @@ def unreadable(file: str, error: OSError) -> Diagnostic:
 def _split(stream: IO[bytes], file: str, split_lists: bool) -> Iterator[Fragment]:
     blocks = decode_blocks(stream)
     first = next(blocks)
-    rest: Rest | None = Rest(chain([first], blocks), line=1)
-    if rest and first.lstrip().startswith("{"):
-        rest = yield from split_json(rest.blocks, file, split_lists)
-    if rest:
+    blocks = chain([first], blocks)
+    if not first.lstrip().startswith("{"):
+        yield from split_yaml(blocks, file, 1, split_lists)
+        return
+
+    from vapc.source.split_json import split_json
+
+    if rest := (yield from split_json(blocks, file, split_lists)):
         yield from split_yaml(rest.blocks, file, rest.line, split_lists)
 
 

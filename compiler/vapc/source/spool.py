@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pickle
 from array import array
 from collections.abc import Iterator
 from typing import IO, Generic, Self, TypeVar
@@ -17,6 +16,8 @@ class Spool(Generic[T]):
     """Append everything, then read. Forked processes may read at the same time."""
 
     def __init__(self) -> None:
+        # The last item is kept as it is, so that a spool of one costs nothing, not even the import of pickle.
+        self._last: list[T] = []
         self._memory = bytearray()
         self._file: IO[bytes] | None = None
         self._offsets = array("Q", [0])
@@ -29,9 +30,16 @@ class Spool(Generic[T]):
             self._file.close()
 
     def __len__(self) -> int:
-        return len(self._offsets) - 1
+        return len(self._offsets) - 1 + len(self._last)
 
     def append(self, item: T) -> None:
+        if self._last:
+            self._store(self._last.pop())
+        self._last.append(item)
+
+    def _store(self, item: T) -> None:
+        import pickle
+
         data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
         self._offsets.append(self._offsets[-1] + len(data))
         self._memory += data
@@ -44,6 +52,11 @@ class Spool(Generic[T]):
             self._memory.clear()
 
     def __getitem__(self, index: int) -> T:
+        return self._last[0] if index == len(self) - 1 else self._load(index)
+
+    def _load(self, index: int) -> T:
+        import pickle
+
         start, end = self._offsets[index], self._offsets[index + 1]
         in_file = self._offsets[-1] - len(self._memory)
         item: T

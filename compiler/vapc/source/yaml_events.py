@@ -208,12 +208,19 @@ def _syntax_errors(fragment: Fragment) -> Iterator[None]:
             line = fragment.line_at(error.context_mark.index)
             began = f" that starts on line {line}" if line != fragment.position(index).line else ""
             message += f" {error.context}{began}"
-        raise fragment.error("syntax", message, index, _syntax_hint(fragment.position(index))) from None
+        hints = (
+            _syntax_hint(fragment.position(mark.index)) for mark in (error.problem_mark, error.context_mark) if mark
+        )
+        raise fragment.error("syntax", message, index, next(filter(None, hints), None)) from None
 
 
 def _syntax_hint(position: Position) -> str | None:
     line = position.line_text or ""
     before, after = line[: position.column - 1], line[position.column - 1 :]
+    if "\xa0" in line:
+        return "this line has a no-break space (U+00A0), which YAML does not take for a space"
+    if line.startswith(("%YAML", "%TAG")):
+        return "remove it: kubectl does not accept directives"
     if after.startswith("\t"):
         return "indent with spaces, not tabs"
     if (re.search(r"\[\*?$", before) and re.match(r"\*?\]", after)) or after.startswith("[*]"):

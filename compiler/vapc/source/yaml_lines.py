@@ -20,9 +20,10 @@ from vapc.source.scalars import Scalar, ScalarError, json_key, json_value, resol
 _QUOTED = r""""(?:[^"\\]++|\\["\\nt])*"|'(?:[^']++|'')*'"""
 _WORDS = r"(?:[^ :]++|:(?=[^ ])| ++(?=[^ #]))*"
 _LINE = re.compile(
-    rf"( *+)(?:(- ++)?(?:(\.?\w[\w./-]*+(?::[\w./-]++)*|{_QUOTED}):(?: ++|$))?"
+    rf"( *+)(?:(- ++)?(?:((?:\w|\.(?!\.))(?:[^ :]++|:(?=[^ ]))*|{_QUOTED}):(?: ++|$))?"
     rf"""(?:((?:[^-?:,\[\]{{}}#&*!|>'"%@` ]|-(?=[^ ])){_WORDS}|{_QUOTED})|([|>]-?|[\[{{].*))?) *+(?:(?<![^ ])#.*)?"""
 )
+_SIMPLE_WORD = re.compile(r"\w[\w./:-]*+(?<!:)", re.ASCII)
 _FLOW_TOKEN = re.compile(rf" *+(?:([][{{}},]|: )|((?:[\w./]|-\w)(?:[\w./=@+-]|:(?=[\w/])| +(?=\w))*|{_QUOTED})|(.))")
 # With these, nothing here comes near the limit on depth, nor YAML's on the length of a key.
 _MAX_COLUMN = 160
@@ -48,14 +49,17 @@ _Line = tuple[int, int, str, Any, bool]
 
 _BLANK: _Line = (0, 0, "", None, False)
 _known_lines: dict[str, _Line] = {}
+# A line that is new often differs from a known one only in the word after its key.
+_known_starts: dict[str, tuple[int, int, str]] = {}
 
 
 def parse_lines(text: str) -> dict[str, Any] | None:
     """The mapping that `text` holds, or None if it holds nothing. Raises UnusualYamlError."""
     if len(text) > MAX_DOCUMENT_VALUES or not text.endswith("\n"):
         raise UnusualYamlError
-    if len(_known_lines) > _MAX_KNOWN_LINES:
+    if len(_known_lines) + len(_known_starts) > _MAX_KNOWN_LINES:
         _known_lines.clear()
+        _known_starts.clear()
     lines = text[:-1].split("\n")
     unread = iter(lines)
     known = _known_lines.get
@@ -105,6 +109,20 @@ def parse_lines(text: str) -> dict[str, Any] | None:
 
 
 def _read_line(line: str) -> _Line:
+    start, _, word = line.partition(": ")
+    if word and start in _known_starts and _SIMPLE_WORD.fullmatch(word):
+        dash_level, key_level, key = _known_starts[start]
+        parts = dash_level, key_level, key, _value(word), False
+    else:
+        parts = _take_apart(line)
+        if parts[1] and _SIMPLE_WORD.fullmatch(start.lstrip(" -")):
+            _known_starts[start] = parts[:3]
+    if len(line) <= _MAX_KNOWN_LENGTH:
+        _known_lines[line] = parts
+    return parts
+
+
+def _take_apart(line: str) -> _Line:
     found = _LINE.fullmatch(line) if line.isprintable() else None
     if not found:
         raise UnusualYamlError
@@ -113,20 +131,16 @@ def _read_line(line: str) -> _Line:
     if key or (dash and (scalar or deferred)):
         if column > _MAX_COLUMN:
             raise UnusualYamlError
-        parts = (
+        return (
             2 * len(indent) + 3 if dash else 0,
             2 * column + 2 if key else 0,
             key and _key(key),
             _Deferred(deferred) if deferred else _value(scalar),
             not scalar and not deferred,
         )
-    elif dash or scalar or deferred:
+    if dash or scalar or deferred:
         raise UnusualYamlError
-    else:
-        parts = _BLANK
-    if len(line) <= _MAX_KNOWN_LENGTH:
-        _known_lines[line] = parts
-    return parts
+    return _BLANK
 
 
 def _resolve(text: str) -> Scalar:
