@@ -36,7 +36,7 @@ def test_release_accepts_its_output(server_for, vapc, tmp_path, release):
     ("release", "version", "kinds"),
     [
         ("1.31", "v1alpha3", ["admin-access", "device-sharing", "cluster-template"]),
-        ("1.32", "v1beta1", ["admin-access"]),
+        ("1.32", "v1beta1", ["admin-access", "device-sharing", "cluster-template"]),
         ("1.33", "v1beta1", ["admin-access"]),
     ],
 )

@@ -135,8 +135,8 @@ def test_folder_never_gets_two_kustomizations(vapc):
 
 
 def test_longest_names_get_files_of_their_own(vapc):
-    fields = {"match": {"kinds": ["ConfigMap"]}, "rules": [{"field": "data", "required": True}]}
-    specs = "---\n".join(dump_yaml(spec("Policy", fields, "a" * 241 + last)) for last in "bc")
+    fields = {"kind": "Secret", "frozen": ["data"]}
+    specs = "---\n".join(dump_yaml(spec("FieldMutability", fields, "a" * 252 + last)) for last in "bc")
     assert vapc("compile", "-", stdin=specs).exit_code == 0
     assert len(list(Path("out").iterdir())) == 3
     vapc("compile")

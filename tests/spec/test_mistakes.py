@@ -144,8 +144,7 @@ CLASHES = {
     "one name for two specs": (ADMIN, SHARING + "  maxPodsPerClaim: 1", 'the spec name "example"'),
     "one name for two policies": (
         ADMIN,
-        HEAD.format(kind="Policy").replace("example", "example-labels")
-        + "  match: {kinds: [ConfigMap]}\n  rules: [{field: data, required: true}]",
+        HEAD.format(kind="FieldMutability").replace("example", "example-labels") + "  kind: Secret\n  frozen: [data]",
         'the ValidatingAdmissionPolicy name "example-labels"',
     ),
 }

@@ -59,11 +59,6 @@ def device_api(context: Context[Spec]) -> DeviceApi | None:
     return DEVICE_APIS.get(context.release)
 
 
-def controller_users(*controllers: str) -> list[str]:
-    """The names under which controllers act, with and without --use-service-account-credentials."""
-    return [*(f"system:serviceaccount:kube-system:{name}" for name in controllers), "system:kube-controller-manager"]
-
-
 def pod_spec_rules() -> list[Object]:
     """New pods, and every write of a pod template. An UPDATE of a pod cannot change its claims or service account."""
     templates: dict[str, list[str]] = {}

@@ -74,8 +74,15 @@ def apply_changes(folder: Path, changes: Sequence[Change]) -> None:
     if in_the_way:
         message, hint = "vapc did not write this file, and will not replace it", "move it away, or choose another -o"
         raise InputError(*(Diagnostic("foreign-file", message, Position(str(path)), hint) for path in in_the_way))
-    if not changes:
-        return
+    try:
+        if changes:
+            _replace_files(folder, changes)
+    except OSError as error:
+        message = f"cannot write the output, which is left as it was: {error.strerror}"
+        raise InputError(Diagnostic("io-error", message, Position(str(folder)))) from None
+
+
+def _replace_files(folder: Path, changes: Sequence[Change]) -> None:
     with _interrupts_held() as interrupts, contextlib.ExitStack() as cleanup, contextlib.ExitStack() as undo:
         for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
             missing.mkdir()
@@ -115,8 +122,11 @@ def _remove_if_empty(folder: Path) -> None:
 
 def _staging_folder(folder: Path) -> Path:
     """Beside the output if files can be moved in from there, so that even a killed run leaves nothing inside it."""
-    is_shut_off = os.path.ismount(folder) or not os.access(folder.parent, os.W_OK)
-    return Path(tempfile.mkdtemp(prefix=".vapc-", dir=folder if is_shut_off else folder.parent))
+    inside = Path(tempfile.mkdtemp(prefix=".vapc-", dir=folder))
+    try:
+        return inside.rename(folder.parent / inside.name)
+    except OSError:
+        return inside
 
 
 def _stage(changes: Sequence[Change], staging: Path) -> None:
