@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vapc.admission.decision import Rule
-from vapc.kube.environments import environment, variable_type
 from vapc.admission.matching import MatchResources
 from vapc.cel.engine import Engine, Environment, Program
 from vapc.cel.errors import CompileError, UnsupportedError
 from vapc.cel.types import BOOL, DYN, NULL, STRING, Type
+from vapc.kube.environments import environment, variable_type
 from vapc.kube.selectors import Selector
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
