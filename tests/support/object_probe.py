@@ -169,7 +169,7 @@ def masked(obj):
         return None
     text, metadata = json.dumps(obj), metadata_of(obj)
     if "uid" in metadata:
-        text = text.replace(metadata["uid"], "UID")
+        text = text.replace(json.dumps(metadata["uid"]), '"UID"')
     if "generateName" in metadata and "name" in metadata:
         text = text.replace(metadata["name"], metadata["name"][: -len(GENERATED_SUFFIX)] + GENERATED_SUFFIX)
     text = re.sub(r"kube-api-access-\w{5}", f"kube-api-access-{GENERATED_SUFFIX}", text)

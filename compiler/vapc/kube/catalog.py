@@ -73,7 +73,7 @@ class Resource:
     @property
     def schema(self) -> Schema:
         if self._schema is None:
-            self._schema = Schema(self._definition, self.release, self.kind)
+            self._schema = Schema({**self._definition, "namespaced": self.namespaced}, self.release, self.kind)
         return self._schema
 
 

@@ -105,7 +105,7 @@ class _Planner:
 
     def _field(self, owner: Schema, name: str) -> _Field:
         schema = owner.properties[name]
-        decode = self.decoder(schema, in_resource_list=owner.type_name.startswith("core."))
+        decode = self.decoder(schema, in_resource_list=owner.type_name.startswith("core.") and bool(schema.values))
         if gate := closed_gate(self._kind, f"{owner.unversioned_name}.{name}", owner.release):
             return None, False, _gated(decode, gate, schema)
         empty = "dropped" if self._from_storage and schema.type == "array" else schema.raw["empty"]

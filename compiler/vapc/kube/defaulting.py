@@ -186,6 +186,8 @@ def _deployment_strategy(strategy: Object, release: Release) -> None:
 @_rule("apps.DaemonSetUpdateStrategy")
 def _daemon_set_strategy(strategy: Object, release: Release) -> None:
     _roll(strategy, {"maxUnavailable": 1, "maxSurge": 0})
+    if "rollingUpdate" in strategy:
+        fill(strategy, "rollingUpdate", {"maxUnavailable": 0, "maxSurge": 0})
 
 
 @_rule("apps.StatefulSetUpdateStrategy")

@@ -1,25 +1,96 @@
 """Fields that are never absent or null in a valid object, though their Go types allow it.
 
-The server defaults each of them, or refuses an object without it.
+The server computes a default for each, or refuses an object without it. Plain defaults need no entry here.
 """
 
 from __future__ import annotations
 
-_IN_EVERY_OBJECT = frozenset({"apiVersion", "kind", "metadata", "metadata.name"})
+from typing import TYPE_CHECKING
 
-# By type, in any version. A dotted path holds only below that type; it passes through lists.
+from vapc.kube.defaults import constant_defaults
+
+if TYPE_CHECKING:
+    from vapc.kube.schema import Schema
+
+_IN_EVERY_OBJECT = ("apiVersion", "kind", "metadata", "metadata.name", "metadata.uid", "metadata.creationTimestamp")
+_RULE = "apiGroups apiVersions operations resources"
+_WEBHOOK = "admissionReviewVersions sideEffects"
+_SURGE = "maxSurge maxUnavailable"
+
+# By group and type, in any version. A dotted path holds only below that type; it passes through lists.
 _GUARANTEED = {
-    "Pod": "spec.containers.image spec.initContainers.image spec.ephemeralContainers.image",
-    "PodSpec": "containers dnsPolicy restartPolicy schedulerName securityContext terminationGracePeriodSeconds",
-    "Container": "imagePullPolicy terminationMessagePath terminationMessagePolicy",
-    "EphemeralContainer": "imagePullPolicy terminationMessagePath terminationMessagePolicy",
-    "ContainerPort": "protocol",
-    "DeploymentSpec": "replicas selector strategy.type revisionHistoryLimit progressDeadlineSeconds",
+    "admissionregistration.MutatingWebhook": _WEBHOOK,
+    "admissionregistration.NamedRuleWithOperations": _RULE,
+    "admissionregistration.RuleWithOperations": _RULE,
+    "admissionregistration.ValidatingWebhook": _WEBHOOK,
+    "apiextensions.CustomResourceDefinitionSpec": "versions versions.schema names.listKind names.singular",
+    "apiextensions.CustomResourceValidation": "openAPIV3Schema",
+    "apiregistration.APIServiceSpec": "version service.name service.namespace",
+    "apps.ControllerRevision": "data",
+    "apps.DaemonSetSpec": "selector",
+    "apps.DeploymentSpec": "selector",
+    "apps.ReplicaSetSpec": "selector",
+    "apps.RollingUpdateDaemonSet": _SURGE,
+    "apps.RollingUpdateDeployment": _SURGE,
+    "apps.RollingUpdateStatefulSetStrategy": "partition",
+    "apps.StatefulSetSpec": "selector updateStrategy.type",
+    "autoscaling.HorizontalPodAutoscalerSpec": "metrics",
+    "autoscaling.HPAScalingRules": "policies",
+    "autoscaling.Scale": "apiVersion kind metadata.name",
+    "batch.Job": """
+        spec.backoffLimit spec.completionMode spec.manualSelector spec.parallelism spec.podReplacementPolicy
+        spec.selector spec.suspend
+    """,
+    "batch.PodFailurePolicyOnExitCodesRequirement": "values",
+    "certificates.CertificateSigningRequestSpec": "groups request usages username",
+    "core.CephFSVolumeSource": "monitors",
+    "core.ConfigMapEnvSource": "name",
+    "core.ConfigMapKeySelector": "name",
+    "core.ConfigMapProjection": "name",
+    "core.ConfigMapVolumeSource": "name",
+    "core.Container": "image imagePullPolicy",
+    "core.EphemeralContainer": "image imagePullPolicy",
+    "core.EphemeralVolumeSource": "volumeClaimTemplate",
+    "core.ExecAction": "command",
+    "core.Namespace": "metadata.labels",
+    "core.NodeSelector": "nodeSelectorTerms",
+    "core.PersistentVolume": "spec.accessModes spec.capacity spec.persistentVolumeReclaimPolicy spec.volumeMode",
+    "core.PersistentVolumeClaimSpec": "accessModes resources.requests",
+    "core.Pod": "spec.enableServiceLinks spec.preemptionPolicy spec.priority spec.tolerations",
+    "core.PodSpec": "containers",
+    "core.RBDVolumeSource": "monitors",
+    "core.ReplicationControllerSpec": "selector template",
+    "core.SecretEnvSource": "name",
+    "core.SecretKeySelector": "name",
+    "core.SecretProjection": "name",
+    "core.SecretVolumeSource": "secretName",
+    "core.TopologySelectorLabelRequirement": "values",
+    "core.VolumeNodeAffinity": "required",
+    "discovery.Endpoint": "addresses",
+    "flowcontrol.NonResourcePolicyRule": "nonResourceURLs verbs",
+    "flowcontrol.PolicyRulesWithSubjects": "subjects",
+    "flowcontrol.ResourcePolicyRule": "apiGroups resources verbs",
+    "networking.HTTPIngressPath": "pathType",
+    "networking.HTTPIngressRuleValue": "paths",
+    "networking.IngressClassSpec": "controller",
+    "networking.IPAddressSpec": "parentRef parentRef.name parentRef.resource",
+    "networking.NetworkPolicySpec": "policyTypes",
+    "networking.ServiceCIDRSpec": "cidrs",
+    "policy.Eviction": "apiVersion kind metadata.name metadata.namespace",
+    "rbac.AggregationRule": "clusterRoleSelectors",
+    "rbac.PolicyRule": "verbs",
+    "resource.OpaqueDeviceConfiguration": "parameters",
+    "storage.VolumeAttributesClass": "parameters",
 }
+# It has a default, but the server empties the status of a new claim afterwards.
+_RESET = ("core.PersistentVolumeClaimStatus", "phase")
 
 
-def is_guaranteed(type_name: str, path: str, *, is_root: bool) -> bool:
-    """Whether the field at `path` below a value of this type has a value whenever its parent has one."""
-    if is_root and path in _IN_EVERY_OBJECT:
+def is_guaranteed(holder: Schema, path: str) -> bool:
+    """Whether the field at `path` below `holder` has a value whenever its parent has one."""
+    namespaced = holder.raw.get("namespaced")  # Only the schema of a whole resource says.
+    if namespaced is not None and (path in _IN_EVERY_OBJECT or (namespaced and path == "metadata.namespace")):
         return True
-    return path in _GUARANTEED.get(type_name.rpartition(".")[2], "").split()
+    if path in constant_defaults(holder):
+        return (holder.unversioned_name, path) != _RESET
+    return path in _GUARANTEED.get(holder.unversioned_name, "").split()

@@ -126,11 +126,9 @@ class Schema:
 
     def _is_guaranteed(self) -> bool:
         path, holder = self.field, self._parent
-        while holder is not None:
-            if is_guaranteed(holder.type_name, path, is_root=holder._parent is None):
-                return True
+        while holder is not None and not is_guaranteed(holder, path):
             path, holder = f"{holder.field}.{path}" if holder.field else path, holder._parent
-        return False
+        return holder is not None
 
     def _declared(self) -> Mapping[str, Any]:
         declared: Mapping[str, Any] = self.raw.get("properties", {})
