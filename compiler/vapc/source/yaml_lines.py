@@ -18,13 +18,18 @@ from vapc.source.limits import MAX_DOCUMENT_VALUES
 from vapc.source.scalars import Scalar, ScalarError, json_key, json_value, resolve_plain
 
 _QUOTED = r""""(?:[^"\\]++|\\["\\nt])*"|'(?:[^']++|'')*'"""
-_WORDS = r"(?:[^ :]++|:(?=[^ ])| ++(?=[^ #]))*"
+_PLAIN_KEY = r"(?:\w|\.(?!\.))(?:[^ :]++|:(?=[^ ]))*"
+_PLAIN_VALUE = r"""(?:[^-?:,\[\]{}#&*!|>'"%@` ]|-(?=[^ ]))(?:[^ :]++|:(?=[^ ])| ++(?=[^ #]))*"""
+_PLAIN_IN_FLOW = r"(?:[\w./]|-\w)(?:[\w./=@+-]|:(?=[\w/])| +(?=\w))*"
 _LINE = re.compile(
-    rf"( *+)(?:(- ++)?(?:((?:\w|\.(?!\.))(?:[^ :]++|:(?=[^ ]))*|{_QUOTED}):(?: ++|$))?"
-    rf"""(?:((?:[^-?:,\[\]{{}}#&*!|>'"%@` ]|-(?=[^ ])){_WORDS}|{_QUOTED})|([|>]-?|[\[{{].*))?) *+(?:(?<![^ ])#.*)?"""
+    r"( *+)(- ++)?"  # The indentation, and a dash.
+    rf"(?:({_PLAIN_KEY}|{_QUOTED}):(?: ++|$))?"
+    rf"(?:({_PLAIN_VALUE}|{_QUOTED})|([|>]-?|[\[{{].*))?"  # A scalar, or else a block's header or a flow collection.
+    r" *+(?:(?<![^ ])#.*)?"
 )
 _SIMPLE_WORD = re.compile(r"\w[\w./:-]*+(?<!:)", re.ASCII)
-_FLOW_TOKEN = re.compile(rf" *+(?:([][{{}},]|: )|((?:[\w./]|-\w)(?:[\w./=@+-]|:(?=[\w/])| +(?=\w))*|{_QUOTED})|(.))")
+# Punctuation, a scalar, or anything else.
+_FLOW_TOKEN = re.compile(rf" *+(?:([][{{}},]|: )|({_PLAIN_IN_FLOW}|{_QUOTED})|(.))")
 # With these, nothing here comes near the limit on depth, nor YAML's on the length of a key.
 _MAX_COLUMN = 160
 _MAX_FLOW_DEPTH = 32
