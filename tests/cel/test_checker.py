@@ -18,9 +18,6 @@ class TreeFields(UserDict):
     def __getitem__(self, name):
         return ListOf(ObjectType("Tree", self)) if name == "children" else super().__getitem__(name)
 
-    def get(self, name, default=None):
-        return self[name] if name in self else default
-
 
 TREE = ObjectType("Tree", TreeFields(children=None, size=INT, labels=MapOf(STRING, STRING)))
 ENVIRONMENT = Environment(LATEST, {"object": TREE})

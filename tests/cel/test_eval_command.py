@@ -73,7 +73,6 @@ FAILURES = {
     "several documents": (["1", "--object", "two.yaml"], 2, "expected one document, found 2"),
     "a wrong type": (["1", "--object", "wrong.yaml"], 2, "wrong.yaml:6:"),
     "input read twice": (["-", "--object", "-"], 2, "only once"),
-    "cost on the other engine": (["1", "--cost", "--engine", "cel-python"], 2, "only the native engine"),
 }
 
 

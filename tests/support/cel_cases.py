@@ -26,7 +26,7 @@ TRUE = {
     "raw and triple quotes": "r'\\n' == '\\\\n' && '''a'b''' == \"a'b\" && br'\\x' == b'\\\\x'",
     "minus signs": "--1 == 1 && 1--1 == 2 && -0x8000000000000000 < 0",
     "a comment and trailing commas": "[1, 2,] == [1, 2] && {'a': 1,}.a == 1 // why",
-    "doubles are written as Go does": "[1e5, 1e6, 0.00001, -0.0].map(x, string(x)) == ['100000', '1e+06', '1e-05', '-0']",
+    "doubles print as in Go": "[1e5, 1e6, 0.00001, -0.0].map(x, string(x)) == ['100000', '1e+06', '1e-05', '-0']",
     "doubles are read as Go does": "double('0x1p-2') == 0.25 && double('1_0') == 10.0 && double('-Inf') < 0.0",
     "a timestamp keeps its offset": "string(timestamp('2024-02-29T23:00:00.50+01:00') + duration('1h')) =="
     " '2024-03-01T00:00:00.5+01:00'",

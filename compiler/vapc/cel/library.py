@@ -175,9 +175,10 @@ def _left_to_the_engine(*_: Value) -> Value:
 
 
 def _has_type(value: Value, declared: Type) -> bool:
-    if declared is DYN or type(declared) is TypeParameter:
+    found = type_of(value)
+    if found is declared or declared is DYN or type(declared) is TypeParameter:
         return True
-    if type_of(value).name != declared.name:
+    if found.name != declared.name:
         return False
     if type(declared) is ListOf and value:
         return _has_type(value[0], declared.item)

@@ -36,9 +36,9 @@ class _Command(click.Command):
 @click.option("--subresource", metavar="NAME", default="", help="The subresource of the request, such as status.")
 @options.cluster
 @options.kubernetes()
-@click.option("-n", "--namespace", metavar="NAME", default="default", help="The namespace of objects that name none.")
-@click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
-@click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
+@options.namespace
+@options.user
+@options.group
 @options.engine
 @click.option("--cost", "shows_cost", is_flag=True, help='Print {"value": ..., "cost": ...} in place of the value.')
 def command(
@@ -72,8 +72,6 @@ def command(
     from vapc.cli.eval_inputs import read_activation, read_value
     from vapc.kube.environments import environment
 
-    if shows_cost and engine_name != "native":
-        raise click.UsageError("only the native engine counts cost")
     if [expression, object_path, old_path, params_path, *cluster_paths].count("-") > 1:
         raise click.UsageError("standard input can be read only once")
     source = sys.stdin.buffer.read().decode(errors="replace") if expression == "-" else expression

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from math import inf, isnan
 
 from vapc.cel import library
 from vapc.cel.checker import Checked
 from vapc.cel.engine import EXPRESSION_COST_LIMIT
 from vapc.cel.errors import AbortError, CostLimitError, EvalError
-from vapc.cel.library import Implementation, Overload
+from vapc.cel.library import Cost, Implementation, Overload
 from vapc.cel.syntax import Call
 from vapc.cel.values import INT_MIN, UInt, Value, unhashable_bytes
 
 Invoker = Callable[..., tuple[Value, int]]
+_Kinds = tuple[type, ...]
+# What to call, and its price: a number, or else a function of the arguments, and a function of the result.
+_Route = tuple[Implementation, int, Cost | None, Cost | None]
 
 
 def stops_at_first_error(checked: Checked, node: Call) -> bool:
@@ -25,52 +29,69 @@ def stops_at_first_error(checked: Checked, node: Call) -> bool:
 
 
 def invoker(checked: Checked, node: Call) -> Invoker:
-    fitting = checked.overloads[node]
-    is_dispatched = len(fitting) > 1
-    if node in checked.prepared or not fitting[0].guarded:
-        return _priced(fitting[0], checked.prepared.get(node, fitting[0].implementation), is_dispatched)
-    candidates = library.functions(checked.environment.release)[fitting[0].name] if is_dispatched else fitting
-    mismatched = _priced(fitting[0], lambda *values: library.mismatch(fitting[0].name, values), is_dispatched)
-    by_kinds: dict[object, Invoker] = {}
-
-    def choose(kinds: object, *arguments: Value) -> Invoker:
-        for overload in candidates:
-            if overload.accepts(arguments):
-                invoke = _priced(overload, overload.implementation, is_dispatched)
-                # Whether a list or a map fits depends on what it holds.
-                if not any(type(argument) in (list, dict) for argument in arguments):
-                    by_kinds[kinds] = invoke
-                return invoke
-        return mismatched
+    choose, routes = _router(checked, node)
+    count = len(checked.operands(node))
 
     def invoke(cost: int, *arguments: Value) -> tuple[Value, int]:
-        kinds = type(arguments[0]) if len(arguments) == 1 else (*map(type, arguments),)
-        return (by_kinds.get(kinds) or choose(kinds, *arguments))(cost, *arguments)
-
-    return invoke
-
-
-def _priced(overload: Overload, implementation: Implementation, is_dispatched: bool) -> Invoker:
-    price, result_price = overload.dispatched_cost if is_dispatched else overload.cost, overload.result_cost
-    fixed, measure = (0, None) if result_price else (price, None) if isinstance(price, int) else (0, price)
-
-    def invoke(cost: int, *arguments: Value) -> tuple[Value, int]:
+        kinds = (type(arguments[0]), type(arguments[-1])) if 0 < count <= 2 else tuple(map(type, arguments))
+        implementation, fixed, measure, measure_result = routes.get(kinds) or choose(kinds, arguments)
         cost += measure(*arguments) if measure else fixed
         if cost > EXPRESSION_COST_LIMIT:
             raise CostLimitError(cost)  # Before the call, which may be what takes long.
-        for value in arguments:
-            if isinstance(value, EvalError):
-                break
-        else:
-            try:
-                value = implementation(*arguments)
-            except AbortError:
-                raise
-            except EvalError as error:
-                value = error.with_traceback(None)
-        return value, cost + result_price(value) if result_price else cost
+        try:
+            value = implementation(*arguments)
+        except AbortError:
+            raise
+        except EvalError as error:
+            value = error.with_traceback(None)
+        return value, cost + measure_result(value) if measure_result else cost
 
     return invoke
+
+
+def _router(
+    checked: Checked, node: Call
+) -> tuple[Callable[[_Kinds, Sequence[Value]], _Route], Mapping[_Kinds, _Route]]:
+    """How to choose the route for some arguments, and the routes that their Python types alone have settled."""
+    fitting = checked.overloads[node]
+    first, is_dispatched = fitting[0], len(fitting) > 1
+    if node in checked.prepared:
+        first = first._replace(implementation=checked.prepared[node], guarded=False)
+    is_choice = is_dispatched and first.guarded
+    candidates = library.functions(checked.environment.release)[first.name] if is_choice else [first]
+    is_constant = all(operand in checked.constants for operand in checked.operands(node))
+    routes: dict[_Kinds, _Route] = {}
+
+    def choose(kinds: _Kinds, arguments: Sequence[Value]) -> _Route:
+        overload = _accepting(candidates, arguments)
+        implementation = overload.implementation if overload else partial(_failure, first.name)
+        overload = overload or first
+        price = 0 if overload.result_cost else overload.dispatched_cost if is_dispatched else overload.cost
+        if is_constant and not isinstance(price, int):
+            price = price(*arguments)
+        fixed, measure = (price, None) if isinstance(price, int) else (0, price)
+        route = implementation, fixed, measure, overload.result_cost
+        # Whether a list or a map fits depends on what it holds.
+        if not first.guarded or (list not in kinds and dict not in kinds):
+            routes[kinds] = route
+        return route
+
+    return choose, routes
+
+
+def _accepting(candidates: Sequence[Overload], arguments: Sequence[Value]) -> Overload | None:
+    for argument in arguments:
+        if isinstance(argument, EvalError):
+            return None
+    for overload in candidates:
+        if overload.accepts(arguments):
+            return overload
+    return None
+
+
+def _failure(function: str, *arguments: Value) -> EvalError:
+    errors = [argument for argument in arguments if isinstance(argument, EvalError)]
+    return errors[0] if errors else library.mismatch(function, arguments)
 
 
 def builder(build: Callable[[Sequence[Value], Sequence[bool]], Value], optional: Sequence[bool]) -> Implementation:
