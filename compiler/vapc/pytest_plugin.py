@@ -6,10 +6,10 @@ pytest loads this module in every run, so all that a suite needs is imported onl
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -41,8 +41,8 @@ class SuiteFile(pytest.Module):
 
     suite: Suite
 
-    def _getobj(self) -> Any:
-        return type(os)(self.path.name)
+    def _getobj(self) -> ModuleType:
+        return ModuleType(self.path.name)
 
     def collect(self) -> Iterator[CaseItem]:
         from vapc.releases import target_release
@@ -89,7 +89,7 @@ class SuiteFile(pytest.Module):
 
         with _reporting_bad_input(lambda text: pytest.fail.Exception(text, pytrace=False)):
             result = self._runner.run(case)
-        print_diagnostics([*self.suite.diagnostics, *self._runner.admission.diagnostics, *result.decision.diagnostics])
+        print_diagnostics([*self.suite.diagnostics, *self._runner.admission.diagnostics, *result.diagnostics])
         if result.problems:
             where = case.position._replace(column=0)
             pytest.fail(f"{result.problems[0]}\n{where}\n{explain_failure(result, Painter())}", pytrace=False)

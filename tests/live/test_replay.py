@@ -1,10 +1,13 @@
 """Requests of each awkward sort reach a real server's policies as they were written."""
 
+import contextlib
+
 import pytest
 
 from tests.support.suites import OWNED, config_map, manifest, policy
 from vapc.admission import Request, User
-from vapc.live import SetUpError, replay
+from vapc.live import ServerPool, SetUpError, replay
+from vapc.releases import LATEST
 from vapc.source import Document
 
 pytestmark = pytest.mark.live
@@ -189,6 +192,11 @@ def test_a_refused_policy_is_unusable_input_and_the_others_are_removed(server):
     assert server.call("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", OWNED).ok
 
 
+def test_a_malformed_existing_object_is_unusable_input(server):
+    with pytest.raises(SetUpError, match="wrong-type"):
+        replay(server, [], documents([OWNED | {"metadata": "settings"}]), [])
+
+
 def test_built_in_parameters_are_fresh_in_a_later_replay(server):
     reference = {"paramRef": {"name": "limits", "parameterNotFoundAction": "Deny"}}
     echo = {"expression": "false", "messageExpression": "string(params.data.owner)"}
@@ -197,3 +205,19 @@ def test_built_in_parameters_are_fresh_in_a_later_replay(server):
         parameter = config_map("limits", owner=owner)
         [answer] = replay(server, documents(policies), documents([parameter]), [request("CREATE", OWNED)])
         assert answer.message.endswith(f"denied request: {owner}")
+
+
+def test_a_pool_replaces_its_server_only_for_a_new_custom_parameter_kind(require_binaries):
+    require_binaries()
+    with contextlib.closing(ServerPool()) as pool:
+
+        def server_with(api_version, kind):
+            policies = policy("p", "true", paramKind={"apiVersion": api_version, "kind": kind})
+            return pool.server_for(LATEST, documents(policies), documents([WIDGETS]))
+
+        first = server_with("v1", "ConfigMap")
+        assert server_with("v1", "Secret") is first
+        second = server_with("example.com/v1", "Widget")
+        assert not first.folder.exists()
+        assert server_with("v1", "ConfigMap") is server_with("example.com/v1", "Widget") is second
+    assert not second.folder.exists()

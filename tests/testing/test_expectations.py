@@ -93,3 +93,14 @@ REQUESTS = {
 def test_a_case_becomes_its_request(vapc, tmp_path, fields, fact):
     result = run_case(vapc, tmp_path, policy("p", f"!({fact})"), object=OWNED, expect="deny", **fields)
     assert result["passed"] is True, result
+
+
+@pytest.mark.parametrize("fields", [{"failurePolicy": "Ignore"}, {"actions": ["Audit"]}], ids=["Ignore", "Audit"])
+def test_an_error_that_lets_the_request_through_is_not_silent(vapc, tmp_path, fields):
+    path = write(
+        tmp_path / "a.test.yaml", suite(policy("p", "object.typo == 1", **fields), {"object": OWNED, "expect": "allow"})
+    )
+    result = vapc("test", path)
+    assert result.exit_code == 0
+    assert "warning[evaluation-error]" in result.stderr
+    assert "no such key: typo" in result.stderr

@@ -80,6 +80,8 @@ def apiserver_flags(port: int, etcd_port: int) -> list[str]:
         "--authorization-webhook-version=v1",
         "--authorization-webhook-cache-authorized-ttl=1ns",
         "--authorization-webhook-cache-unauthorized-ttl=1ns",
+        # No webhook takes part in an offline decision, and the server must never call out.
+        "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
         "--allow-privileged",
         "--audit-policy-file=audit.json",
         f"--audit-log-path={AUDIT_LOG}",

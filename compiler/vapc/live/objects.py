@@ -58,6 +58,8 @@ class Objects:
             self.make_room(obj, namespace)
         if metadata.get("name"):
             self.erase(endpoint.path(namespace, metadata["name"]))
+        if endpoint.kind == "CustomResourceDefinition":  # The server must never call out to a conversion webhook.
+            obj = obj | {"spec": (obj.get("spec") or {}) | {"conversion": {"strategy": "None"}}}
         spec = dict(obj.get("spec") or {}) if endpoint.kind == "Pod" else {}
         ephemeral = spec.pop("ephemeralContainers", None)
         body = with_metadata(obj | {"spec": spec} if ephemeral else obj, resourceVersion=None)

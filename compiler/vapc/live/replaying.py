@@ -10,6 +10,7 @@ from vapc.admission.targets import find_target
 from vapc.admission.validation import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
+from vapc.kube.prepare import Preparer
 from vapc.live import markers
 from vapc.live.answers import Answer
 from vapc.live.errors import RefusalError, SetUpError
@@ -18,15 +19,12 @@ from vapc.live.roles import aggregate_roles
 from vapc.live.sending import CACHE_LAG, Sender
 from vapc.live.server import Server
 from vapc.live.staging import Staged, stage
-from vapc.source import Document, Object
+from vapc.source import Document
 
-# Each of these would have the server call out, and no webhook takes part in an offline decision.
-_CALLING_KINDS = {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService"}
 # The kinds that the server reads from caches while it handles a request.
 _CACHED_KINDS = {
     *("Namespace", "ServiceAccount", "PriorityClass", "RuntimeClass", "LimitRange", "StorageClass", "IngressClass"),
     *("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "ResourceQuota"),
-    *_CALLING_KINDS,
 }
 
 
@@ -75,6 +73,9 @@ def parameter_kinds(policies: Iterable[Document]) -> set[tuple[str, str]]:
 def _set_up(
     server: Server, objects: Objects, existing: Sequence[Document], requests: Sequence[Request]
 ) -> list[Staged | Answer]:
+    catalog = Catalog(server.release, existing)
+    _check_types(catalog, existing)
+
     def store(kinds: Container[str]) -> None:
         if chosen := [document for document in existing if document.value["kind"] in kinds]:
             _store_all(objects, chosen)
@@ -82,10 +83,10 @@ def _set_up(
 
     # First what others depend on. Namespaces come last: until then they are permissive.
     store({"CustomResourceDefinition"})
-    store(_CACHED_KINDS - {"CustomResourceDefinition", "Namespace", *_CALLING_KINDS})
-    store({document.value["kind"] for document in existing} - _CACHED_KINDS)
+    store(_CACHED_KINDS - {"CustomResourceDefinition", "Namespace"})
+    # An APIService would have the server call out.
+    store({document.value["kind"] for document in existing} - _CACHED_KINDS - {"APIService"})
     aggregate_roles(server)
-    catalog = Catalog(server.release, existing)
     staged: list[Staged | Answer] = []
     for request in requests:
         try:
@@ -96,6 +97,16 @@ def _set_up(
         objects.store({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
     store({"Namespace"})
     return staged
+
+
+def _check_types(catalog: Catalog, documents: Iterable[Document]) -> None:
+    """An offline run reads only the objects that it needs, so others may yet be malformed."""
+    preparer = Preparer(catalog)
+    try:
+        for document in documents:
+            preparer.stored(document)
+    except InputError as error:
+        raise SetUpError(*error.diagnostics) from None
 
 
 def _with_target(request: Request, catalog: Catalog) -> Request:
@@ -112,15 +123,9 @@ def _store_all(objects: Objects, documents: Iterable[Document]) -> None:
     problems = []
     for document in documents:
         try:
-            objects.store(_without_webhook(document.value))
+            objects.store(document.value)
         except RefusalError as refusal:
             message = f"the server refuses this {document.value['kind']}: {refusal}"
             problems.append(Diagnostic("refused-by-server", message, document.position()))
     if problems:
         raise SetUpError(*problems)
-
-
-def _without_webhook(obj: Object) -> Object:
-    if obj["kind"] != "CustomResourceDefinition":
-        return obj
-    return obj | {"spec": (obj.get("spec") or {}) | {"conversion": {"strategy": "None"}}}

@@ -61,7 +61,8 @@ class Sender:
         is_named = request.operation != "CREATE" or request.subresource
         path = staged.endpoint.path(staged.namespace, staged.name if is_named else "", request.subresource)
         body = request.object.value if request.object else None
-        query = {"dryRun": "All"} if dry_run else {}
+        # Warnings about unknown fields would use up the room that the policies' warnings have.
+        query = {"fieldValidation": "Ignore"} | ({"dryRun": "All"} if dry_run else {})
         if request.operation == "CONNECT":
             body, query = None, _as_query(body or {})
             if proxied := query.pop("path", ""):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
@@ -27,14 +28,23 @@ _COUNTED = {True: "passed", False: "failed", None: "with no expectation"}
 _PLAIN = Painter()
 
 
-class TextReport:
-    """Each suite is written as soon as it has run. The other formats refine this one."""
-
-    def __init__(self, stream: TextIO, is_verbose: bool = False) -> None:
+class Report(ABC):
+    def __init__(self, stream: TextIO, is_verbose: bool) -> None:
         self._stream = stream
         self._paint = Painter(stream)
         self._is_verbose = is_verbose
 
+    def suite_ran(self, suite: SuiteResult) -> None:  # noqa: B027
+        """For a format that can show a suite before the run is over."""
+
+    @abstractmethod
+    def finish(self, suites: Sequence[SuiteResult], coverage: Coverage | None) -> None: ...
+
+    def _print(self, text: str) -> None:
+        print(text, file=self._stream)
+
+
+class TextReport(Report):
     def suite_ran(self, suite: SuiteResult) -> None:
         paint = self._paint
         for result in suite.results:
@@ -61,14 +71,8 @@ class TextReport:
             parts.append(self._paint(f"{errors} error{'s' if errors != 1 else ''}", "red"))
         return ", ".join(parts)
 
-    def _print(self, text: str) -> None:
-        print(text, file=self._stream)
 
-
-class JsonReport(TextReport):
-    def suite_ran(self, suite: SuiteResult) -> None:
-        pass
-
+class JsonReport(Report):
     def finish(self, suites: Sequence[SuiteResult], coverage: Coverage | None) -> None:
         report: dict[str, Any] = {"cases": [_case_json(suite, result) for suite in suites for result in suite.results]}
         if errors := [{"suite": suite.file, "message": str(error)} for suite in suites for error in suite.errors]:
@@ -78,10 +82,7 @@ class JsonReport(TextReport):
         self._print(json.dumps(report, indent=2))
 
 
-class JunitReport(TextReport):
-    def suite_ran(self, suite: SuiteResult) -> None:
-        pass
-
+class JunitReport(Report):
     def finish(self, suites: Sequence[SuiteResult], coverage: Coverage | None) -> None:
         junit.write_junit((case for suite in suites for case in _junit_cases(suite)), self._stream, "vapc test")
         if coverage:  # JUnit has no place for it.
@@ -99,7 +100,12 @@ class GithubReport(TextReport):
         super().finish(suites, None)
 
 
-REPORTS = {"text": TextReport, "json": JsonReport, "junit": JunitReport, "github": GithubReport}
+REPORTS: dict[str, type[Report]] = {
+    "text": TextReport,
+    "json": JsonReport,
+    "junit": JunitReport,
+    "github": GithubReport,
+}
 
 
 def _case_json(suite: SuiteResult, result: CaseResult) -> dict[str, Any]:

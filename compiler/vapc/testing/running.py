@@ -28,6 +28,20 @@ class CaseResult(NamedTuple):
             return False
         return True if self.case.expectation else None
 
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Notes and warnings: about the objects, and about a rule that broke without failing the case."""
+        decision, expected = self.decision, self.case.expectation
+        assert decision.trace
+        found = list(decision.diagnostics)
+        if self.passed and expected and expected.verdict == "allow" and not expected.warnings:
+            for outcome in decision.trace.outcomes:
+                if outcome.result == "error":
+                    rule, error = outcome.rule, outcome.error
+                    message = f"the request is allowed, but {rule.name} of {rule.spec} was not evaluated: {error}"
+                    found.append(Diagnostic("evaluation-error", message, self.case.position, severity="warning"))
+        return found
+
 
 class Runner:
     """A suite with its policies compiled. Raises InputError if they cannot be used."""

@@ -102,7 +102,7 @@ class Session:
         for case in cases:
             try:
                 results.append(runner.run(case))
-                diagnostics += results[-1].decision.diagnostics
+                diagnostics += results[-1].diagnostics
             except InputError as error:
                 diagnostics += error.diagnostics
         if options.live and results:

@@ -63,7 +63,7 @@ def _only_document(file: str) -> Document:
     if isinstance(kind, str) and not did_you_mean(kind, ["TestSuite"]):
         hint = "name a *.test.yaml file, or a folder that has some"
         raise InputError(
-            Diagnostic("not-a-suite", f"this is a {kind}, not a TestSuite", first.position(("kind",)), hint)
+            Diagnostic("not-a-suite", f"the kind is {kind}, not TestSuite", first.position(("kind",)), hint)
         )
     if others:
         hint = "give each suite a file of its own, and list objects under `policies` or `cluster`"
@@ -150,7 +150,7 @@ class _Reader:
             return inline
         files = {document.file for document in found}
         for path, entry in paths.items():
-            if not any(_is_within(file, path) for file in files):
+            if path not in files and not any(_is_within(file, path) for file in files):
                 message = f"there is no Kubernetes object in {path}"
                 self.diagnostics.append(Diagnostic("no-objects", message, entry.position()))
         self.diagnostics += [warning for document in found for warning in document.warnings]
