@@ -47,10 +47,13 @@ def _parser() -> lark.Lark:
 
 
 def parse(source: str, variables: Container[str], functions: Container[str]) -> Tree:
-    """The tree, in which a dotted name such as `sets.contains` is one name. Raises lark.LarkError."""
+    """The tree without parentheses, and with `sets.contains` and the like as one name. Raises lark.LarkError."""
     root: Tree = _parser().parse(source)
     for tree in root.iter_subtrees():
-        if tree.data in ("member_dot", "member_dot_arg") and (prefix := dotted_name(tree.children[0])):
+        if tree.data == "primary" and tree.children[0].data == "paren_expr":
+            [inner] = tree.children[0].children
+            tree.data, tree.children = inner.data, inner.children
+        elif tree.data in ("member_dot", "member_dot_arg") and (prefix := dotted_name(tree.children[0])):
             _, last, *arguments = tree.children
             name = lark.Token("IDENT", f"{prefix}.{last}")
             rule, known = ("ident", variables) if tree.data == "member_dot" else ("ident_arg", functions)

@@ -59,7 +59,7 @@ class Interpreter(Evaluator):
             raise UnsupportedError("it takes too many steps")
         value = super().visit(tree)
         if isinstance(value, CELEvalError):  # Its own errors are not the server's.
-            raise UnsupportedError(value.args[0])
+            raise UnsupportedError("its interpreter fails on it")
         return _PLAIN[type(value)](value) if type(value) in _PLAIN else value
 
     def visit_children(self, tree: Tree) -> list[Value]:

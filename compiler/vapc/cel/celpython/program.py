@@ -21,7 +21,7 @@ from vapc.cel.values import Value
 from vapc.releases import Release
 
 # Several seconds of work. An expression that comes near the cost limit would take a minute.
-MOST_STEPS = 1_000_000
+MOST_STEPS = 5_000_000
 
 
 class CelPythonProgram(Program):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import re2
@@ -19,13 +20,13 @@ _OPTIONS.log_errors = False
 _OPTIONS.never_capture = True
 _OPTIONS.max_mem = 128 << 20  # Go's own limit on the size of a program.
 
-_ESCAPE = r"(?P<property>\\[pP](?:\{[^}]*\}|[^{]|\Z))|\\."
-_OUTSIDE_CLASS = re.compile(
+_ESCAPE = r"(?P<property>\\[pP](?:\{[^}]*\}?|.?))|\\."
+_OUTSIDE_CLASS = (
     rf"\\Q.*?(?:\\E|\Z)|(?P<byte>\\C)|{_ESCAPE}|(?P<open>\[\^?\]?)|(?P<capture>\(\?P?<(?=.)[^>]*>?)"
-    r"|\(\?\\|(?P<count>\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})",
-    re.DOTALL,
+    r"|\(\?\\|(?P<count>\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})"
 )
-_INSIDE_CLASS = re.compile(rf"\[:.*?:\]|{_ESCAPE}|(?P<close>\])", re.DOTALL)
+_INSIDE_CLASS = rf"\[:.*?:\]|{_ESCAPE}|(?P<close>\])"
+_MAY_DIFFER = ("\\p", "\\P", "\\C", "<", "{")
 _GO_WORDING = {
     "missing )": "missing closing )",
     "missing ]": "missing closing ]",
@@ -53,9 +54,7 @@ class Pattern:
         self._search = _compile(text).search
 
     def is_found_in(self, text: str) -> bool:
-        if text.isascii():
-            return self._search(text.encode()) is not None
-        return next(self.find_all(text), None) is not None
+        return _remembered(self, text) if len(text) < 256 else _is_found(self, text)
 
     def find_all(self, text: str) -> Iterator[str]:
         """Matches from left to right. An empty one right after another match does not count."""
@@ -69,11 +68,19 @@ class Pattern:
             position, previous_end = end + (start == end), end
 
 
+def _is_found(pattern: Pattern, text: str) -> bool:
+    return next(pattern.find_all(text), None) is not None
+
+
+# The same few images and names come up in object after object.
+_remembered = lru_cache(maxsize=4096)(_is_found)
+
+
 def _compile(text: str) -> Any:
     pieces: list[str] = []
     late_fault = None
     try:
-        pieces.extend(_rewritten(text))
+        pieces.extend(_rewritten(text) if any(mark in text for mark in _MAY_DIFFER) else [text])
     except PatternError as error:
         late_fault = error
     try:
@@ -92,7 +99,9 @@ def _compile(text: str) -> Any:
 def _rewritten(text: str) -> Iterator[str]:
     """The pattern in RE2's dialect, up to the first fault that RE2 would miss or word differently."""
     position, class_start = 0, None
-    while token := (_OUTSIDE_CLASS if class_start is None else _INSIDE_CLASS).search(text, position):
+    while token := re.compile(_OUTSIDE_CLASS if class_start is None else _INSIDE_CLASS, re.DOTALL).search(
+        text, position
+    ):
         yield text[position : token.start()]
         written, position = token[0], token.end()
         match token.lastgroup:
@@ -122,7 +131,7 @@ def _is_valid_count(written: str) -> bool:
 def _property(written: str, in_class: bool) -> str:
     from vapc.cel.libraries.unicode_classes import class_members
 
-    name = written[3:-1] if written[2:3] == "{" else written[2:]
+    name = written[3:-1] if written[2:3] == "{" and written[-1] == "}" else written[2:]
     members = class_members(name.removeprefix("^"), negated=(written[1] == "P") != name.startswith("^"))
     if members is None:
         raise PatternError("invalid character class range", written)
