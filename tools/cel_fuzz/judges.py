@@ -15,7 +15,7 @@ from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES, Attributes, authoriz
 from vapc.cel.types import BOOL, DYN
 from vapc.live import Server, ServerError
 from vapc.live.errors import wait_for
-from vapc.releases import LATEST
+from vapc.releases import LATEST, SUPPORTED, Release
 
 from .expressions import Case
 
@@ -33,7 +33,7 @@ _DEFINITION = {
         "versions": [{"name": "v1", "served": True, "storage": True, "schema": _SCHEMA}],
     },
 }
-_ENVIRONMENT = Environment(LATEST, {"object": DYN, **AUTHORIZER_TYPES})
+_ENVIRONMENTS = {release: Environment(release, {"object": DYN, **AUTHORIZER_TYPES}) for release in SUPPORTED}
 _AUTHORIZER = authorizer_variables(
     Attributes("admin", ("system:masters",)), lambda asked: ("system:masters" in asked.groups, "")
 )
@@ -46,12 +46,12 @@ class Outcome(NamedTuple):
     text: str = ""
 
 
-def ask_engine(engine: str, case: Case) -> tuple[Outcome, int]:
+def ask_engine(engine: str, case: Case, release: Release = LATEST) -> tuple[Outcome, int]:
     """The outcome, and the cost of the case as `Bench` runs it."""
     meter = Meter()
     try:
-        load_engine(engine).compile(case.expression, _ENVIRONMENT, [BOOL])
-        program = load_engine(engine).compile(_validation(case, 0), _ENVIRONMENT)
+        load_engine(engine).compile(case.expression, _ENVIRONMENTS[release], [BOOL])
+        program = load_engine(engine).compile(_validation(case, 0), _ENVIRONMENTS[release])
         result = program.evaluate({"object": _sample(case, 0, 0), **_AUTHORIZER}, meter)
         return Outcome("true" if result is True else "false"), meter.spent
     except CompileError as error:
@@ -67,6 +67,7 @@ class Bench:
 
     def __init__(self, server: Server) -> None:
         self._server = server
+        self.release = server.release
         self._numbers: dict[str, int] = {}
         server.call("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", _DEFINITION)
 

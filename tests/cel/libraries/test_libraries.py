@@ -1,0 +1,73 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.library_cases import FREE, ROWS
+from tests.support.paths import ROOT
+from tools.cel_fuzz.expressions import random_case
+from tools.cel_fuzz.judges import ask_engine
+from tools.document_libraries import DOCUMENTED, PAGE, page
+from vapc import cel
+
+
+@pytest.mark.parametrize("row", ROWS.values(), ids=ROWS.keys())
+def test_gives_the_servers_outcome_and_cost(row):
+    outcome, cost = ask_engine("native", row.case)
+    assert outcome == row.outcome
+    assert row.cost is None or cost - ask_engine("native", FREE)[1] == row.cost
+
+
+FIRST_RELEASES = {
+    "isIP('::')": ("1.30", "1.31"),
+    "isCIDR('::/0')": ("1.30", "1.31"),
+    "format.named('uuid').hasValue()": ("1.31", "1.32"),
+    "true || authorizer.group('').resource('pods').fieldSelector('a=b').check('list').allowed()": ("1.31", "1.32"),
+    "isSemver('1.2.3')": ("1.33", "1.34"),
+}
+
+
+@pytest.mark.parametrize(("source", "releases"), FIRST_RELEASES.items())
+def test_is_refused_before_its_first_release(source, releases):
+    with pytest.raises(cel.CompileError, match="undeclared reference"):
+        cel.evaluate(source, kubernetes=releases[0])
+    assert cel.evaluate(source, kubernetes=releases[1]) is True
+
+
+DOUBLED = "[text]" + ".map(x, [x, x])" * 60
+RUNAWAYS = {
+    "replace": "text.replace('', text)",
+    "join": "items.join(text)",
+    "format": f"'%s'.format({DOUBLED})",
+    "a sum of quantities": "quantity('1e999999999').add(1)",
+    "sets": "sets.intersects(items, items)",
+    "a search": f"{DOUBLED}.indexOf({DOUBLED}[0])",
+}
+
+
+@pytest.mark.parametrize("source", RUNAWAYS.values(), ids=RUNAWAYS.keys())
+def test_does_not_run_away(source):
+    with pytest.raises(cel.EvalError, match="operation cancelled"):
+        cel.evaluate(source, {"text": "x" * 100_000, "items": ["x"] * 10_000})
+
+
+@pytest.mark.parametrize("function", ["isQuantity", "isSemver", "isIP", "isCIDR", "isURL"])
+def test_takes_more_digits_than_python_converts(function):
+    assert cel.evaluate(f"{function}('1.1.' + digits) || {function}('::/' + digits)", {"digits": "9" * 5000}) is False
+
+
+@pytest.mark.parametrize("family", DOCUMENTED)
+def test_random_calls_fail_only_as_cel_does(family):
+    kinds = {ask_engine("native", random_case(f"{family}/{seed}", [family]))[0].kind for seed in range(25)}
+    assert {"error"} <= kinds <= {"true", "false", "error", "refused"}
+
+
+def test_loading_the_libraries_loads_no_slow_module():
+    script = "import sys, vapc.cel.library as library; library.libraries(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "vapc.cel.libraries.regex" in loaded
+    assert not {"re2", "decimal", "ipaddress", "urllib.parse", "celpy"} & set(loaded)
+
+
+def test_the_reference_is_current():
+    assert (ROOT / PAGE).read_text(encoding="utf-8") == page(), "run python tools/document_libraries.py"
