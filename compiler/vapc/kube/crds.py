@@ -51,7 +51,8 @@ def version_entries(crd: Document) -> list[Object]:
             "subresources": {key: body for key, body in bodies.items() if declared.get(key) is not None},
         }
         entries.append(common | own)
-    return entries
+    schemas = [entry["schema"] for entry in entries]
+    return [entry | {"schema": entry["schema"] | {"versions": schemas}} for entry in entries]
 
 
 def _subresources(crd: Document, path: FieldPath) -> Object:

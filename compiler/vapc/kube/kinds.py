@@ -34,13 +34,6 @@ class Write(NamedTuple):
     user: Requester | None = None
 
 
-def copy_field(target: Object, source: Object, name: str) -> None:
-    if name in source:
-        target[name] = source[name]
-    else:
-        target.pop(name, None)
-
-
 def _pod(pod: Object, write: Write) -> None:
     if write.old is None:
         pod["status"] = pods.initial_status(pod["spec"], write.release)
@@ -48,7 +41,6 @@ def _pod(pod: Object, write: Write) -> None:
     else:
         # As with the plugins' additions, the server refuses an update that lacks these.
         pods.complete_pod(pod | {"metadata": scratch_copy(write.old["metadata"])}, write.release)
-        copy_field(pod["spec"], write.old["spec"], "ephemeralContainers")
 
 
 def _pod_status(pod: Object, write: Write) -> None:
@@ -188,8 +180,15 @@ def _definition_status(definition: Object, write: Write) -> None:
         _definition(definition, write)
 
 
-def established(definition: Object) -> Object:
-    """The status that the server gives a CustomResourceDefinition moments after it is created."""
+def settle(obj: Object) -> None:
+    """Give an existing object whose manifest has no status the one that the server itself would have written."""
+    if obj["kind"] == "CustomResourceDefinition":
+        obj["status"] = _established(obj)
+    elif obj["kind"] == "Namespace" and "deletionTimestamp" in obj["metadata"]:
+        obj["status"] = {"phase": "Terminating"}
+
+
+def _established(definition: Object) -> Object:
     conditions = [
         _holds("NamesAccepted", "NoConflicts", "no conflicts found"),
         _holds("Established", "InitialNamesAccepted", "the initial names have been accepted"),

@@ -41,8 +41,8 @@ def inherit(metadata: Object, old: Object) -> None:
             metadata[name] = old[name]
         else:
             metadata.pop(name, None)
-    if "managedFields" in old:
-        metadata.setdefault("managedFields", old["managedFields"])
+    for name in old.keys() & {"name", "managedFields"}:
+        metadata.setdefault(name, old[name])
 
 
 def scratch_copy(metadata: Object) -> Object:

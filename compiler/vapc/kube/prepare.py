@@ -14,10 +14,9 @@ from vapc.kube import metadata, plugins
 from vapc.kube.catalog import Catalog, Resource
 from vapc.kube.custom_resources import decode_custom, decode_schemaless, through_storage
 from vapc.kube.decoding import built_in_decoder
-from vapc.kube.kinds import established
+from vapc.kube.kinds import Requester, settle
 from vapc.kube.problems import Problem, diagnose
 from vapc.kube.strategies import (
-    Requester,
     prepare_for_create,
     prepare_for_update,
     through_subresource,
@@ -105,8 +104,8 @@ class Preparer:
             return obj
         if document.value.get("status") and "status" in resource.subresources:
             obj = with_written_status(obj, written["status"], resource)
-        elif resource.kind == "CustomResourceDefinition":
-            obj["status"] = established(obj)
+        elif not resource.crd:
+            settle(obj)
         if resource.crd:
             return through_storage(obj, resource, self.catalog)
         # Reading from storage applies the defaults again, now to what the strategy has added or reset.

@@ -33,6 +33,7 @@ class Problem(NamedTuple):
     message: str
     hint: str | None = None
     severity: Severity = "error"
+    found: str = ""
 
 
 Decoder = Callable[[Any, Trail, list[Problem]], Any]
@@ -62,7 +63,7 @@ def wrong_value(trail: Trail, value: Any, expected: str, hint: str | None = None
     else:
         text = json.dumps(value, default=str, ensure_ascii=False)
         found = text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}..."
-    return Problem(trail, "wrong-type", f"{{field}} must be {expected}, not {found}", hint)
+    return Problem(trail, "wrong-type", f"{{field}} must be {expected}", hint, found=found)
 
 
 def diagnose(problems: list[Problem], document: Document) -> list[Diagnostic]:
@@ -90,4 +91,8 @@ def _diagnostic(problem: Problem, document: Document) -> Diagnostic:
         trail, path = trail[0], (trail[1], *path)
     message = problem.message.replace("{field}", describe_path(path), 1)
     position = document.position(path, key=problem.code in ("unknown-field", "gated-field"))
+    if document.value.get("kind") == "Secret":  # Diagnostics end up in the logs of CI.
+        position = position._replace(line_text=None)
+    elif problem.found:
+        message += f", not {problem.found}"
     return Diagnostic(problem.code, message, position, problem.hint, problem.severity)

@@ -20,7 +20,7 @@ class Schema:
     an int-or-string. A quantity is a string. An object has `properties` (a struct) or `values` (a map).
     """
 
-    __slots__ = ("_children", "_parent", "field", "name", "raw", "release", "type_name")
+    __slots__ = ("_children", "_parent", "_properties", "field", "name", "raw", "release", "type_name")
 
     def __init__(
         self, raw: Mapping[str, Any], release: Release, name: str = "", parent: Schema | None = None, field: str = ""
@@ -33,6 +33,7 @@ class Schema:
         self.release = release
         self.field = field
         self._parent = parent
+        self._properties: _Properties | None = None
         self._children: dict[str | None, Schema] = {}
 
     def __repr__(self) -> str:
@@ -54,7 +55,9 @@ class Schema:
 
     @property
     def properties(self) -> Mapping[str, Schema]:
-        return _Properties(self)
+        if self._properties is None:
+            self._properties = _Properties(self)
+        return self._properties
 
     @property
     def items(self) -> Schema | None:
@@ -115,7 +118,8 @@ class Schema:
             return True
         if "empty" in self.raw:
             return self.raw["empty"] in ("zero", "null") or self._is_guaranteed()
-        return self.field in self._parent.required or self.default is not None or self._is_guaranteed()
+        versions = self._parent._in_every_version()
+        return all(_insists_on(raw, self.field) for raw in versions) or self._is_guaranteed()
 
     @property
     def nullable(self) -> bool:
@@ -129,6 +133,16 @@ class Schema:
         while holder is not None and not is_guaranteed(holder, path):
             path, holder = f"{holder.field}.{path}" if holder.field else path, holder._parent
         return holder is not None
+
+    def _in_every_version(self) -> list[Mapping[str, Any]]:
+        """A custom resource may have been written or stored in any of its versions, and then converted as it was."""
+        if self._parent is None:
+            return list(self.raw.get("versions", [self.raw]))
+        parents = self._parent._in_every_version()
+        if self.field:
+            return [raw.get("properties", {}).get(self.field, {}) for raw in parents]
+        elements = (raw.get("items") or raw.get("additionalProperties") for raw in parents)
+        return [raw if isinstance(raw, dict) else {} for raw in elements]
 
     def _declared(self) -> Mapping[str, Any]:
         declared: Mapping[str, Any] = self.raw.get("properties", {})
@@ -144,6 +158,10 @@ class Schema:
         if None not in self._children:
             self._children[None] = Schema({} if raw is True else raw, self.release, f"{self.name}[*]", self)
         return self._children[None]
+
+
+def _insists_on(raw: Mapping[str, Any], field: str) -> bool:
+    return field in raw.get("required", ()) or raw.get("properties", {}).get(field, {}).get("default") is not None
 
 
 class _Properties(Mapping[str, Schema]):

@@ -8,7 +8,7 @@ from typing import Any
 
 from vapc.kube.catalog import Resource
 from vapc.kube.decoding import zero_struct
-from vapc.kube.kinds import STEPS, SUBRESOURCE_STEPS, Requester, Write, copy_field
+from vapc.kube.kinds import STEPS, SUBRESOURCE_STEPS, Requester, Write
 from vapc.kube.subresources import written_paths
 from vapc.source import Object
 
@@ -43,7 +43,7 @@ def prepare_for_create(obj: Object, resource: Resource | None, user: Requester |
 
 def prepare_for_update(obj: Object, old: Object, resource: Resource | None) -> None:
     if resource and "status" in resource.subresources:
-        copy_field(obj, old, "status")
+        _copy_field(obj, old, "status")
     if resource and not resource.crd and (step := STEPS.get(resource.kind)):
         step(obj, Write(old, resource.release))
     _count_generation(obj, old, resource)
@@ -74,10 +74,17 @@ def _with_field(target: Any, source: Any, path: Sequence[str]) -> Any:
         return [_with_field(item, by_name.get(item["name"], item), path) for item in target]
     result = dict(target)
     if len(path) == 1:
-        copy_field(result, source, path[0])
+        _copy_field(result, source, path[0])
     elif target.get(path[0]) is not None:
         result[path[0]] = _with_field(target[path[0]], source.get(path[0]), path[1:])
     return result
+
+
+def _copy_field(target: Object, source: Object, name: str) -> None:
+    if name in source:
+        target[name] = source[name]
+    else:
+        target.pop(name, None)
 
 
 @cache

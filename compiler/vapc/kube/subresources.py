@@ -50,6 +50,9 @@ _OTHERS: dict[tuple[str, str], tuple[Path, ...]] = {
     ("Pod", "resize"): _RESIZED,
 }
 
+# Nothing else can change the first of the paths that each of these writes.
+_SOLE_WRITERS = ("status", "finalize", "ephemeralcontainers")
+
 
 def written_paths(resource: Resource, subresource: str) -> tuple[Path, ...]:
     """The fields that a request to `subresource` can change, each with all that is under it.
@@ -76,12 +79,8 @@ def writers(resource: Resource, path: Sequence[str]) -> list[str]:
 
 def only_subresources_write(resource: Resource, path: Sequence[str]) -> bool:
     """Whether an UPDATE of the resource itself cannot change the field at `path`, though a subresource can."""
-    if tuple(path[:1]) == ("status",):
-        return "status" in resource.subresources
-    return any(name != "scale" for name in writers(resource, path[:2])) and tuple(path[:2]) in (
-        ("spec", "finalizers"),
-        ("spec", "ephemeralContainers"),
-    )
+    exclusive = (written_paths(resource, name)[0] for name in resource.subresources if name in _SOLE_WRITERS)
+    return any(tuple(path[: len(prefix)]) == prefix for prefix in exclusive)
 
 
 def scale_path(resource: Resource, name: str) -> Path:
