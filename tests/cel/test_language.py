@@ -54,3 +54,11 @@ def test_what_is_too_new_is_refused_with_its_first_release(source, since):
     with pytest.raises(cel.CompileError) as refusal:
         cel.evaluate(source, kubernetes="1.30")
     assert any(f"Kubernetes {since}" in (problem.hint or "") for problem in refusal.value.problems)
+
+
+@pytest.mark.parametrize("target", ["[1].filter(x, true)[?0]", "optional.of(1).optMap(x, x)", "{}.?a"])
+def test_older_servers_refuse_some_targets_of_opt_map(target):
+    source = f"{target}.optMap(y, 1).orValue(1)"
+    assert cel.evaluate(source, kubernetes="1.32") == 1
+    with pytest.raises(cel.CompileError, match="incompatible type already exists"):
+        cel.evaluate(source, kubernetes="1.31")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from vapc.cel import hints, library
+from vapc.cel import hints, library, macros
 from vapc.cel.engine import Environment
 from vapc.cel.errors import CompileError, Problem
 from vapc.cel.library import Overload
@@ -214,6 +214,12 @@ class Inference:
 
     def optional_macro(self, node: Macro, scope: Scope) -> Type:
         target = self.infer(node.target, scope)
+        is_mended = self.release >= macros.OPTIONAL_MACROS_MENDED
+        if not is_mended and (part := macros.first_to_differ_when_rechecked(node.target, self.types)):
+            hint = (
+                f"Kubernetes {macros.OPTIONAL_MACROS_MENDED} accepts this before {node.name}(); move it to a variable"
+            )
+            self.report(part, "incompatible type already exists for expression", hint)
         present = self.apply(node, "hasValue", [target], member=True)
         value = self.apply(node, "value", [target], member=True)
         body = self.unifier.resolve(self.infer(node.body, self.bind(node, [value], scope)))

@@ -12,7 +12,7 @@ from vapc.cel.errors import EvalError, Problem, no_such_overload
 from vapc.cel.syntax import Call, Node
 from vapc.cel.types import DYN, ListOf, MapOf, Type, TypeParameter
 from vapc.cel.values import Value, size_of, type_of
-from vapc.releases import Release
+from vapc.releases import LATEST, Release
 
 # Modules of vapc.cel.libraries, each with a `library`. Overloads are tried in this order.
 # All are imported by the first expression, so each imports what is slow to load only when it needs it.
@@ -55,6 +55,7 @@ class Overload(NamedTuple):
     implementation: Implementation
     member: bool
     since: Release
+    until: Release
     cost: int | Cost
     dispatched_cost: int | Cost
     result_cost: Cost | None
@@ -85,6 +86,7 @@ class Library:
         *,
         member: bool = False,
         since: str | None = None,
+        until: str | None = None,
         cost: int | Cost = 1,
         dispatched_cost: int | Cost | None = None,
         result_cost: Cost | None = None,
@@ -95,6 +97,7 @@ class Library:
         """Declare an overload. Stack the decorator for several. The function returns a value or raises EvalError.
 
         member: it is called as `first.name(rest)`.
+        since, until: the first and the last release that has this overload, if not the library's.
         cost: a number, or a function of the arguments. The server also prices a call whose arguments have the
             wrong types or are errors, so measure them with `size_of`, which takes anything.
         dispatched_cost: the cost, if it differs, when `dyn` arguments leave the choice of overload to run time.
@@ -106,11 +109,12 @@ class Library:
             sees them, though only the first item of a list or map is looked at.
         """
         first = Release.parse(since) if since else self.since
+        last = Release.parse(until) if until else LATEST
         dispatched = cost if dispatched_cost is None else dispatched_cost
 
         def declare(function: Function) -> Function:
             details = (cost, dispatched, result_cost, validate, prepare, guarded)
-            self.overloads.append(Overload(name, parameters, result, function, member, first, *details))
+            self.overloads.append(Overload(name, parameters, result, function, member, first, last, *details))
             return function
 
         return declare
@@ -140,7 +144,7 @@ def functions(release: Release) -> Mapping[str, Sequence[Overload]]:
     by_name: dict[str, list[Overload]] = {}
     for library in libraries():
         for overload in library.overloads:
-            if overload.since <= release:
+            if overload.since <= release <= overload.until:
                 by_name.setdefault(overload.name, []).append(_priced_for(release, overload))
     return by_name
 

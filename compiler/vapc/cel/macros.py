@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from vapc.cel.errors import Problem
-from vapc.cel.syntax import Call, Has, Identifier, Macro, Node, Select
+from vapc.cel.syntax import Call, Has, Identifier, Macro, Node, Select, walk
+from vapc.cel.types import Type
 from vapc.releases import Release
 
 TWO_VARIABLES_SINCE = Release(1, 33)
+# Before this, optMap and optFlatMap check their one target twice, and always evaluate it twice.
+OPTIONAL_MACROS_MENDED = Release(1, 32)
 
 # By name and number of arguments.
 _ONE_VARIABLE = {
@@ -31,6 +34,15 @@ def recognise(call: Call, release: Release) -> Node | Problem:
     if signature in TWO_VARIABLES and release >= TWO_VARIABLES_SINCE:
         return _macro(call, call.target, 2)
     return call
+
+
+def first_to_differ_when_rechecked(target: Node, types: Mapping[Node, Type]) -> Node | None:
+    """A node whose type has an unknown, which a second check names anew. So has what most macros expand to."""
+    for node in walk(target):
+        has_unknown = node in types and not types[node].is_concrete
+        if has_unknown or (type(node) is Macro and not node.name.startswith(("all", "exists"))):
+            return node
+    return None
 
 
 def _has(call: Call) -> Node | Problem:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from vapc.cel.macros import OPTIONAL_MACROS_MENDED
 from vapc.cel.native.writer import Writer
 from vapc.cel.syntax import Call, Has, Identifier, Index, Macro, Node, Select
 from vapc.cel.types import DYN, ObjectType
@@ -177,6 +178,8 @@ def _optional_macro(generator: Generator, node: Macro) -> str:
     writer.line("cost += 1")
     writer.line(f"if {target} is NONE: {result} = NONE; cost += 1")
     with writer.block(f"elif type({target}) is Optional:"):
+        if generator.checked.environment.release < OPTIONAL_MACROS_MENDED:
+            writer.line(f"cost += cost - {start}; {start} = cost")
         accumulator = writer.assign(f"Accumulator({target}.value, cost - {start})")
         variable = writer.assign(f"{accumulator}.value")
         body = generator.bound(node, [variable], lambda: generator.value(node.body), accumulator)
