@@ -8,8 +8,8 @@ CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap"}
 PROD = {"matchLabels": {"env": "prod"}}
 MISMATCHES = {
     "another resource": (
-        bound("p", "false", rules=[rule("pods")]),
-        ("", "resourceRules", 'resourceRules[0].resources is [pods], and the request has "configmaps"'),
+        bound("p", "false", rules=[rule("pods"), rule("jobs,pods")]),
+        ("", "resourceRules", 'the rules name [pods, jobs], and the request is for "configmaps"'),
     ),
     "the nearest rule is named": (
         bound("p", "false", rules=[rule("pods"), rule("configmaps", operations="UPDATE")]),

@@ -92,3 +92,15 @@ def test_warns_of_a_cluster_object_that_plays_no_part(obj, code):
     assert [(each.code, each.severity) for each in admission(bound("p", "true"), [obj]).diagnostics] == [
         (code, "warning")
     ]
+
+
+def test_a_misspelt_field_is_shown_with_the_error_that_it_causes():
+    with pytest.raises(InputError) as failure:
+        admission([policy("p", validation=[{"expression": "true"}])])
+    assert [each.code for each in failure.value.diagnostics] == ["unknown-field", "missing-field"]
+
+
+def test_warns_of_an_unknown_field_in_a_parameter():
+    policies = bound("p", "true", paramKind={"apiVersion": "v1", "kind": "ConfigMap"})
+    found = admission(policies, [manifest("v1", "ConfigMap", "a", date={})]).diagnostics
+    assert [each.code for each in found] == ["unknown-field"]

@@ -15,6 +15,8 @@ from vapc.source import Object
 
 Stage = Literal["conditions", "validations", "messages", "annotations"]
 
+BINDING_BUDGET = 10_000_000
+
 _OPTIONS = {"CREATE": "CreateOptions", "UPDATE": "UpdateOptions", "DELETE": "DeleteOptions"}
 _HIDDEN_FROM_VALIDATIONS = ("managedFields", "ownerReferences", "selfLink")
 
@@ -109,6 +111,8 @@ class Variables(LazyMap):
         self._errors: dict[str, str] = {}
 
     def __missing__(self, name: str) -> Value:
+        if self._meter.spent > BINDING_BUDGET:
+            raise EvalError("out of budget")  # The result will be discarded, so the rest need not run.
         if name not in self._errors:
             try:
                 value = self[name] = self._programs[name].evaluate(self._activation, self._meter)

@@ -52,12 +52,10 @@ class Admission:
     def __init__(self, policies: Sequence[Document], cluster: Cluster, engine_name: str = "native") -> None:
         others = [document for document in policies if not validation.is_policy_or_binding(document)]
         self.cluster = Cluster(cluster.release, [*cluster.documents, *others]) if others else cluster
-        self._policies, self._bindings, self.diagnostics = validation.read_all(
-            policies, self.cluster.catalog, engine_name
-        )
-        """`diagnostics` are warnings about the policies, such as one that nothing binds."""
-        if errors := [each for each in self.diagnostics if each.severity == "error"]:
-            raise InputError(*errors)
+        self._policies, self._bindings, found = validation.read_all(policies, self.cluster.catalog, engine_name)
+        if any(each.severity == "error" for each in found):
+            # A misspelt field is often why another is missing.
+            raise InputError(*(each for each in found if each.severity == "error" or each.code == "unknown-field"))
         self.policy_names = [policy.name for policy in self._policies]
         self.rules = [each.expression.rule for policy in self._policies for each in policy.validations]
         self._evaluators = [Evaluator(policy) for policy in self._policies]
@@ -67,8 +65,9 @@ class Admission:
             for policy in self._policies
             if policy.param_kind
         }
-        self.diagnostics += [note for parameters in self._parameters.values() for note in parameters.diagnostics]
-        self.diagnostics += self.cluster.diagnostics
+        of_parameters = [each for parameters in self._parameters.values() for each in parameters.diagnostics]
+        self.diagnostics = list(dict.fromkeys([*found, *of_parameters, *self.cluster.diagnostics]))
+        """Warnings about the policies and the cluster, such as a policy that nothing binds."""
         self._routes: dict[Hashable, _Route] = {}
 
     def decide(self, request: Request, explain: bool = False) -> Decision:

@@ -9,14 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from vapc.admission.activation import Activation, Variables
+from vapc.admission.activation import BINDING_BUDGET, Activation, Variables
 from vapc.admission.policies import Expression, Policy
 from vapc.cel.engine import Meter, Observation, Program
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import Identifier, Select, walk
 from vapc.cel.values import Value
 
-BINDING_BUDGET = 10_000_000
 CONDITIONS_BUDGET = 2_500_000
 # One binding pays at most twice for what the whole request has evaluated.
 _SHARING_LIMIT = BINDING_BUDGET // 2

@@ -44,7 +44,10 @@ class Parameters:
             self._add(document)
 
     def _add(self, document: Document) -> None:
-        obj = converted(self._cluster.preparer.stored(document), self._api_version, self._cluster.catalog, document)
+        _, stored, warnings = self._cluster.preparer.prepare(None, document)
+        assert stored is not None
+        self.diagnostics += warnings
+        obj = converted(stored, self._api_version, self._cluster.catalog, document)
         namespace = obj["metadata"].get("namespace", "default") if self._is_namespaced else ""
         self._by_namespace.setdefault(namespace, {})[obj["metadata"].get("name")] = obj
 
