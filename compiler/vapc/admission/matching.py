@@ -152,7 +152,7 @@ class Matcher:
         ]
         index = min(range(len(misses)), key=lambda index: (misses[index][0][0] == "resources", len(misses[index])))
         field, listed, value = misses[index][0]
-        if field == "resources":
+        if field == "resources" and len(misses) > 1:
             named = list(dict.fromkeys(name for rule in self._match.rules for name in rule.resources))
             return f'the rules name {_listed(named)}, and the request is for "{value}"'
         exact = " (matchPolicy is Exact)" if field == "apiVersions" and self._match.is_exact else ""
