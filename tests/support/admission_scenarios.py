@@ -239,6 +239,7 @@ def variables_and_budgets():
         *bound("has-variable", "has(variables.bad)", variables={"bad": "object.missing"}),
         *bound("optional-variable", shows("variables.?good.orValue(2)"), variables={"good": "1"}),
         *bound("indexed-variable", shows("dyn(variables)['good']"), variables={"good": "1"}),
+        *bound("escaped-variable", "variables.a__b__ == 1", variables={"a__b__": "1"}),
         *bound("nested-error", "variables.b == 1", variables={"a": "object.missing", "b": "variables.a"}),
         *bound("optional-is-dyn", shows("variables.a.orValue('none')"), variables={"a": "object.?missing"}),
         *bound("quantity-is-dyn", shows("variables.a.asInteger()"), variables={"a": "quantity('1k')"}),

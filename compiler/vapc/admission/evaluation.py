@@ -7,6 +7,7 @@ several policies that define it alike. A request that comes near a budget is eva
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from vapc.admission.activation import BINDING_BUDGET, Activation, Variables
@@ -35,7 +36,8 @@ class Evaluator:
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
-        self.variables = {name: expression.program for name, expression in policy.variables}
+        # The server takes `__word__` in a name for an escape, and then finds no such variable.
+        self.variables = {name: each.program for name, each in policy.variables if not re.search("__[^_]+__", name)}
         self.pool: dict[str, Program] | None = None
         """The variables of this policy and of those that it shares their values with."""
         self._validations = [validation.expression for validation in policy.validations]
@@ -59,7 +61,7 @@ class Evaluator:
         if not self._varies and meter.spent <= _SHARING_LIMIT:
             if self.pool is not None:
                 activation.share_variables(self.pool)
-            elif self.variables:
+            elif self.policy.variables:
                 activation["variables"] = Variables(self.variables, activation, meter)
             try:
                 return _evaluate(self._both, activation, meter, _SHARING_LIMIT)
