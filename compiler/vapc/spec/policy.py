@@ -113,12 +113,12 @@ class Match(Model):
 
     kinds: Annotated[list[Text], Field(min_length=1)]
     """Kinds such as `Service`, `apps/Deployment` or `example.com/v1/Widget`. `AnyPod` is Pod and every workload."""
-    operations: Annotated[list[Operation], Field(min_length=1)] = ["CREATE", "UPDATE"]
+    operations: Annotated[list[Operation], Field(min_length=1)] = Field(["CREATE", "UPDATE"])
     """Any of `CREATE`, `UPDATE` and `DELETE`. On DELETE the rules read the object that is to be deleted."""
     selector: LabelSelector | None = None
     """Only objects with these labels."""
     blind_scale: Literal["enforce", "skip"] | None = None
-    """What `/scale` does with a rule on replicas that needs more than it can see. Unset is `enforce`, with a warning."""
+    """For a rule on replicas that needs more than `/scale` shows. Unset is `enforce`, with a warning."""
 
 
 class PolicyFields(CommonFields):

@@ -41,8 +41,8 @@ def policies(context: Context[Spec], target: Target, checks: Sequence[Check], ma
     taken = [each for each in target.resources[0].operations if each in matching.operations]
     selector = _as_conditions(matching.selector, target)
     if writes := [operation for operation in taken if operation != "DELETE"]:
-        fields = [field for reader in (*checks, *selector) for field in reader.fields] if "UPDATE" in writes else []
-        rules = list(_resource_rules(target, writes, target.subresources_by_kind(fields)))
+        fields = [*(field for check in checks for field in check.fields), *(each.field for each in selector)]
+        rules = list(_resource_rules(target, writes, target.subresources_by_kind(fields if "UPDATE" in writes else [])))
         # The server's own test of the selector is enough unless there are two objects, of which one may match.
         told = selector if "UPDATE" in writes else []
         yield from _policy(context, target.suffix, rules, View(target, writes), checks, matching.selector, told)
@@ -66,10 +66,10 @@ def _resource_rules(target: Target, operations: Sequence[str], subresources: dic
     for group, run in itertools.groupby(target.kinds, lambda kind: kind.resources[0].group):
         kinds = list(run)
         resources = [kind.resources[0] for kind in kinds]
-        versions = {"apiVersions": [resource.version for resource in kinds[0].resources]}
-        yield resource_rule(group, "", [resource.plural for resource in resources], operations) | versions
+        versions = [resource.version for resource in kinds[0].resources]
+        yield resource_rule(group, versions, [resource.plural for resource in resources], operations)
         if parts := [f"{each.plural}/{name}" for each in resources for name in subresources.get(each.kind, ())]:
-            yield resource_rule(group, "", parts, ["UPDATE"]) | versions
+            yield resource_rule(group, versions, parts, ["UPDATE"])
 
 
 def _scale_policies(
@@ -81,8 +81,9 @@ def _scale_policies(
             first = resources[0]
             view = ScaleView(target, first, replicas)
             kept = [check for each in checks if (check := _on_scale(context, view, each, matching))]
-            rule = resource_rule(first.group, "", [f"{first.plural}/scale"], ["UPDATE"])
-            rule["apiVersions"] = [resource.version for resource in resources]
+            rule = resource_rule(
+                first.group, [each.version for each in resources], [f"{first.plural}/scale"], ["UPDATE"]
+            )
             # Only the versions of a CRD can keep their replicas in different fields.
             parts = [resource_name(first) if target.suffix else "", "scale", first.version if index else ""]
             exact = len(resources) < len(scalable)
@@ -116,12 +117,11 @@ def _policy(
     exact: bool = False,
 ) -> list[Object]:
     everywhere = not view.target.resources[0].namespaced
-    policy = PolicyBuilder(context, suffix, rules, in_every_namespace=everywhere, object_selector=object_selector)
+    policy = PolicyBuilder(
+        context, suffix, rules, in_every_namespace=everywhere, object_selector=object_selector, exact=exact
+    )
     policy.render("fields/policy.cel.j2", view=view, checks=checks, selector=selector, define=_Variables(policy))
-    manifests = policy.manifests()
-    if manifests and exact:
-        manifests[0]["spec"]["matchConstraints"]["matchPolicy"] = "Exact"
-    return manifests
+    return policy.manifests()
 
 
 class _Variables:
@@ -134,7 +134,10 @@ class _Variables:
     def __call__(
         self, words: str, expression: str, *, verbatim: bool = False, named: bool = False, fixed: bool = False
     ) -> str:
-        """A user's own CEL is `verbatim`. A `named` value gets a variable however short it is. A `fixed` name is one that a View counts on."""
+        """A user's own CEL is `verbatim`. A `named` value gets a variable however short it is.
+
+        A `fixed` name is one that a View counts on.
+        """
         text = expression.strip() if verbatim else lay_out(expression)
         if text in ("true", "false"):
             return text

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from vapc.admission.environments import environment
 from vapc.cel import syntax
 from vapc.cel.checker import check
 from vapc.cel.engine import Environment
 from vapc.cel.errors import CompileError, Problem
 from vapc.cel.types import BOOL, DYN, ListOf
+from vapc.kube.environments import environment
 from vapc.lowering.fields.paths import Segment
 from vapc.releases import Release
 

@@ -115,7 +115,8 @@ def _logical_operands(symbol: str, operands: Sequence[Term]) -> list[Term]:
 def _summands(operands: Sequence[Term]) -> list[Term]:
     merged: list[Term] = []
     for is_text, run in groupby(operands, lambda each: isinstance(each, Atom) and each.text.startswith("'")):
-        merged += _pieces("".join(str(each)[1:-1] for each in run)) if is_text else run
+        terms = list(run)
+        merged += _pieces("".join(str(each)[1:-1] for each in terms)) if is_text else terms
     return [each for each in merged if str(each) not in ("[]", "''")] or merged[:1]
 
 
@@ -134,12 +135,16 @@ def _lines(term: Term, width: int) -> list[str]:
         return _chain_lines(term, width)
     if isinstance(term, Choice):
         test, chosen, other = (_lines(each, width - 2) for each in term.parts)
-        first = _ending(test, " ?") + _indented(_ending(chosen, " :"))
-        if len(first) == 2 and len(first[0]) + len(first[1]) <= width:
-            first = [f"{first[0]} {first[1].lstrip()}"]
-        return first + (other if isinstance(term.other, Choice) else _indented(other))
+        head = _ending(test, " ?") + _indented(_ending(chosen, " :"))
+        if len(head) == 2 and len(head[0]) + len(head[1]) <= width:
+            head = [f"{head[0]} {head[1].lstrip()}"]
+        return head + (other if isinstance(term.other, Choice) else _indented(other))
     if len(term.operands) == 1:
         return _chain_lines(Chain([term.symbol, *term.parts]), width)
+    return _operation_lines(term, width)
+
+
+def _operation_lines(term: Operation, width: int) -> list[str]:
     lines: list[str] = []
     is_one_line = True
     for part in term.parts:

@@ -144,7 +144,7 @@ def _why_not(field: Field, rest: Sequence[Segment]) -> tuple[str, str | None]:
     if shape.is_scalar:
         hint = None
         if field.parent.shape.form == "map":
-            key = ".".join(str(part.name) for part in (field.steps[-1], *rest))
+            key = ".".join([field.names[-1], *(str(segment.name) for segment in rest)])
             hint = f"a key with dots needs quotes: {field.parent}{spell(key)}"
         return f"{field} is {shape.noun}, so it has no field {json.dumps(name)}", hint
     names = shape.field_names

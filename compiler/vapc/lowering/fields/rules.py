@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from vapc.cel.errors import CompileError
 from vapc.lowering.context import Context
-from vapc.lowering.devices import controller_users
+from vapc.lowering.controllers import controller_users
 from vapc.lowering.fields.checks import CelRule, Check, Guard, Requirement
 from vapc.lowering.fields.conditions import AnyOf, Comparison, Condition
 from vapc.lowering.fields.expressions import Expression, Read

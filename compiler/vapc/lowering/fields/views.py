@@ -21,7 +21,7 @@ _SCALE_METADATA = ("name", "namespace", "uid", "creationTimestamp")
 class View:
     """A CREATE or an UPDATE of the object itself. templates/fields/roots.cel.j2 defines the variables named here."""
 
-    replicas: Field | None = None
+    is_scale = False
 
     def __init__(self, target: Target, operations: Sequence[str]) -> None:
         self.target = target
@@ -83,11 +83,12 @@ class DeleteView(View):
 class ScaleView(View):
     """A Scale has the object's replicas and name, and neither its labels nor the rest of its spec."""
 
+    is_scale = True
+
     def __init__(self, target: Target, resource: Resource, replicas: Field) -> None:
         self.target, self.resource, self.replicas = target, resource, replicas
         self.operations = ["UPDATE"]
         self.has_old = "true"
-        self._replicas = replicas
         self.new = self._scale_scope("object", "variables.replicas")
         self.old = self._scale_scope("oldObject", "variables.oldReplicas")
 
@@ -95,7 +96,7 @@ class ScaleView(View):
         root, metadata = self.target.object, self.target.object.child("metadata")
         fields = {
             cel_literal(self.resource.kind): root.child("kind"),
-            replicas: self._replicas,
+            replicas: self.replicas,
         }
         bound = {
             field.key: Place(value, field.shape.never_null(), cel_literal(str(field)))
@@ -111,7 +112,7 @@ class ScaleView(View):
         return not all(map(self.new.sees, check.fields))
 
     def changeable(self, fields: Sequence[Field]) -> Sequence[Field]:
-        return [self._replicas] if any(holds_replicas(field, self._replicas) for field in fields) else []
+        return [self.replicas] if any(holds_replicas(field, self.replicas) for field in fields) else []
 
     def said_of_new(self, rule: CelRule) -> str:
         return self._said(rule.expression, {"object": "variables.scaled", "oldObject": "variables.oldScaled"})
@@ -133,4 +134,4 @@ class ScaleView(View):
         return key in self.new.bound or (read.presence_only and self._leads_to_replicas(read))
 
     def _leads_to_replicas(self, read: Read) -> bool:
-        return read.variable in ("object", "oldObject") and self._replicas.names[: len(read.names)] == read.names
+        return read.variable in ("object", "oldObject") and self.replicas.names[: len(read.names)] == read.names

@@ -18,10 +18,10 @@ class Watch(NamedTuple):
     field: Field
     aspect: Literal["value", "presence", "fields", "items"]
     skipped: Sequence[str] = ()
-    """For `fields`: those that other watches or other rules look after."""
+    """For `fields` and a map's `items`: those that other watches or other rules look after."""
     unordered: Sequence[str] = ()
     """For `fields`: lists in which only the order may differ."""
-    editable: bool = True
+    editable: bool = False
     """For `items`: whether an item that differs may still be the same item."""
     holding: Field | None = None
     """For `items`: count only the items that have this field."""
@@ -88,6 +88,9 @@ def changes_under(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
 
 def items_of(field: Field, exceptions: Exceptions, holding: Field | None = None) -> Watch:
     """The watch for items that are added to a list or map, or removed."""
+    if field.shape.form != "list":
+        named = [name for name in exceptions.below(field) if name and exceptions.cover(field.child(name))]
+        return Watch(field, "items", skipped=named, holding=holding)
     editable = bool(field.shape.list_keys or exceptions.below(field) or holding)
     return Watch(field, "items", editable=editable and not field.child(None).shape.is_scalar, holding=holding)
 
@@ -113,7 +116,7 @@ def _in_list(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
 def _in_map(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
     named = tuple(name for name in exceptions.below(field) if name is not None)
     if not exceptions.free_items(field):
-        yield Watch(field, "items", skipped=[name for name in named if exceptions.cover(field.child(name))])
+        yield items_of(field, exceptions)
     yield from changes_under(field.child(None, named), exceptions)
     for name in named:
         yield from changes_under(field.child(name), exceptions)
@@ -127,7 +130,7 @@ def _in_object(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
     careful = [child for child in children if exceptions.touch(child) or _needs_care(child.shape, _lineage(child))]
     unordered = [child.names[-1] for child in careful if not exceptions.touch(child) and _is_plain_set(child.shape)]
     separate = [child for child in careful if child.names[-1] not in unordered]
-    if shape.optional and shape.form == "struct" and not excepted:
+    if shape.optional and shape.form != "any" and not (excepted or shape.schema.drops_zero):
         yield Watch(field, "presence")
     yield Watch(field, "fields", [*ignored, *(child.names[-1] for child in separate)], unordered)
     for child in separate:
@@ -139,13 +142,15 @@ def _lineage(field: Field) -> tuple[str, ...]:
 
 
 def _needs_care(shape: Shape, lineage: tuple[str, ...] = ()) -> bool:
-    """Whether `==` could find a difference that is no change: in the order of items, or between null and absent."""
+    """Whether `==` could find a difference that is no change: in order, in spelling, or between null and absent."""
     name = shape.schema.type_name
     if name and name in lineage:
         return False
+    if shape.form == "quantity":
+        return shape.custom
     if shape.form == "list":
         return shape.is_unordered or shape.nullable
-    names: Sequence[str | None] = {"map": [None], "struct": shape.field_names}.get(shape.form, [])
+    names: Sequence[str | None] = [None] if shape.form == "map" else shape.field_names
     children = [child for name in names if (child := shape.child(name)) and child.form != "any"]
     return any((child.nullable and shape.custom) or _needs_care(child, (*lineage, name)) for child in children)
 

@@ -1,0 +1,176 @@
+"""What a FieldMutability decides. See `rule_scenarios`."""
+
+from tests.support.policy_cases import ALLOW, config_map, crowd, role
+from tests.support.rule_objects import container, create, deployment, env, gadget, pod, resource, scale, update
+
+ANN = {"users": ["ann"]}
+CONTAINERS = "spec.template.spec.containers"
+AB, BA = env(A="1", B="2"), env(B="2", A="1")
+
+
+def ingress(*hosts):
+    backend = {"service": {"name": "web", "port": {"number": 80}}}
+    rules = [
+        {"host": host, "http": {"paths": [{"path": path, "pathType": "Exact", "backend": backend}]}}
+        for host, path in hosts
+    ]
+    return resource("networking.k8s.io/v1", "Ingress", spec={"rules": rules})
+
+
+def with_memory(amount):
+    return container(resources={"limits": {"memory": amount}, "requests": {"memory": "1Mi"}})
+
+
+MUTABILITY_CASES = {
+    "a whole spec is frozen": (
+        {"kind": "Deployment", "frozen": ["spec"]},
+        {
+            "a label": (update(deployment(), deployment(labels={"a": "b"})), ALLOW),
+            "reordering at two levels": (
+                update(deployment(container(env=AB), container("b")), deployment(container("b"), container(env=BA))),
+                ALLOW,
+            ),
+            "reordering a list without keys": (
+                update(deployment(container(args=["a", "b"])), deployment(container(args=["b", "a"]))),
+                f"{CONTAINERS}[app].args would change; spec is frozen",
+            ),
+            "a second variable of one name": (
+                update(deployment(container(env=AB)), deployment(container(env=AB + env(A="3")))),
+                "[app].env would change",
+            ),
+            "an init container": (
+                update(deployment(), deployment(initContainers=[container("setup")])),
+                "[setup] would be added",
+            ),
+            "a field appears": (
+                update(deployment(), deployment(hostname="a")),
+                "spec.template.spec.hostname would change",
+            ),
+            "a field vanishes": (
+                update(deployment(hostname="a"), deployment()),
+                "spec.template.spec.hostname would change",
+            ),
+            "scale": (scale(deployment(), 0), "spec.replicas would change from 1 to 0; spec is frozen"),
+            "scale to the same": (scale(deployment(), 1), ALLOW),
+        },
+    ),
+    "the narrowest entry decides": (
+        {
+            "kind": "apps/v1/Deployment",
+            "frozen": ["spec", f"{CONTAINERS}[*].command"],
+            "mutable": [
+                {"field": "spec.replicas", "by": ANN, "min": 1},
+                {"field": "spec.template", "by": ANN},
+                {"field": f"{CONTAINERS}[*].image", "by": {"users": ["bob"]}},
+            ],
+        },
+        {
+            "ann scales": (scale(deployment(), 2, "ann"), ALLOW),
+            "not to zero": (scale(deployment(), 0, "ann"), "must be at least 1"),
+            "bob may not": (scale(deployment(), 2, "bob"), "only user ann may change spec.replicas"),
+            "ann edits the template": (update(deployment(), deployment(hostname="a"), "ann"), ALLOW),
+            "but no image": (update(deployment(), deployment(container(image="ok/app:2")), "ann"), "only user bob"),
+            "bob does": (update(deployment(), deployment(container(image="ok/app:2")), "bob"), ALLOW),
+            "nobody a command": (
+                update(deployment(), deployment(container(command=["a"])), "ann"),
+                "command is frozen",
+            ),
+            "nor with a new container": (
+                update(deployment(), deployment(container(), container("b", command=["a"])), "ann"),
+                "[b] would be added",
+            ),
+            "one without": (update(deployment(), deployment(container(), container("b")), "ann"), ALLOW),
+        },
+    ),
+    "lists within lists stay within the cost limit": (
+        {
+            "kind": "Deployment",
+            "frozen": [CONTAINERS],
+            "items": [{"field": f"{CONTAINERS}[*].env", "by": ANN}],
+            "mutable": [{"field": f"{CONTAINERS}[*].env[*].value", "by": {"users": ["bob"]}}],
+        },
+        {
+            "ann adds": (update(crowd("a"), crowd("a", {"NEW": "1"}), "ann"), ALLOW),
+            "bob may not": (update(crowd("a"), crowd("a", {"NEW": "1"}), "bob"), "[c0].env[NEW] would be added"),
+            "bob changes": (update(crowd("a"), crowd("a", {"VARIABLE_9": "1"}), "bob"), ALLOW),
+            "ann may not": (update(crowd("a"), crowd("a", {"VARIABLE_9": "1"}), "ann"), 'from "a-9" to "1"'),
+            "bob changes a thousand": (update(crowd("a", count=20), crowd("b", count=20), "bob"), ALLOW),
+        },
+    ),
+    "maps": (
+        {
+            "kind": "ConfigMap",
+            "frozen": ["metadata", "data"],
+            "items": [{"field": "data", "by": ANN}],
+            "mutable": [{"field": 'data["app.mode"]'}, {"field": "metadata.labels[*]", "by": ANN}],
+        },
+        {
+            "what the server writes itself": (update(config_map(a="1"), config_map(a="1")), ALLOW),
+            "ann adds a key": (update(config_map(a="1"), config_map(a="1", b="2"), "ann"), ALLOW),
+            "nobody else": (update(config_map(a="1"), config_map(a="1", b="2")), 'data["b"] would be added'),
+            "nobody changes one": (update(config_map(a="1"), config_map(a="2"), "ann"), "data is frozen"),
+            "anyone sets the mutable one": (update(config_map(a="1"), config_map(a="1", **{"app.mode": "x"})), ALLOW),
+            "ann adds a label": (update(config_map(a="1"), config_map({"b": "c"}, a="1"), "ann"), ALLOW),
+            "nobody else does": (
+                update(config_map(a="1"), config_map({"b": "c"}, a="1")),
+                'metadata.labels["b"] would change',
+            ),
+        },
+    ),
+    "a Secret's data is not shown": (
+        {"kind": "Secret", "frozen": ["data.token"]},
+        {
+            "a change": (
+                update(*(resource("v1", "Secret", stringData={"token": value}) for value in "ab")),
+                "data.token would change; data.token is frozen",
+            )
+        },
+    ),
+    "a list without keys": (
+        {"kind": "Ingress", "frozen": ["spec.rules"], "mutable": [{"field": "spec.rules[*].host", "by": ANN}]},
+        {
+            "ann changes a host": (update(ingress(("a", "/")), ingress(("b", "/")), "ann"), ALLOW),
+            "nobody else": (update(ingress(("a", "/")), ingress(("b", "/"))), "spec.rules[0].host would change"),
+            "nothing beside it": (
+                update(ingress(("a", "/")), ingress(("a", "/x")), "ann"),
+                "spec.rules[0].http would change",
+            ),
+            "no second copy": (
+                update(ingress(("a", "/")), ingress(("a", "/"), ("a", "/")), "ann"),
+                "the length of spec.rules",
+            ),
+            "reordering": (update(ingress(("a", "/"), ("b", "/")), ingress(("b", "/"), ("a", "/"))), ALLOW),
+        },
+    ),
+    "null and empty are one list": (
+        {"kind": "Role", "frozen": ["rules"]},
+        {
+            "no rules": (update(role(), role() | {"rules": []}), ALLOW),
+            "a rule": (update(role(), role(("pods", "get"))), "frozen"),
+        },
+    ),
+    "a pod's subresources": (
+        {
+            "kind": "Pod",
+            "frozen": ["spec.ephemeralContainers", "metadata.labels"],
+            "mutable": [{"field": "container.resources.limits.memory", "max": "2Gi"}],
+        },
+        {
+            "ephemeralcontainers": (
+                update(pod(), pod(ephemeralContainers=[container("debug")]), subresource="ephemeralcontainers"),
+                "[debug] would be added",
+            ),
+            "status": (update(pod(), pod(labels={"a": "b"}), subresource="status"), "metadata.labels is frozen"),
+            "resize": (update(pod(with_memory("1Gi")), pod(with_memory("3Gi")), subresource="resize"), "at most 2Gi"),
+            "bounds on CREATE": (create(pod(with_memory("2049Mi"), name="new")), "is 2049Mi"),
+        },
+    ),
+    "a custom resource": (
+        {"kind": "example.com/Gadget", "frozen": ["spec", "status.phase"], "mutable": [{"field": "spec.colour"}]},
+        {
+            "a mutable field": (update(gadget("v2", colour="red"), gadget("v2", colour="blue")), ALLOW),
+            "scale": (scale(gadget(copies=1), 2), "spec.copies would change from 1 to 2"),
+            "status": (update(gadget(), gadget(status={"phase": "A"}), subresource="status"), "status.phase is frozen"),
+        },
+    ),
+}
