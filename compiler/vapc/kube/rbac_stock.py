@@ -19,6 +19,7 @@ CORE_GROUP = "core"
 
 def stock_objects(release: Release) -> list[Object]:
     objects: list[Object] = []
+    role: Object = {}
     with open(TABLE, encoding="utf-8") as table:
         for line in table:
             fact, _, releases = line.partition("#")[0].partition("@")
