@@ -156,6 +156,13 @@ def test_the_items_of_a_long_list_may_share_anchors(write):
     assert values(path)[::101] == [A, A]
 
 
+@pytest.mark.parametrize(("line", "code"), [("  -", "not-an-object"), (" - a: b", "syntax")])
+def test_a_bad_item_of_a_long_list_is_an_error(line, code, write):
+    filler = f"  - {json.dumps(config_map('x', data={'k': 'x' * 10_000}))}\n" * 100
+    [problem] = problems(write(f"kind: List\nitems:\n{filler}{line}\n"))
+    assert (problem.code, problem.position.line) == (code, 103)
+
+
 def test_a_long_list_that_is_cut_short_is_an_error(write):
     text = json.dumps(listed([config_map("x", data={"k": "x" * 10_000})] * 200), indent=1)[:-20_000]
     [problem] = problems(write(text))

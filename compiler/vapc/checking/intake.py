@@ -62,7 +62,7 @@ def _may_hold_cluster_object(fragment: Fragment) -> bool:
         return True
     if "!" in text and ("!!" in text or "!<" in text or "%TAG" in text):
         return True
-    return any(kind in text for kind in _CLUSTER_KINDS)
+    return any(map(text.__contains__, _CLUSTER_KINDS))
 
 
 def _is_cluster_object(found: object) -> TypeGuard[Document]:

@@ -75,8 +75,9 @@ class _YamlOutliner:
         self._anchors: dict[str | None, tuple[Node, Any]] = {}
 
     def document(self) -> Node:
-        self._next(), self._next()
-        return self._node(self._next())
+        self._next()
+        is_empty = isinstance(self._next(), self._yaml.StreamEndEvent)
+        return Node(0, 0) if is_empty else self._node(self._next())
 
     def _node(self, event: Any) -> Node:
         if isinstance(event, self._yaml.AliasEvent):

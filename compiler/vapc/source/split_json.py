@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from vapc.diagnostics import InputError, Position
 from vapc.source import limits
 from vapc.source.fragment import Fragment
-from vapc.source.long_lists import LONG_DOCUMENT, Items
+from vapc.source.long_lists import LONG_DOCUMENT, Item, Items
 
-_SPACE = re.compile(r"[ \t\r\n]*")
+_SPACE = re.compile(r"[ \t\r\n]+")
 # No token but a string is longer, so an error this far from the end of the text is not for want of more.
 _LONGEST_TOKEN = 16
 # Taking a long object apart is slow for each member, and a real one has a handful.
@@ -48,7 +48,7 @@ def split_json(blocks: Iterator[str], file: str, split_lists: bool) -> Generator
             whole = cursor.value(LONG_DOCUMENT if split_lists else limits.MAX_DOCUMENT_CHARACTERS)
             if whole is None and not split_lists:
                 raise limits.too_long(Position(file, cursor.line))
-            yield from [whole] if whole else _split_long(cursor)
+            yield from [Fragment(file, *whole, is_json=True)] if whole else _split_long(cursor)
         except InputError as error:
             rest = cursor.rest_from(start) if count < 2 and error.diagnostics[0].code == "syntax" else None
             if rest is None:
@@ -63,14 +63,14 @@ def _split_long(cursor: _Cursor) -> Iterator[Fragment]:
     kept = cursor.tape = io.StringIO()
     with Items() as items:
         for number, _ in enumerate(cursor.elements("{", "}")):
-            key = cursor.bounded_value()
-            if not key.text.startswith('"'):
-                raise key.error("syntax", "invalid JSON: expecting a key in double quotes", 0)
+            if cursor.peek() != '"':
+                raise cursor.error("expecting a key in double quotes")
+            key = json.loads(cursor.bounded_value()[0])
             cursor.expect(":")
-            if cursor.peek() == "[" and json.loads(key.text) == "items":
+            if cursor.peek() == "[" and key == "items":
                 cursor.tape = None
                 for _ in cursor.elements("[", "]"):
-                    items.append(cursor.bounded_value())
+                    items.add(cursor.bounded_value())
                 cursor.tape = kept
                 kept.write("[]")
             else:
@@ -105,17 +105,18 @@ class _Cursor:
 
     def peek(self) -> str:
         """Move past white space, and give the next character or "" at the end."""
-        while True:
-            space = _SPACE.match(self._text, self._index)
-            if space and space.end() > self._index:
+        # The empty string, which stands for the end of what has been read, is in every string.
+        while (found := self._text[self._index : self._index + 1]) in " \t\r\n":
+            if space := _SPACE.match(self._text, self._index):
                 self._move_to(space.end())
-            if self._index < len(self._text) or not self._read(1):
-                return self._text[self._index : self._index + 1]
+            elif not self._read(1):
+                break
+        return found
 
     def expect(self, choices: str) -> str:
         found = self.peek()
         if not found or found not in choices:
-            raise self._error("expecting " + " or ".join(map(repr, choices)), self._index)
+            raise self.error("expecting " + " or ".join(map(repr, choices)))
         self._move_to(self._index + 1)
         return found
 
@@ -129,22 +130,22 @@ class _Cursor:
         while self.expect("," + closer) == ",":
             yield
 
-    def bounded_value(self) -> Fragment:
-        fragment = self.value(limits.MAX_DOCUMENT_CHARACTERS)
-        if fragment is None:
+    def bounded_value(self) -> Item:
+        item = self.value(limits.MAX_DOCUMENT_CHARACTERS)
+        if item is None:
             raise limits.too_long(Position(self.file, self.line))
-        return fragment
+        return item
 
-    def value(self, limit: int) -> Fragment | None:
+    def value(self, limit: int) -> Item | None:
         """Take the next value, unless it is longer than `limit`."""
         self.peek()
         while (end := self._end_of_value(limit)) is None:
             pass
         if end - self._index > limit:
             return None
-        fragment = Fragment(self.file, self._text[self._index : end], self.line, self.column, is_json=True)
+        item = self._text[self._index : end], self.line, self.column
         self._move_to(end)
-        return fragment
+        return item
 
     def _end_of_value(self, limit: int) -> int | None:
         """Where the value ends, a place past the limit, or None if more was read and it is worth trying again."""
@@ -155,7 +156,7 @@ class _Cursor:
             failure = error
             end = len(self._text) if error.msg.startswith("Unterminated") else error.pos
         except ValueError as error:
-            raise self._error(str(error), self._index) from None
+            raise self.error(str(error)) from None
         except RecursionError:
             raise limits.too_deep(Position(self.file, self.line)) from None
         may_go_on = end > len(self._text) - _LONGEST_TOKEN
@@ -166,7 +167,9 @@ class _Cursor:
         if may_go_on and self._read(len(self._text) - self._index):
             return None
         if failure:
-            raise self._error(failure.msg.lower().removesuffix(" at").removesuffix(" starting"), failure.pos)
+            raise self.error(
+                failure.msg.lower().removesuffix(" at").removesuffix(" starting"), failure.pos - self._index
+            )
         return end
 
     def _read(self, at_least: int) -> bool:
@@ -192,6 +195,6 @@ class _Cursor:
             self.column = end - last_break
         self._index = end
 
-    def _error(self, message: str, index: int) -> InputError:
+    def error(self, message: str, offset: int = 0) -> InputError:
         rest = Fragment(self.file, self._text[self._index :], self.line, self.column)
-        return rest.error("syntax", f"invalid JSON: {message}", index - self._index)
+        return rest.error("syntax", f"invalid JSON: {message}", offset)

@@ -92,12 +92,14 @@ def _split_list(start: Fragment, items_key: re.Match[str], parts: Iterator[str])
                 anchors.update(re.findall(_ANCHOR, text))
             if is_item:
                 # Without its dash, an item is a document with every value in the same place.
-                items.append(Fragment(start.file, f"{indent} {text[len(indent) + 1 :]}", line))
+                items.add((f"{indent} {text[len(indent) + 1 :]}", line, 1))
+            elif text.startswith(" "):
+                raise Fragment(start.file, text, line).error("syntax", "expected the `-` of the List's next item", 0)
             else:
                 tail = _whole(Fragment(start.file, text, line), parts)
             line += text.count("\n")
         if shares_anchors:
-            texts = (f"{indent}-{item.text[len(indent) + 1 :]}" for item in items)
+            texts = (f"{indent}-{text[len(indent) + 1 :]}" for text, _, _ in items.each())
             yield _whole(head, chain(texts, [tail.text]), ", and aliases between its items keep it in one piece")
         else:
             yield from items.fragments(head._replace(text=head.text + tail.text))
