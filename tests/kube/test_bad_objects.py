@@ -7,9 +7,11 @@ import random
 import pytest
 
 from tests.support.kube_objects import deployment, document, kind, pod, preparer, widget
-from tests.support.object_samples import kind_samples, life_cycle, special_requests
+from tests.support.object_samples import kind_samples, life_cycle, read_samples, special_requests
 from vapc.diagnostics import InputError
+from vapc.kube.catalog import Catalog
 from vapc.kube.conversion import UnknownConversionError, convert
+from vapc.kube.prepare import Preparer
 from vapc.releases import LATEST, OLDEST
 from vapc.source import Document
 
@@ -93,8 +95,7 @@ def damaged(value, chance):
     return result
 
 
-def decide(case, release):
-    steps = preparer(release, with_cluster=True)
+def decide(case, steps):
     new, old, target = (Document.of(case[side]) if side in case else None for side in ("object", "oldObject", "of"))
     resource = steps.catalog.find(target.value["apiVersion"], target.value["kind"])
     prepared = steps.prepare(new, old, resource=resource, subresource=case.get("subresource", ""))
@@ -117,5 +118,21 @@ def test_no_object_causes_a_traceback_or_is_changed(release):
         for case in [whole, *(whole | {side: damaged(whole[side], chance)} for side in sides * ROUNDS)]:
             before = repr(case)
             with contextlib.suppress(InputError) if case is not whole else contextlib.nullcontext():
-                decide(case, release)
+                decide(case, preparer(release, with_cluster=True))
             assert repr(case) == before
+
+
+def test_no_cluster_causes_a_traceback():
+    cluster, chance = read_samples("cluster"), random.Random(1)
+    texts = [
+        pod("runtimeClassName: sandbox", metadata="namespace: limited"),
+        widget("spec: {parts: [null], rows: [{}]}"),
+    ]
+    objects = [document(text).value for text in texts]
+    for index in [*range(len(cluster))] * ROUNDS + [-1] * 50 * ROUNDS:
+        documents = [Document.of(damaged(each, chance) if each is cluster[index] else each) for each in cluster]
+        with contextlib.suppress(InputError):
+            steps = Preparer(Catalog(LATEST, documents), documents)
+            for obj in objects:
+                if steps.catalog.find(obj["apiVersion"], obj["kind"]):
+                    decide({"object": obj, "oldObject": obj | {"status": {"size": 1}}, "of": obj}, steps)

@@ -15,7 +15,7 @@ RELEASES = SUPPORTED if os.environ.get("VAPC_EVERY_RELEASE") == "1" else (OLDEST
 
 @pytest.mark.parametrize("release", RELEASES, ids=str)
 def test_every_kind_reaches_admission_as_on_the_server(fresh_server, release):
-    with probing(fresh_server(release), read_samples("cluster")) as probe:
+    with probing(fresh_server(release, webhooks=True), read_samples("cluster")) as probe:
         samples = [sample for sample in kind_samples(probe.catalog) if probe.serves(sample["object"])]
         requests = [request for sample in samples for request in life_cycle(sample, probe.catalog)]
         requests += special_requests(release)

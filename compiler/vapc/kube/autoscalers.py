@@ -43,7 +43,8 @@ def default_autoscaler(autoscaler: Object, release: Release) -> None:
 def restore_annotations(autoscaler: Object, old: Object | None, part: str) -> None:
     """Where a write leaves `part` (spec or status) as it was, so it does the annotations that stand for it."""
     keys = _CARRIERS[:2] if part == "spec" else _CARRIERS[2:]
-    new, kept = (each["metadata"].get("annotations", {}) if each else {} for each in (autoscaler, old))
+    new = autoscaler["metadata"].get("annotations", {})
+    kept = old["metadata"].get("annotations", {}) if old else {}
     sources = {key: kept if key in keys else new for key in _CARRIERS}
     _set_annotations(autoscaler["metadata"], {key: source[key] for key, source in sources.items() if key in source})
 

@@ -21,6 +21,8 @@ _SCHEMA_KEYWORDS = {
     "x-kubernetes-list-type": str,
     "x-kubernetes-list-map-keys": list,
 }
+# vapc's own additions to OpenAPI, which must not come from a user.
+_SNAPSHOT_KEYWORDS = {"ref", "empty", "or"}
 _TYPES = ("object", "array", "string", "integer", "number", "boolean")
 
 
@@ -38,7 +40,7 @@ def version_entries(crd: Document) -> list[Object]:
         "namespaced": scope == "Namespaced",
         "operations": ("CREATE", "UPDATE", "DELETE"),
     }
-    entries = []
+    entries: list[Object] = []
     for index in range(len(_require(crd, ("spec", "versions"), list))):
         path = ("spec", "versions", index)
         version = _require(crd, path, dict)
@@ -66,13 +68,20 @@ def _subresources(crd: Document, path: FieldPath) -> Object:
 def _schema(crd: Document, path: FieldPath) -> Object:
     _require(crd, path, dict)
     root: Object = _require(crd, (*path, "openAPIV3Schema"), dict)
+    if root.get("type", "object") != "object" or root.get("x-kubernetes-int-or-string"):
+        _refuse(crd, (*path, "openAPIV3Schema", "type"), "must be object")
     pending: list[tuple[FieldPath, Any]] = [((*path, "openAPIV3Schema"), root)]
     while pending:
         at, node = pending.pop()
         if not isinstance(node, dict):
             _refuse(crd, at, "must be a mapping")
-        for keyword in node.keys() & _SCHEMA_KEYWORDS.keys():
+        for keyword in sorted(node.keys() & _SCHEMA_KEYWORDS.keys()):
             _require(crd, (*at, keyword), _SCHEMA_KEYWORDS[keyword])
+        for keyword in node.keys() & _SNAPSHOT_KEYWORDS:
+            _refuse(crd, (*at, keyword), "is not a keyword of a schema")
+        for keyword in node.keys() & {"required", "x-kubernetes-list-map-keys"}:
+            for index in range(len(node[keyword])):
+                _require(crd, (*at, keyword, index), str)
         if node.get("type", "object") not in _TYPES:
             _refuse(crd, (*at, "type"), f"must be one of {', '.join(_TYPES)}")
         pending += [((*at, "properties", name), child) for name, child in node.get("properties", {}).items()]

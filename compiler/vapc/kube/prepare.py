@@ -16,12 +16,7 @@ from vapc.kube.custom_resources import decode_custom, decode_schemaless, through
 from vapc.kube.decoding import built_in_decoder
 from vapc.kube.kinds import Requester, settle
 from vapc.kube.problems import Problem, diagnose
-from vapc.kube.strategies import (
-    prepare_for_create,
-    prepare_for_update,
-    through_subresource,
-    with_written_status,
-)
+from vapc.kube.strategies import prepare_for_create, prepare_for_update, through_subresource, with_written_status
 from vapc.source import Document, Object
 
 # The server acts on these bodies as they come, with no uid or time of creation.
@@ -45,8 +40,8 @@ class Preparer:
         for document in cluster:
             if _type_of(document) in plugins.LOOKED_UP:
                 obj = self.stored(document)
-                place = self._existing.setdefault((obj["kind"], obj["metadata"].get("namespace", "")), {})
-                place[obj["metadata"].get("name", "")] = obj
+                if name := obj["metadata"].get("name"):
+                    self._existing.setdefault((obj["kind"], obj["metadata"].get("namespace", "")), {})[name] = obj
 
     def prepare(
         self,
@@ -61,8 +56,8 @@ class Preparer:
         """The objects of a request: a CREATE or CONNECT has only `document`, a DELETE only `old`, an UPDATE both.
 
         `resource` is the request's target, by default the documents' own kind. `namespace` is for an object that names
-        none. For /scale, each document may be a Scale or the object that is scaled.
-        Raises InputError for a value of the wrong type.
+        none: "" leaves a kind that has no CRD without one. For /scale, each document may be a Scale or the object
+        that is scaled. Raises InputError for a value of the wrong type.
         """
         diagnostics: list[Diagnostic] = []
         stored = None if old is None else self._stored(old, namespace, diagnostics)
@@ -102,12 +97,13 @@ class Preparer:
         obj["metadata"] |= {"resourceVersion": "1"} | history
         if resource is None:
             return obj
-        if document.value.get("status") and "status" in resource.subresources:
-            obj = with_written_status(obj, written["status"], resource)
-        elif not resource.crd:
-            settle(obj)
+        has_status = bool(document.value.get("status")) and "status" in written and "status" in resource.subresources
         if resource.crd:
-            return through_storage(obj, resource, self.catalog)
+            return through_storage(obj | {"status": written["status"]} if has_status else obj, resource, self.catalog)
+        if has_status:
+            obj = with_written_status(obj, written["status"], resource)
+        else:
+            settle(obj)
         # Reading from storage applies the defaults again, now to what the strategy has added or reset.
         return dict(built_in_decoder(resource.schema, from_storage=True)(obj, (), []))
 
@@ -124,7 +120,7 @@ class Preparer:
             diagnose(errors, document)
         if resource and not resource.namespaced:
             obj["metadata"].pop("namespace", None)
-        elif "metadata" in obj:
+        elif "metadata" in obj and namespace:
             obj["metadata"].setdefault("namespace", namespace)
         return obj
 

@@ -64,7 +64,7 @@ def through_subresource(obj: Object, old: Object, resource: Resource, subresourc
 
 def with_written_status(created: Object, status: Object, resource: Resource) -> Object:
     """An object just created, once its controllers have given it `status` through whichever subresources that takes."""
-    old = created | {"status": created.get("status", {}) | status}
+    old = created | {"status": created["status"] | status}
     return through_subresource(created | {"status": status}, old, resource, "status")
 
 
