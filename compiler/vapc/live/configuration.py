@@ -14,6 +14,8 @@ from vapc.releases import Release
 AUDIT_LOG = "audit.log"
 CERTIFICATE = "certs/apiserver.crt"
 KUBECONFIG = "kubeconfig"
+# No webhook takes part in an offline decision, and a suite must never make the server call out.
+NO_WEBHOOKS = "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook"
 
 # What each release needs in order to serve the device and storage features that specs are about.
 _FEATURES = {
@@ -80,8 +82,6 @@ def apiserver_flags(port: int, etcd_port: int) -> list[str]:
         "--authorization-webhook-version=v1",
         "--authorization-webhook-cache-authorized-ttl=1ns",
         "--authorization-webhook-cache-unauthorized-ttl=1ns",
-        # No webhook takes part in an offline decision, and the server must never call out.
-        "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
         "--allow-privileged",
         "--audit-policy-file=audit.json",
         f"--audit-log-path={AUDIT_LOG}",

@@ -19,6 +19,7 @@ from vapc.source import Document, Object
 CACHE_LAG = 0.1
 """Seconds to allow for the server's caches, which follow storage by a few milliseconds."""
 
+_NOT_READY = "not yet synced to use for admission"
 _METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE", "CONNECT": "POST"}
 
 
@@ -76,7 +77,7 @@ class Sender:
             body = with_metadata(body, name=staged.name or None, resourceVersion=None)
         user = request.user.authenticated()._asdict()
         reply = self._server.call(_METHODS[request.operation], f"{path}?{urlencode(query, doseq=True)}", body, user)
-        return None if any("not yet synced" in text for text in (reply.message, *reply.warnings)) else reply
+        return None if any(_NOT_READY in text for text in (reply.message, *reply.warnings)) else reply
 
 
 def _as_query(options: Object) -> Object:

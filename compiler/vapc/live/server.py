@@ -100,14 +100,18 @@ class Server:
 
 
 @contextlib.contextmanager
-def control_plane(release: Release = LATEST, *, stock: bool = False, flags: Sequence[str] = ()) -> Iterator[Server]:
+def control_plane(
+    release: Release = LATEST, *, stock: bool = False, webhooks: bool = False, flags: Sequence[str] = ()
+) -> Iterator[Server]:
     """A new server, of which nothing is left afterwards.
 
-    Dynamic resource allocation is enabled in all its versions, unless `stock` is set. `flags` go to kube-apiserver.
+    Dynamic resource allocation is enabled in all its versions, unless `stock` is set. Admission webhooks are called
+    only if `webhooks` is. `flags` go to kube-apiserver.
     """
     binaries = find_binaries(release)
     etcd, apiserver = (find_program(name, binaries, release) for name in ("etcd", "kube-apiserver"))
     features = [] if stock else configuration.feature_flags(release)
+    features += [] if webhooks else [configuration.NO_WEBHOOKS]
     port, etcd_port, peer_port = free_ports(3)
     token, permits = secrets.token_hex(16), Permits()
     with authorization_webhook(permits) as webhook_url, supervised_processes() as processes:
