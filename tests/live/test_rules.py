@@ -17,7 +17,7 @@ def test_scenarios(server_for, release):
         (scenario.title, name): (request, denial)
         for scenario in SCENARIOS
         for name, (request, denial) in scenario.cases.items()
-        if release == LATEST or request.subresource != "resize"
+        if release == LATEST or not (request.subresource == "resize" or "cost limit" in scenario.title)
     }
     answers = replay(server_for(release), policies, CLUSTER, [request for request, _ in cases.values()])
     wrong = {

@@ -6,6 +6,13 @@ from tests.support.rule_objects import container, create, deployment, env, gadge
 ANN = {"users": ["ann"]}
 CONTAINERS = "spec.template.spec.containers"
 AB, BA = env(A="1", B="2"), env(B="2", A="1")
+WITH_AB = deployment(container(env=AB))
+VARIABLES = {
+    "kind": "Deployment",
+    "frozen": [CONTAINERS],
+    "items": [{"field": f"{CONTAINERS}[*].env", "by": ANN}],
+    "mutable": [{"field": f"{CONTAINERS}[*].env[*].value", "by": {"users": ["bob"]}}],
+}
 
 
 def ingress(*hosts):
@@ -82,19 +89,24 @@ MUTABILITY_CASES = {
             "one without": (update(deployment(), deployment(container(), container("b")), "ann"), ALLOW),
         },
     ),
-    "lists within lists stay within the cost limit": (
+    "lists within lists": (
+        VARIABLES,
         {
-            "kind": "Deployment",
-            "frozen": [CONTAINERS],
-            "items": [{"field": f"{CONTAINERS}[*].env", "by": ANN}],
-            "mutable": [{"field": f"{CONTAINERS}[*].env[*].value", "by": {"users": ["bob"]}}],
+            "ann adds": (update(WITH_AB, deployment(container(env=env(A="1", B="2", C="3"))), "ann"), ALLOW),
+            "bob may not remove": (update(WITH_AB, deployment(), "bob"), "[app].env[A] would be removed"),
+            "bob changes": (update(WITH_AB, deployment(container(env=env(A="1", B="3"))), "bob"), ALLOW),
+            "ann may not": (update(WITH_AB, deployment(container(env=env(A="1", B="3"))), "ann"), 'from "2" to "3"'),
+            "nor hide it behind a second of the name": (
+                update(deployment(container(env=env(A="1") + env(A="2"))), deployment(container(env=env(A="1") * 2))),
+                "env[A] would be removed",
+            ),
         },
+    ),
+    "fifty containers with long lists stay within the cost limit of changes": (
+        VARIABLES,
         {
-            "ann adds": (update(crowd("a"), crowd("a", {"NEW": "1"}), "ann"), ALLOW),
-            "bob may not": (update(crowd("a"), crowd("a", {"NEW": "1"}), "bob"), "[c0].env[NEW] would be added"),
-            "bob changes": (update(crowd("a"), crowd("a", {"VARIABLE_9": "1"}), "bob"), ALLOW),
-            "ann may not": (update(crowd("a"), crowd("a", {"VARIABLE_9": "1"}), "ann"), 'from "a-9" to "1"'),
-            "bob changes a thousand": (update(crowd("a", count=20), crowd("b", count=20), "bob"), ALLOW),
+            "one in each of 5,000": (update(crowd("a"), crowd("a", {"VARIABLE_9": "1"}), "bob"), ALLOW),
+            "a thousand": (update(crowd("a", count=20), crowd("b", count=20), "bob"), ALLOW),
         },
     ),
     "maps": (

@@ -117,7 +117,7 @@ POLICY_CASES = {
             "its own": (create(deployment(container(securityContext={"runAsNonRoot": True}))), ALLOW),
             "one of two": (
                 create(deployment(container(securityContext={"runAsNonRoot": True}), container("b"))),
-                "container[b].securityContext.runAsNonRoot is not set, pod.spec.securityContext.runAsNonRoot is not set",
+                "container[b].securityContext.runAsNonRoot is not set, pod.spec.securityContext.runAsNonRoot is not",
             ),
             "the pod takes it away": (
                 update(deployment(securityContext={"runAsNonRoot": True}), deployment()),

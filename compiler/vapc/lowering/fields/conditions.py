@@ -66,7 +66,7 @@ class Comparison(NamedTuple):
         """Such as `spec.replicas must be at most 5`."""
         each = "each " if self.field.loops and not self.operators.keys() & {"forbidden", "noneOf", "notLike"} else ""
         phrases = (_PHRASES[name].format(self._operand(name)) for name in self.operators)
-        return f"{each}{self.field} must {' and '.join(phrases).replace(' and be at most', ' and at most')}"
+        return f"{each}{self.field} must {' and must '.join(phrases).replace(' and must be at most', ' and at most')}"
 
     def _operand(self, operator: str) -> str:
         operand = self.operators[operator]

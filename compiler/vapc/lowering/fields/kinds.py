@@ -67,7 +67,7 @@ def _unknown(name: str, catalog: Catalog) -> SpecError:
     kinds[ANY_POD] = ANY_POD
     if elsewhere := _named(kind, catalog):
         hint = f"did you mean {' or '.join(f'{resource.api_version}/{kind}' for resource in elsewhere)}?"
-    elif (meant := nearest(kind, kinds)) and meant != name:
+    elif (meant := nearest(kind, kinds)) and kinds[meant] != name:
         hint = f'did you mean "{kinds[meant]}"?' + (f" If not, {hint}" if "." in prefix or not prefix else "")
     return SpecError(f'Kubernetes {catalog.release} has no kind "{name}"', hint=hint, code="unknown-kind")
 

@@ -100,8 +100,8 @@ def _negation(term: Term) -> Term:
         return term.operands[0]
     if isinstance(term, Operation) and term.symbol in _OPPOSITES:
         return Operation(_OPPOSITES[term.symbol], term.operands)
-    if isinstance(term, Operation) and term.symbol == "||" and _is(term.operands[0], "!", "=="):
-        return _joined("&&", [_negation(each) for each in term.operands])
+    if isinstance(term, Operation) and _is(term, "&&", "||") and _is(term.operands[0], "!"):
+        return _joined("&&" if term.symbol == "||" else "||", [_negation(each) for each in term.operands])
     return Operation("!", [term])
 
 

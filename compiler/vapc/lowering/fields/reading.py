@@ -40,7 +40,11 @@ def read_kind(context: Context[Spec], name: str, at: FieldPath) -> list[Resource
 
 def read_field(context: Context[Spec], target: Target, path: str, at: FieldPath) -> Field | None:
     with reporting(context, at):
-        return target.field(parse_path(path))
+        field = target.field(parse_path(path))
+        if target.is_pod and field.names == ("spec", "nodeName"):
+            message = "this holds for the pod's author; the scheduler sets nodeName through pods/binding, unchecked"
+            context.warn("binding", message, at, "to keep pods off nodes, use taints, or rules on nodeSelector")
+        return field
     return None
 
 

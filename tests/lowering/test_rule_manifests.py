@@ -1,0 +1,117 @@
+"""What Policy and FieldMutability compile to."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.paths import ROOT, SHARED, needs_shared
+from tests.support.rule_scenarios import CRDS, SCENARIOS
+from tests.support.specs import manifests_of, spec
+from vapc.lowering.fields.layout import lay_out
+from vapc.source import dump_yaml
+
+TWELVE_RULES = ROOT / "docs/examples/twelve-rules.yaml"
+IMAGE = {"field": "container.image", "like": "ok/*"}
+
+
+def policy(kinds, *rules, **match):
+    return spec("Policy", {"match": {"kinds": kinds.split(), **match}, "rules": list(rules)})
+
+
+def policies_of(document):
+    return [each for each in manifests_of(document, cluster=CRDS) if each["kind"] == "ValidatingAdmissionPolicy"]
+
+
+# The names of policies may never change. Each has the resources that it matches.
+MATCHES = {
+    "AnyPod": (
+        policy("AnyPod Deployment", IMAGE),
+        {
+            "example-pods": "pods pods/ephemeralcontainers",
+            "example-workloads": "podtemplates replicationcontrollers daemonsets deployments replicasets statefulsets "
+            "cronjobs jobs",
+        },
+    ),
+    "subresources follow from the paths": (
+        policy(
+            "Pod Job",
+            {"field": "container.resources.limits.cpu", "max": 1},
+            {"field": "metadata.labels.a", "required": True},
+        ),
+        {
+            "example-pods": "pods pods/ephemeralcontainers pods/resize pods/status",
+            "example-jobs.batch": "jobs jobs/status",
+        },
+    ),
+    "scale and DELETE": (
+        policy("Deployment", {"field": "spec.replicas", "max": 1}, operations=["UPDATE", "DELETE"]),
+        {
+            "example-deployments.apps": "deployments",
+            "example-deployments.apps-scale": "deployments/scale",
+            "example-deployments.apps-delete": "deployments",
+        },
+    ),
+    "CREATE has no subresources": (policy("Pod", IMAGE, operations=["CREATE"]), {"example-pods": "pods"}),
+    "FieldMutability": (
+        spec("FieldMutability", {"kind": "Gadget", "frozen": ["spec"]}),
+        {"example": "gadgets", "example-scale": "gadgets/scale", "example-scale-v1": "gadgets/scale"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("document", "expected"), MATCHES.values(), ids=MATCHES.keys())
+def test_names_and_resources(document, expected):
+    rules = {
+        each["metadata"]["name"]: each["spec"]["matchConstraints"]["resourceRules"] for each in policies_of(document)
+    }
+    assert {
+        name: " ".join(each for rule in its for each in rule["resources"]) for name, its in rules.items()
+    } == expected
+
+
+def test_default_rule_names_come_from_the_rules():
+    rules = [IMAGE, {"field": "container.image", "notLike": "*:latest"}, {"field": "container.args", "forbidden": True}]
+    names = ["container-image-like", "container-image-notLike", "container-args"]
+    for step in (1, -1):
+        [generated] = policies_of(policy("Pod", *rules[::step]))
+        assert generated["metadata"]["annotations"]["vapc/rules"] == ",".join(names[::step])
+
+
+def test_lint_finds_nothing_in_the_output(vapc, tmp_path):
+    """Apart from what a scenario's own CEL or `blindScale: skip` is there to show."""
+    quiet = [each.spec for each in SCENARIOS if "CEL and older" not in each.title and "let past" not in each.title]
+    (tmp_path / "crds.yaml").write_text("---\n".join(map(dump_yaml, CRDS)))
+    output = "---\n".join(map(dump_yaml, manifests_of(*quiet, cluster=CRDS)))
+    result = vapc("lint", "-", "--cluster", tmp_path, "--format", "json", stdin=output)
+    assert [(each["code"], each["message"]) for each in json.loads(result.stdout)["findings"]] == []
+
+
+LAYOUTS = {
+    "constants fold": ("(true && (a || false)) && !(!(b)) && (false ? c : d)", "a && b && d"),
+    "needed parentheses stay": ("(a || b) && !(c < d) && (e ? f : g).h", "(a || b) && !(c < d) && (e ? f : g).h"),
+    "a negation moves inwards": ("!(!a || b == c)", "a && b != c"),
+    "texts join, and keep their spaces": (r"'' + 'a  ' + ' \'b' + c", r"'a   \'b' + c"),
+    "a long chain breaks at its operator": (f"{'a' * 60} || {'b' * 60}", f"{'a' * 60} ||\n{'b' * 60}"),
+}
+
+
+@pytest.mark.parametrize(("source", "expected"), LAYOUTS.values(), ids=LAYOUTS.keys())
+def test_layout(source, expected):
+    assert lay_out(source) == expected
+
+
+@needs_shared
+def test_twelve_rules_deny_what_the_plain_policies_deny_in_a_third_of_the_lines(vapc, tmp_path):
+    plain = SHARED / "bench/policies.yaml"
+    subprocess.run([sys.executable, SHARED / "bench/workload.py", "1000", tmp_path], check=True, capture_output=True)
+
+    def denied(policies):
+        report = json.loads(vapc("check", "-p", policies, "--format", "json", tmp_path / "manifests.json").stdout)
+        return [each["name"] for each in report["results"] if each["decision"]["verdict"] == "deny"]
+
+    expected = denied(plain)
+    assert denied(TWELVE_RULES) == expected
+    assert len(expected) > 150
+    assert 3 * len(TWELVE_RULES.read_text().splitlines()) <= len(plain.read_text().splitlines())
