@@ -144,6 +144,14 @@ def test_a_long_list_comes_item_by_item_with_true_positions(render, write):
     assert text.split("\n")[position.line - 1][position.column - 1 :].lstrip('"').startswith("n99")
 
 
+@pytest.mark.parametrize(
+    "render", [*LONG_LISTS.values(), lambda value: f"#\n{json.dumps(value, indent=1)}"], ids=[*LONG_LISTS, "flow YAML"]
+)
+def test_the_items_of_a_short_list_know_their_lines(render, write):
+    items = read_objects([write(render(listed([A, config_map("c", list=[{"items": [A]}, B]), B])))])
+    assert [item.line for item in items] == [item.position().line for item in items]
+
+
 def test_a_long_json_object_that_is_no_list_keeps_its_positions(write):
     value = config_map("a", data={"k": "," * MIB}, last=1)
     [document] = read_objects([write(json.dumps(value, indent=2))])

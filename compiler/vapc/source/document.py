@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from vapc.diagnostics import Diagnostic, Position
 from vapc.source.fragment import Fragment
+from vapc.source.item_lines import item_lines
 
 if TYPE_CHECKING:
     from vapc.source.outline import Node, ReplacedKey
@@ -23,7 +24,7 @@ class Document:
     Values may share parts through YAML aliases, so nobody changes a document's value.
     """
 
-    __slots__ = ("_fragment", "_is_derived", "_path", "_replaced_a_key", "file", "value")
+    __slots__ = ("_fragment", "_is_derived", "_line", "_path", "_replaced_a_key", "file", "value")
 
     def __init__(
         self,
@@ -32,6 +33,7 @@ class Document:
         replaced_a_key: bool = False,
         path: FieldPath = (),
         is_derived: bool = False,
+        line: int = 0,
     ) -> None:
         self.value = value
         self.file = fragment.file
@@ -39,6 +41,7 @@ class Document:
         self._replaced_a_key = replaced_a_key
         self._path = path
         self._is_derived = is_derived
+        self._line = line
 
     def __repr__(self) -> str:
         return f"<Document {self.file}:{self.line}>"
@@ -56,19 +59,28 @@ class Document:
         full_path = self._path if self._is_derived else self._path + path
         return Document(value, self._fragment, self._replaced_a_key, full_path, self._is_derived)
 
+    def list_items(self) -> list[Document]:
+        """The `items` of a whole document that is a List."""
+        items = self.value["items"] or []
+        lines = item_lines(self._fragment, len(items)) or [0] * len(items)
+        return [
+            Document(item, self._fragment, self._replaced_a_key, ("items", index), line=lines[index])
+            for index, item in enumerate(items)
+        ]
+
     def derived(self, value: Any) -> Document:
         """A generated value, every position of which is this document's."""
         return Document(value, self._fragment, path=self._path, is_derived=True)
 
     def with_value(self, value: Any) -> Document:
         """An edited copy of this document's value, whose fields keep their own positions."""
-        return Document(value, self._fragment, self._replaced_a_key, self._path, self._is_derived)
+        return Document(value, self._fragment, self._replaced_a_key, self._path, self._is_derived, self._line)
 
     @property
     def line(self) -> int:
         """The line on which the value starts, or 0 if it has none."""
         if self._path:
-            return self.position().line
+            return self._line or self.position().line
         first = _LINE_WITH_CONTENT.search(self._fragment.text)
         return self._fragment.line_at(first.start() if first else 0)
 

@@ -105,7 +105,7 @@ def _items(document: Document, may_be_large: bool) -> Iterator[Found]:
     if not isinstance(value["items"], list | None):
         yield Diagnostic("invalid-list", "items must be a list of objects", document.position(("items",)))
         return
-    items = [document.child("items", index) for index in range(len(value["items"] or ()))]
+    items = document.list_items()
     if warnings := document.warnings:
         of_items = {warning for item in items for warning in item.warnings}
         yield from (warning for warning in warnings if warning not in of_items)

@@ -10,9 +10,9 @@ from operator import itemgetter
 from vapc.diagnostics import InputError, Position
 from vapc.source import limits
 from vapc.source.fragment import Fragment
+from vapc.source.item_lines import ITEMS_KEY
 from vapc.source.long_lists import LONG_DOCUMENT, Items
 
-_ITEMS_KEY = r"(?m)^items:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*( *)-[ \n]"
 _ANCHOR = r"&(?<![^\s\[{,]&)([\w-]+)"
 _ALIAS = r"\*(?<![^\s\[{,]\*)([\w-]+)"
 
@@ -23,7 +23,7 @@ def split_yaml(blocks: Iterator[str], file: str, line: int, split_lists: bool) -
         start = Fragment(file, _gather(parts, LONG_DOCUMENT).removeprefix("\ufeff"), first_line)
         if len(start.text) < LONG_DOCUMENT:
             yield start
-        elif split_lists and (items_key := re.search(_ITEMS_KEY, start.text)):
+        elif split_lists and (items_key := re.search(ITEMS_KEY, start.text)):
             yield from _split_list(start, items_key, parts)
         else:
             yield _whole(start, parts)

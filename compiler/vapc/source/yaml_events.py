@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -70,6 +71,12 @@ def is_merge_key(event: Event) -> bool:
     return type(event) is ScalarEvent and event.value == "<<" and (event.implicit[0] or event.tag == _MERGE_TAG)
 
 
+@lru_cache(maxsize=1024)
+def _is_text_key(text: str) -> bool:
+    """Whether the key stands for itself, with quotes or without."""
+    return text.isidentifier() and resolve_plain(text) == text
+
+
 class _Builder:
     def __init__(self, fragment: Fragment) -> None:
         self._fragment = fragment
@@ -103,9 +110,10 @@ class _Builder:
         self._values_left -= 1
         if self._values_left < 0:
             raise limits.too_many_values(Position(self._fragment.file, self._fragment.line))
-        value = self._node(event, depth)
         try:
-            return json_value(value)
+            if type(event) is ScalarEvent and not (event.style or event.tag or event.anchor or "?" in event.value):
+                return json_value(resolve_plain(event.value))
+            return json_value(self._node(event, depth))
         except ScalarError as error:
             raise self._error("invalid-value", str(error), event, _QUOTE_HINT) from None
 
@@ -162,17 +170,23 @@ class _Builder:
     def _mapping(self, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         while type(event := self._next()) not in _ENDS:
-            if is_merge_key(event):
+            if type(event) is ScalarEvent and _is_text_key(event.value) and not (event.tag or event.anchor):
+                key = event.value
+            elif is_merge_key(event):
                 self._merge(mapping, self._next(), depth)
                 continue
-            try:
-                key = json_key(self._node(event, depth))
-            except ScalarError as error:
-                raise self._error("invalid-key", str(error), event, _QUOTE_HINT) from None
+            else:
+                key = self._key(event, depth)
             if key in mapping:
                 self.replaced_a_key = True
             mapping[key] = self._value(self._next(), depth)
         return mapping
+
+    def _key(self, event: Event, depth: int) -> str:
+        try:
+            return json_key(self._node(event, depth))
+        except ScalarError as error:
+            raise self._error("invalid-key", str(error), event, _QUOTE_HINT) from None
 
     def _merge(self, mapping: dict[str, Any], event: Event, depth: int) -> None:
         """Unlike in the YAML standard, merged keys replace those written before the `<<`."""
