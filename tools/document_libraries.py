@@ -7,6 +7,7 @@ from pathlib import Path
 
 from vapc.cel.library import Library, Overload
 from vapc.cel.types import Type
+from vapc.releases import LATEST, OLDEST
 
 PAGE = "docs/cel-libraries.md"
 DOCUMENTED = ("strings", "lists", "sets", "regex", "quantity", "url", "ip", "cidr", "semver", "format", "authorizer")
@@ -17,8 +18,8 @@ _INTRODUCTION = """\
 
 The functions that Kubernetes adds to CEL. Both engines have all of them, with the API server's error texts and costs.
 
-*Since* is the first supported release that accepts a function in a new policy; for an earlier `--kubernetes` it is a
-compile error. *Cost* counts towards the limit of 1,000,000 for an expression. A cost *by size* is about 1 for every ten
+*Releases* are the supported ones that accept a function in a new policy; for another `--kubernetes` it is a compile
+error. *Cost* counts towards the limit of 1,000,000 for an expression. A cost *by size* is about 1 for every ten
 characters of a string or 1 for every item of a list; for sets and regular expressions the sizes of the two arguments
 are multiplied. Releases before 1.32 charge 1 for most of these functions.
 
@@ -39,9 +40,8 @@ The server does these things, so vapc does too.
 | `cpu.optMap(s, quantity(s)).value()` | An error, as for a URL, an address, a range or a version. | Use the value inside `optMap`. |
 | `quantity(object.spec.size)` on a number | An error. | `quantity(string(object.spec.size))` |
 | `cidr(range).containsIP(text)` on a text that is no address | The error `no such overload`. | Test `isIP(text)` first. |
-
-The spellings `\\p{greek}`, `\\p{Letter}` and `\\p{ASCII}` in a pattern need a server built with Go 1.25. vapc accepts them
-for every release; `\\p{Greek}`, `\\p{L}` and `[[:ascii:]]` work on every server.
+| `\\p{greek}`, `\\p{Letter}` or `\\p{ASCII}` in a pattern | Refused before 1.34, and by any server built with a Go older than 1.25. | `\\p{Greek}`, `\\p{L}`, `[[:ascii:]]` |
+| `template.format([...])`, where `template` is not a literal | 1.31 cannot compile it. | `+` |
 """  # noqa: E501
 
 
@@ -52,13 +52,18 @@ def page() -> str:
 def _section(name: str) -> str:
     module = importlib.import_module(f"vapc.cel.libraries.{name}")
     library: Library = module.library
-    alike: dict[tuple[str, str, str], list[str]] = {}
+    alike: dict[tuple[str, str], list[Overload]] = {}
     for overload in library.overloads:
         cost = f"{overload.cost:,}" if isinstance(overload.cost, int) and not overload.result_cost else "by size"
-        details = (str(overload.implementation.__doc__), str(overload.since), cost)
-        alike.setdefault(details, []).append(_signature(overload))
-    rows = "".join(f"| {'<br>'.join(forms)} | {' | '.join(details)} |\n" for details, forms in alike.items())
-    return f"\n## {name}\n\n{module.__doc__}\n\n| Function | Result | Since | Cost |\n|---|---|---|---|\n{rows}"
+        alike.setdefault((str(overload.implementation.__doc__), cost), []).append(overload)
+    rows = "".join(_row(overloads, *details) for details, overloads in alike.items())
+    return f"\n## {name}\n\n{module.__doc__}\n\n| Function | Result | Releases | Cost |\n|---|---|---|---|\n{rows}"
+
+
+def _row(overloads: list[Overload], description: str, cost: str) -> str:
+    first, last = min(each.since for each in overloads), max(each.until for each in overloads)
+    releases = f"up to {last}" if last < LATEST else "all" if first == OLDEST else f"from {first}"
+    return f"| {'<br>'.join(dict.fromkeys(map(_signature, overloads)))} | {description} | {releases} | {cost} |\n"
 
 
 def _signature(overload: Overload) -> str:

@@ -54,7 +54,7 @@ _PATTERN_PARTS = _split(r"""
     a b é . ^ $ | * + ? *? {2} {1,} {,2} {2,1} {1001} {99999999999} {01} ( ) (a|ab) (?:b*) (?i) (?s) (?m) (?U) (?-i)
     (?P<n>a) (?<n>.) (?<=a) (?=a) (?P<é>a) [ ] [a-z] [^a] [^\n] []a] [[:alpha:]] [[:^digit:]] [[:no:]] [z-a] [\d-z]
     [a-\pL] \d \w \W \s \b \B \A \z \Z \C \pL \PL \p{Lu} \p{Greek} \p{han} \p{^Letter} [\p{ASCII}x] \p{No_Such}
-    \Q.\E \Q \x41 \x{e9} \101 \1 \. \ -""")
+    \p{Old_Italic} \Q.\E \Q \x41 \x{e9} \101 \1 \. \ -""")
 _CLAUSES = _split("%s %s %s %d %f %.2f %.0f %e %.14e %b %o %x %X %% %.3s %v % %. é")
 
 

@@ -24,14 +24,35 @@ FIRST_RELEASES = {
     "format.named('uuid').hasValue()": ("1.31", "1.32"),
     "true || authorizer.group('').resource('pods').fieldSelector('a=b').check('list').allowed()": ("1.31", "1.32"),
     "isSemver('1.2.3')": ("1.33", "1.34"),
+    r"'a'.matches(r'\p{latin}')": ("1.33", "1.34"),
+    "('%d' + '').format([1]) == '1'": ("1.31", "1.32"),
 }
 
 
 @pytest.mark.parametrize(("source", "releases"), FIRST_RELEASES.items())
 def test_is_refused_before_its_first_release(source, releases):
-    with pytest.raises(cel.CompileError, match="undeclared reference"):
+    with pytest.raises(cel.CompileError):
         cel.evaluate(source, kubernetes=releases[0])
     assert cel.evaluate(source, kubernetes=releases[1]) is True
+
+
+def test_the_oldest_release_does_not_check_a_format():
+    assert cel.evaluate("'%d'.format([1, 2])", kubernetes="1.30") == "1"
+
+
+ONCE_AN_ERROR = {
+    "''.indexOf('a')": ("1.31", "1.32"),
+    "'a'.indexOf('a', 1)": ("1.31", "1.32"),
+    "'a'.lastIndexOf('a', 1)": ("1.31", "1.32"),
+    "''.lastIndexOf('a')": ("1.33", "1.34"),
+}
+
+
+@pytest.mark.parametrize(("source", "releases"), ONCE_AN_ERROR.items())
+def test_a_search_past_the_end_fails_on_older_releases(source, releases):
+    with pytest.raises(cel.EvalError, match="index out of range"):
+        cel.evaluate(source, kubernetes=releases[0])
+    assert cel.evaluate(source, kubernetes=releases[1]) == -1
 
 
 DOUBLED = "[text]" + ".map(x, [x, x])" * 60
@@ -40,6 +61,7 @@ RUNAWAYS = {
     "join": "items.join(text)",
     "format": f"'%s'.format({DOUBLED})",
     "a sum of quantities": "quantity('1e999999999').add(1)",
+    "a chain of sums": "quantity('1e5900').add(quantity('1e3900')).add(quantity('1e1900')).add(1)",
     "sets": "sets.intersects(items, items)",
     "a search": f"{DOUBLED}.indexOf({DOUBLED}[0])",
 }
@@ -49,6 +71,11 @@ RUNAWAYS = {
 def test_does_not_run_away(source):
     with pytest.raises(cel.EvalError, match="operation cancelled"):
         cel.evaluate(source, {"text": "x" * 100_000, "items": ["x"] * 10_000})
+
+
+def test_shows_a_quantity_in_its_own_units():
+    shown = cel.evaluate("[quantity('1.5Gi'), quantity('0.5').add(1), quantity('1000E')]")
+    assert shown == ["1536Mi", "1500m", "1e21"]
 
 
 @pytest.mark.parametrize("function", ["isQuantity", "isSemver", "isIP", "isCIDR", "isURL"])

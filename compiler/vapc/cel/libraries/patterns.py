@@ -25,7 +25,7 @@ _OUTSIDE_CLASS = (
     rf"\\Q.*?(?:\\E|\Z)|(?P<byte>\\C)|{_ESCAPE}|(?P<open>\[\^?\]?)|(?P<capture>\(\?P?<(?=.)[^>]*>?)"
     r"|\(\?\\|(?P<count>\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})"
 )
-_INSIDE_CLASS = rf"\[:.*?:\]|{_ESCAPE}|(?P<close>\])"
+_INSIDE_CLASS = rf"\[:\^?[a-z]*:\]|{_ESCAPE}|(?P<close>\])"
 _MAY_DIFFER = ("\\p", "\\P", "\\C", "<", "{")
 _GO_WORDING = {
     "missing )": "missing closing )",
@@ -50,8 +50,8 @@ class Pattern:
 
     __slots__ = ("_search",)
 
-    def __init__(self, text: str) -> None:
-        self._search = _compile(text).search
+    def __init__(self, text: str, loose_names: bool) -> None:
+        self._search = _compile(text, loose_names).search
 
     def is_found_in(self, text: str) -> bool:
         return _remembered(self, text) if len(text) < 256 else _is_found(self, text)
@@ -76,11 +76,11 @@ def _is_found(pattern: Pattern, text: str) -> bool:
 _remembered = lru_cache(maxsize=4096)(_is_found)
 
 
-def _compile(text: str) -> Any:
+def _compile(text: str, loose_names: bool) -> Any:
     pieces: list[str] = []
     late_fault = None
     try:
-        pieces.extend(_rewritten(text) if any(mark in text for mark in _MAY_DIFFER) else [text])
+        pieces.extend(_rewritten(text, loose_names) if any(mark in text for mark in _MAY_DIFFER) else [text])
     except PatternError as error:
         late_fault = error
     try:
@@ -96,7 +96,7 @@ def _compile(text: str) -> Any:
     return compiled
 
 
-def _rewritten(text: str) -> Iterator[str]:
+def _rewritten(text: str, loose_names: bool) -> Iterator[str]:
     """The pattern in RE2's dialect, up to the first fault that RE2 would miss or word differently."""
     position, class_start = 0, None
     while token := re.compile(_OUTSIDE_CLASS if class_start is None else _INSIDE_CLASS, re.DOTALL).search(
@@ -109,7 +109,7 @@ def _rewritten(text: str) -> Iterator[str]:
                 class_start = token.start()
             case "close":
                 class_start = None
-            case "property":
+            case "property" if loose_names:
                 written = _property(written, in_class=class_start is not None)
             case "byte":
                 raise PatternError("invalid escape sequence", written)

@@ -7,7 +7,7 @@ import math
 from vapc.cel.errors import EvalError, no_such_overload, too_large
 from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
-from vapc.cel.quantities import Amount, format_quantity, parse_quantity
+from vapc.cel.quantities import Amount, canonical_quantity, format_quantity, parse_quantity
 from vapc.cel.types import BOOL, DOUBLE, INT, STRING, ObjectType
 from vapc.cel.values import INT_MAX, INT_MIN, Value
 
@@ -16,17 +16,21 @@ library = Library("quantity")
 QUANTITY = ObjectType("kubernetes.Quantity")
 
 # `1e999999999` plus 1 has a billion digits, which the server would set out to compute.
-_WIDEST_SUM = 2000
+_WIDEST_SUM = 4000
 
 
 class Quantity(Parsed):
     """The one value that the server changes in place, so a policy can see it change; see `compare_to` and `_add`."""
 
-    __slots__ = ("cell", "suffix")
+    __slots__ = ("cell", "text")
     cel_type, go_type, wrapped_type = QUANTITY, "cel.Quantity", "*resource.Quantity"
 
-    def __init__(self, cell: list[Amount], suffix: str) -> None:
-        self.cell, self.suffix = cell, suffix
+    def __init__(self, cell: list[Amount], text: str) -> None:
+        self.cell, self.text = cell, text
+
+    @property
+    def suffix(self) -> str:
+        return self.text.lstrip("+-.0123456789")
 
     @property
     def amount(self) -> Amount:
@@ -38,7 +42,12 @@ class Quantity(Parsed):
         return self.amount.compare(other.amount) == 0
 
     def __str__(self) -> str:
-        return format_quantity(self.amount, self.suffix)
+        return canonical_quantity(self.text)
+
+    def plain(self) -> Value:
+        # The server's own text is wrong for what has outgrown the suffixes.
+        is_huge = Amount(abs(self.amount.digits), self.amount.exponent).compare(Amount(1, 21)) >= 0
+        return format_quantity(self.amount, "e0" if is_huge else self.suffix)
 
 
 class Sum(Quantity):
@@ -47,12 +56,15 @@ class Sum(Quantity):
     __slots__ = ()
     go_type = "*cel.Quantity"
 
+    def __str__(self) -> str:
+        return format_quantity(self.amount, self.suffix)
+
 
 @library.function("quantity", [STRING], QUANTITY, cost=traversal_cost)
 def to_quantity(text: str) -> Quantity:
     """The quantity that a string stands for, or an error."""
     try:
-        return Quantity([parse_quantity(text)], text.lstrip("+-.0123456789"))
+        return Quantity([parse_quantity(text)], text)
     except ValueError as error:
         raise EvalError(str(error)) from None
 
@@ -145,9 +157,9 @@ def _add(quantity: Quantity, other: Quantity | int, direction: int) -> Quantity:
         exponent, first, second = _aligned(left, right)
         total = Amount(first + direction * second, exponent, wide=True)
     if not left.wide:
-        return Sum([total], quantity.suffix)
+        return Sum([total], quantity.text)
     quantity.cell[0] = total  # The server's copy of a wide quantity shares its number, so both change.
-    return Sum(quantity.cell, quantity.suffix)
+    return Sum(quantity.cell, quantity.text)
 
 
 def _narrow_sum(left: Amount, right: Amount, direction: int) -> Amount | None:
@@ -164,9 +176,9 @@ def _narrow_sum(left: Amount, right: Amount, direction: int) -> Amount | None:
 
 def _aligned(left: Amount, right: Amount) -> tuple[int, int, int]:
     """The smaller exponent, and the digits of each at that exponent."""
-    if abs(left.exponent - right.exponent) > _WIDEST_SUM:
-        raise too_large()
     exponent = min(left.exponent, right.exponent)
+    if any(each.digits.bit_length() // 3 + each.exponent - exponent > _WIDEST_SUM for each in (left, right)):
+        raise too_large()
     return exponent, left.digits * 10 ** (left.exponent - exponent), right.digits * 10 ** (right.exponent - exponent)
 
 

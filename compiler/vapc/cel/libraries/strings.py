@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from vapc.cel.display import ESCAPES, go_text
 from vapc.cel.errors import EvalError, Problem, too_large
 from vapc.cel.libraries.go_strings import SPACE, as_runes, from_bytes, to_bytes
 from vapc.cel.libraries.lists import walking_cost
-from vapc.cel.library import Library, traversal_cost
-from vapc.cel.syntax import Call, Node
+from vapc.cel.library import Function, Library, traversal_cost
+from vapc.cel.syntax import Call, Literal, Node
 from vapc.cel.types import DYN, INT, STRING, ListOf, Type
 from vapc.cel.values import MAX_ITEMS, Value
 
@@ -31,8 +32,16 @@ def char_at(text: str, index: int) -> str:
     return as_runes(text[index : index + 1])
 
 
-@library.function("indexOf", [STRING, STRING, INT], INT, member=True, cost=walking_cost)
-@library.function("indexOf", [STRING, STRING], INT, member=True, cost=walking_cost)
+def _search(
+    name: str, *parameters: Type, since: str | None = None, until: str | None = None
+) -> Callable[[Function], Function]:
+    return library.function(
+        name, [STRING, STRING, *parameters], INT, member=True, since=since, until=until, cost=walking_cost
+    )
+
+
+@_search("indexOf", INT, since="1.32")
+@_search("indexOf", since="1.32")
 def index_of(text: str, part: str, start: int = 0) -> int:
     """The first position of a substring, from a position on if one is given, or -1."""
     if not part:
@@ -41,16 +50,42 @@ def index_of(text: str, part: str, start: int = 0) -> int:
     return text.find(part, start)
 
 
-@library.function("lastIndexOf", [STRING, STRING, INT], INT, member=True, cost=walking_cost)
-@library.function("lastIndexOf", [STRING, STRING], INT, member=True, cost=walking_cost)
-def last_index_of(text: str, part: str, latest: int | None = None) -> int:
-    """The last position of a substring, or -1. A position limits the search, and gives -1 if it is past the end."""
-    if latest is None:
-        return text.rfind(part)
+@_search("indexOf", INT, until="1.31")
+@_search("indexOf", until="1.31")
+def strict_index_of(text: str, part: str, start: int = 0) -> int:
+    """The same, but a search of an empty string, or from past the end, is an error."""
+    if part:
+        _check_position(start, len(text) - 1)
+    return index_of(text, part, start)
+
+
+@_search("lastIndexOf", since="1.34")
+def last_index_of(text: str, part: str) -> int:
+    """The last position of a substring, or -1."""
+    return text.rfind(part)
+
+
+@_search("lastIndexOf", until="1.33")
+def strict_last_index_of(text: str, part: str) -> int:
+    """The same, but a search of an empty string is an error."""
+    return last_index_up_to(text, part, len(text) - 1) if part else len(text)
+
+
+@_search("lastIndexOf", INT, since="1.32")
+def last_index_up_to(text: str, part: str, latest: int) -> int:
+    """The last position of a substring at or before a position, or -1, as it is for a position past the end."""
     if not part:
         return latest
     _check_position(latest, latest)
     return text.rfind(part, 0, latest + len(part)) if latest < len(text) else -1
+
+
+@_search("lastIndexOf", INT, until="1.31")
+def strict_last_index_up_to(text: str, part: str, latest: int) -> int:
+    """The same, but a position past the end is an error."""
+    if part:
+        _check_position(latest, len(text) - 1)
+    return last_index_up_to(text, part, latest)
 
 
 @library.function("substring", [STRING, INT, INT], STRING, member=True, cost=_one_pass)
@@ -135,7 +170,19 @@ def _check_format(call: Call, types: Mapping[Node, Type]) -> Iterable[Problem]:
     return format_problems(call, types)
 
 
-@library.function("format", [STRING, ListOf(DYN)], STRING, member=True, cost=_one_pass, validate=_check_format)
+def _check_early_format(call: Call, types: Mapping[Node, Type]) -> Iterable[Problem]:
+    if isinstance(call.target, Literal):
+        return _check_format(call, types)
+    # The server's compiler panics, and the request gets no reply.
+    return [call.problem("Kubernetes 1.31 takes format() only on a literal string", "join the parts with +")]
+
+
+_formatting = partial(library.function, "format", [STRING, ListOf(DYN)], STRING, member=True, cost=_one_pass)
+
+
+@_formatting(since="1.32", validate=_check_format)
+@_formatting(since="1.31", until="1.31", validate=_check_early_format)
+@_formatting(until="1.30")
 def format_string(template: str, arguments: list[Value]) -> str:
     """With `%s`, `%d`, `%f`, `%.2f`, `%e`, `%b`, `%o`, `%x` and `%X` filled from the list. `%f` groups thousands."""
     from vapc.cel.libraries.string_format import format_pieces
