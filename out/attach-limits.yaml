@@ -30,8 +30,7 @@ spec:
   - name: isCreator
     expression: |-
       'system:nodes' in request.userInfo.?groups.orValue([]) &&
-      request.userInfo.username ==
-        'system:node:' + (has(request.name) ? request.name : oldObject.metadata.name)
+      request.userInfo.username == 'system:node:' + (object != null ? object : oldObject).metadata.name
   - name: drivers
     expression: 'object.spec.drivers != null ? object.spec.drivers : []'
   - name: oldDrivers

@@ -59,20 +59,18 @@ class PolicyBuilder:
         *,
         in_every_namespace: bool = False,
         skip_exempt: bool = True,
-        exact: bool = False,
         object_selector: LabelSelector | None = None,
     ) -> None:
         """The policy is named `<spec>-<suffix>`, or as the spec if `suffix` is empty.
 
         `in_every_namespace` ignores the spec's `namespaces`. A policy on Namespaces needs it, because the server
         tests a Namespace's own labels against the selector. Without `skip_exempt`, the template sees exempt requests.
-        With `exact`, requests for other versions than those of the rules are not matched.
         """
         self.name = f"{context.name}-{suffix}" if suffix else context.name
         self._context = context
         self._fields = context.model.spec
         self._match = {
-            "matchPolicy": "Exact" if exact else "Equivalent",
+            "matchPolicy": "Equivalent",
             "namespaceSelector": {} if in_every_namespace else namespace_selector(self._fields.namespaces),
             "objectSelector": _selector(object_selector),
             "resourceRules": list(resource_rules),
