@@ -3,7 +3,8 @@
     python benchmarks/cel.py
 
 It prints the CPU time of one evaluation, the least of several interleaved rounds, and fails if the native engine is
-not 200 times as fast as cel-python. Compiling the expression and converting the pod are not timed for either.
+not 200 times as fast as cel-python. Compiling the expression and converting the pod are not timed for either;
+`vapc.cel.evaluate` also looks up the program and inspects the whole pod on each call.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from typing import Any
 
 import celpy
 
+from vapc import cel
 from vapc.cel.engine import Environment, Meter, load_engine
 from vapc.cel.types import BOOL, DYN
 from vapc.releases import LATEST
@@ -62,6 +64,7 @@ def main() -> int:
     contenders = {
         "stock cel-python": (stock_cel_python(), 100),
         "native, counting cost": (native(), 50_000),
+        "vapc.cel.evaluate": (lambda: cel.evaluate(EXPRESSION, {"object": POD}), 20_000),
         "hand-written Python": (by_hand, 100_000),
     }
     seconds = dict.fromkeys(contenders, float("inf"))

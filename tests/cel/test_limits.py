@@ -41,6 +41,12 @@ def test_a_long_flat_expression_works(source, value):
     assert cel.evaluate(source, {"x": 1}) == value
 
 
+def test_only_the_first_hundred_problems_are_listed():
+    with pytest.raises(cel.CompileError) as refusal:
+        cel.evaluate(f"[{'x,' * 20_000}]")
+    assert len(refusal.value.problems) == 100
+
+
 def test_the_cost_limit_is_exact():
     variables = {"items": [0] * 333_332, "yes": True}
     assert cel.evaluate("items.all(x, true) && yes && yes", variables) is True
@@ -52,6 +58,8 @@ RUNAWAYS = {
     "|| does not absorb the limit": ("l.all(a, l.all(b, l.all(c, true))) || true", TOO_COSTLY),
     "a call is priced before it is made": ("sets.intersects(l, l.map(x, -1))", TOO_COSTLY),
     "a string that doubles": ("[dyn('ab')]" + ".map(s, s + s)" * 60, TOO_LARGE),
+    "a list that deepens": ("[1]" + f".map(x, dyn({'[' * 100}x{']' * 100}))" * 11, TOO_LARGE),
+    "a long number": (f"double('{'1' * 90_000}x') > 0.0", "type conversion error"),
     "a type that doubles": ("[1]" + ".map(x, {x: x})" * 60, "too large to check"),
 }
 
@@ -64,8 +72,7 @@ def test_nothing_runs_away(source, message):
 
 @pytest.mark.parametrize("source", ["{0}", "{0} == {0}"], ids=["written out", "compared"])
 def test_a_list_that_doubles_is_not_walked_to_its_end(source, monkeypatch):
-    for module in ("values", "plain"):
-        monkeypatch.setattr(f"vapc.cel.{module}.MAX_ITEMS", 10_000)
+    monkeypatch.setattr("vapc.cel.values.MAX_ITEMS", 10_000)
     with pytest.raises(cel.EvalError, match=TOO_LARGE):
         cel.evaluate(source.format("[1]" + ".map(x, [x, x])" * 60))
 

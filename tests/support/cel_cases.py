@@ -59,6 +59,10 @@ FAILING = {
     "a key is inserted once": ("[1, 1].transformMapEntry(i, v, {v: i}) == {}", "insert failed: key 1 already exists"),
     "a zone must exist": ("timestamp(0).getHours('Mars/Olympus') == 0", "unknown time zone Mars/Olympus"),
     "the years end": ("timestamp(253402300799) + duration('1s') > timestamp(0)", "timestamp overflow"),
+    "an optional can hold an error": (
+        "optional.of('1').optMap(x, quantity(x)) == optional.none().or(optional.of(quantity('1')))",
+        "unsupported conversion to ref.Val: (*resource.Quantity)1",
+    ),
     "a quantity does not survive optMap": (
         "optional.of('1').optMap(x, quantity(x)).value().isInteger()",
         "unsupported conversion to ref.Val: (*resource.Quantity)1",

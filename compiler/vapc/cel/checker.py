@@ -22,7 +22,7 @@ class Checked:
         self.source = source
         self.environment = environment
         self.root = parse(source, environment.release)
-        inference = Inference(environment)
+        inference = Inference(source, environment)
         inference.infer(self.root, {})
         resolve = inference.unifier.resolve
         # The `sets` of `sets.contains(a, b)`, and the parts of a dotted name, have no type.
@@ -43,7 +43,7 @@ class Checked:
 
 
 def check(source: str, environment: Environment, *, strict: bool = True) -> Checked:
-    """Raises CompileError. If not `strict`, it does so only for bad syntax, and leaves the rest in `problems`."""
+    """Raises CompileError; if not `strict`, only for bad syntax or a limit, leaving the rest in `problems`."""
     with room_to_recurse():
         checked = Checked(source, environment)
         if not checked.problems:

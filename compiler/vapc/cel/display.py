@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from math import isfinite, isnan
 
 from vapc.cel.types import Type
-from vapc.cel.values import NONE, Duration, LazyMap, Opaque, Optional, Timestamp, UInt, Value
+from vapc.cel.values import NONE, Duration, KeyedMap, LazyMap, Opaque, Optional, Timestamp, UInt, Value, require_bounded
 
 _GO_TYPES = {
     type(None): "types.Null",
@@ -56,6 +56,12 @@ def go_type(value: Value) -> str:
 
 def go_text(value: Value) -> str:
     """Go's `%v`."""
+    if isinstance(value, list | dict | KeyedMap | Optional):
+        require_bounded(value)
+    return _go_text(value)
+
+
+def _go_text(value: Value) -> str:
     match value:
         case None:
             return "0"
@@ -68,11 +74,11 @@ def go_text(value: Value) -> str:
         case LazyMap():
             return "{...}"
         case list():
-            return f"[{', '.join([go_text(item) for item in value])}]"
+            return f"[{', '.join([_go_text(item) for item in value])}]"
         case Mapping():
-            return "{" + ", ".join([f"{go_text(key)}: {go_text(item)}" for key, item in value.items()]) + "}"
+            return "{" + ", ".join([f"{_go_text(key)}: {_go_text(item)}" for key, item in value.items()]) + "}"
         case Optional():
-            return "optional.none()" if value is NONE else f"optional({go_text(value.value)})"
+            return "optional.none()" if value is NONE else f"optional({_go_text(value.value)})"
         case Duration() | Timestamp():
             from vapc.cel.times import go_duration, go_time
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from vapc.cel.errors import CompileError, Problem
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Activation = Mapping[str, Value]
 
 EXPRESSION_COST_LIMIT = 1_000_000
+_PROGRAMS_KEPT = 4096
 _ENGINES = {"native": "vapc.cel.native", "cel-python": "vapc.cel.celpython"}
 
 
@@ -73,16 +74,13 @@ class Engine:
     """Every engine refuses the same expressions; `program_type` says how the others run."""
 
     def __init__(self, program_type: type[Program]) -> None:
-        self._program_type = program_type
-        self._programs: dict[tuple[str, Environment], Program] = {}
+        from vapc.cel.checker import check
+
+        self._build = lru_cache(_PROGRAMS_KEPT)(lambda source, environment: program_type(check(source, environment)))
 
     def compile(self, source: str, environment: Environment, result_types: Sequence[Type] = ()) -> Program:
         """Raises CompileError. If `result_types` are given, the expression must have one of them; `dyn` is none."""
-        from vapc.cel.checker import check
-
-        program = self._programs.get((source, environment))
-        if program is None:
-            program = self._programs[source, environment] = self._program_type(check(source, environment))
+        program: Program = self._build(source, environment)
         if result_types and program.result_type not in result_types:
             raise _wrong_result(program, result_types)
         return program

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
+
+MAX_PROBLEMS = 100  # As many as the server lists.
 
 
 class Problem(NamedTuple):
@@ -29,7 +32,7 @@ class CompileError(Exception):
     @classmethod
     def at(cls, source: str, problems: Iterable[Problem]) -> CompileError:
         """The error for `problems`, listed as the server lists them."""
-        ordered = sorted(problems, key=lambda problem: problem.offset)
+        ordered = sorted(islice(problems, MAX_PROBLEMS), key=lambda problem: problem.offset)
         lines = ("ERROR: <input>:{}:{}: {}".format(*each.line_and_column(source), each.message) for each in ordered)
         return cls("compilation failed: " + "\n".join(lines), ordered)
 

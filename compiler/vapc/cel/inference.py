@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from vapc.cel import hints, library, macros
 from vapc.cel.engine import Environment
-from vapc.cel.errors import CompileError, Problem
+from vapc.cel.errors import MAX_PROBLEMS, CompileError, Problem
 from vapc.cel.library import Overload
 from vapc.cel.syntax import (
     Call,
@@ -29,13 +29,14 @@ from vapc.cel.values import type_of
 from vapc.diagnostics import did_you_mean
 
 # Each `.map(x, {x: x})` doubles a type. The server would never finish with one of this size.
-_MAX_TYPE_SIZE = 20_000
+_MAX_TYPE_SIZE = 2_000
 
 Scope = Mapping[str, Type]
 
 
 class Inference:
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, source: str, environment: Environment) -> None:
+        self.source = source
         self.release = environment.release
         self.functions = library.functions(self.release)
         self.globals = {name: declared for name, (declared, _) in library.constants(self.release).items()}
@@ -237,3 +238,5 @@ class Inference:
 
     def report(self, node: Node, message: str, hint: str | None = None) -> None:
         self.problems.append(node.problem(message, hint))
+        if len(self.problems) > MAX_PROBLEMS:
+            raise CompileError.at(self.source, self.problems)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from math import isfinite, isnan
 from typing import Any
@@ -11,16 +11,51 @@ from typing import Any
 from vapc.cel.display import go_text
 from vapc.cel.errors import EvalError, too_large
 from vapc.cel.types import Type
-from vapc.cel.values import INT_MAX, INT_MIN, MAX_ITEMS, Duration, KeyedMap, Opaque, Timestamp, UInt, Value
+from vapc.cel.values import (
+    INT_MAX,
+    INT_MIN,
+    MAX_ITEMS,
+    Duration,
+    KeyedMap,
+    Opaque,
+    Timestamp,
+    UInt,
+    Value,
+    require_bounded,
+)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SCALARS = frozenset({str, bool, float, type(None)})
 _MICROSECOND = timedelta(microseconds=1)
+
+
+def are_json_values(values: Iterable[Any]) -> bool:
+    """Whether they are CEL's values as they stand. That is far quicker to see than to make copies."""
+    pending = [*values]
+    for value in pending:
+        kind = type(value)
+        if kind is str:
+            continue
+        if kind is dict:
+            for key in value:
+                if type(key) is not str:
+                    return False
+            pending += value.values()
+        elif kind is list:
+            pending += value
+        elif kind in _SCALARS or (kind is int and INT_MIN <= value <= INT_MAX):
+            continue
+        else:
+            return False
+        if len(pending) > MAX_ITEMS:
+            raise too_large()
+    return True
 
 
 def from_python(value: Any) -> Value:
     """Raises TypeError for what CEL has no type for."""
     kind = type(value)
-    if value is None or kind is str or kind is bool or kind is float:
+    if kind in _SCALARS:
         return value
     if isinstance(value, int):
         # As the server reads JSON.
@@ -44,7 +79,7 @@ def from_python(value: Any) -> Value:
 
 def to_python(value: Value) -> Any:
     """A copy, so that the caller cannot change a constant of the program."""
-    _require_bounded(value)
+    require_bounded(value)
     return _to_python(value)
 
 
@@ -76,7 +111,7 @@ def _to_key(key: Value) -> Any:
 
 def to_json(value: Value) -> Any:
     """As in protobuf's JSON, bytes are base64, and NaN, the infinities and all keys are strings."""
-    _require_bounded(value)
+    require_bounded(value)
     return _to_json(value)
 
 
@@ -93,16 +128,3 @@ def _to_json(value: Value) -> Any:
         case Opaque():
             return _to_json(value.plain())
     return _to_python(value)
-
-
-def _require_bounded(value: Value) -> None:
-    """Each `.map(x, [x, x])` doubles the size of a value when it is written out, at next to no cost."""
-    pending, count = [value], 0
-    while pending:
-        value = pending.pop()
-        if isinstance(value, list | Mapping):
-            pending += value if isinstance(value, list) else [*value, *value.values()]
-            if (count := count + len(value)) > MAX_ITEMS:
-                raise too_large()
-        elif isinstance(value, Opaque):
-            pending.append(value.plain())

@@ -19,6 +19,7 @@ SECOND = 10**9
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # Of the years 1 and 9999, counted from 1970.
 # Several times what a request of 3 MiB can hold.
 MAX_ITEMS = 10_000_000
+_MAX_DEPTH = 1_000
 
 
 class UInt(int):
@@ -113,6 +114,8 @@ class Optional(Opaque):
             return self is other
         if type(other) is not Optional:
             return False
+        if isinstance(self.value, EvalError):
+            raise self.value
         return self.value.equals(other.value) if isinstance(self.value, Opaque) else equals(self.value, other.value)
 
     def size(self) -> int:
@@ -225,6 +228,24 @@ def size_of(value: Value) -> int:
     return len(value) if isinstance(value, Mapping) else 1
 
 
+def require_bounded(value: Value) -> None:
+    """Raises EvalError for a value that cannot be written out: each `.map(x, [x, x])` doubles one at next to no cost."""
+    level, count = [value], 0
+    for _ in range(_MAX_DEPTH):
+        level, parents = [], level
+        for parent in parents:
+            if isinstance(parent, list | Mapping) and not isinstance(parent, LazyMap):
+                level += parent if isinstance(parent, list) else [*parent, *parent.values()]
+            elif type(parent) is Optional:
+                level.append(parent.value)
+            if count + len(level) > MAX_ITEMS:
+                raise too_large()
+        if not level:
+            return
+        count += len(level)
+    raise too_large()
+
+
 def equals(left: Value, right: Value) -> bool:
     """Whether `left == right` is true in CEL. Unlike Python's `==`, it does not take true for 1."""
     try:
@@ -248,7 +269,7 @@ def strictly_equals(left: Value, right: Value) -> bool:
         return left.equals(right)
     if isinstance(left, Type):
         return isinstance(right, Type) and left.name == right.name
-    return _containers_equal(left, right)
+    return kind in (list, dict, KeyedMap) and _containers_equal(left, right)
 
 
 def _containers_equal(left: Value, right: Value) -> bool:

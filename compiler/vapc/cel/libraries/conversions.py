@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from math import isinf
 
-from vapc.cel.display import go_text
+from vapc.cel.display import format_double, go_text
 from vapc.cel.errors import EvalError, Problem
 from vapc.cel.libraries.go_strings import to_bytes
 from vapc.cel.libraries.operators import in_range
@@ -19,8 +19,8 @@ library = Library("conversions")
 
 _BOOLEANS = dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True)
 _BOOLEANS |= dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), False)
-_DECIMAL = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
-_HEXADECIMAL = r"[-+]?0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)p[-+]?\d+"
+_DECIMAL = r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?"
+_HEXADECIMAL = r"[-+]?0x([\da-f]+(\.[\da-f]*)?|\.[\da-f]+)p[-+]?\d+"
 
 
 def _cannot_convert(source: Type, target: Type) -> EvalError:
@@ -110,10 +110,10 @@ def string_to_uint(text: str) -> UInt:
 library.function("int", [DURATION], INT)(lambda duration: duration.nanoseconds)
 library.function("int", [TIMESTAMP], INT)(lambda timestamp: timestamp.nanoseconds // SECOND)
 
-for _type in (BOOL, DOUBLE, INT, UINT):
-    library.function("string", [_type], STRING)(go_text)
-library.function("string", [DURATION], STRING)(str)
-library.function("string", [TIMESTAMP], STRING)(str)
+library.function("string", [BOOL], STRING)(go_text)
+library.function("string", [DOUBLE], STRING)(format_double)
+for _type in (INT, UINT, DURATION, TIMESTAMP):
+    library.function("string", [_type], STRING)(str)
 
 
 @library.function("string", [BYTES], STRING, cost=traversal_cost, dispatched_cost=1)
