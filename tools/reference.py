@@ -16,23 +16,22 @@ import click
 from vapc.cli.main import COMMANDS, main
 from vapc.json_schema import json_schema
 from vapc.lint.codes import DESCRIPTIONS
+from vapc.spec.common import CommonFields
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
-_DEFINITIONS = json_schema()["definitions"]
+_COMMON = CommonFields.model_json_schema(ref_template="#/definitions/{model}")
+_DEFINITIONS = json_schema()["definitions"] | {"CommonFields": _COMMON}
 
 
 def fields(model: str) -> str:
+    """A kind's table leaves out the common fields, unless it gives one a meaning of its own."""
     definition = _DEFINITIONS[model]
-    # The fields that every spec has are listed once, as CommonFields.
-    common = _common_fields()
-    listed = {name: field for name, field in definition["properties"].items() if common.get(name) != field}
+    listed = definition["properties"]
+    if model.endswith("Fields") and definition is not _COMMON:
+        common = [field["description"] for field in _COMMON["properties"].values()]
+        listed = {name: field for name, field in listed.items() if field.get("description") not in common}
     return _field_table(listed, definition.get("required", ()))
-
-
-def _common_fields() -> dict[str, Any]:
-    first, *others = (each["properties"] for name, each in _DEFINITIONS.items() if name.endswith("Fields"))
-    return {name: field for name, field in first.items() if all(other.get(name) == field for other in others)}
 
 
 def _field_table(properties: dict[str, Any], required: Iterable[str]) -> str:
@@ -59,14 +58,8 @@ def _type_of(field: dict[str, Any]) -> str:
     if "enum" in field or "const" in field:
         return ", ".join(f"`{value}`" for value in field.get("enum") or [field["const"]])
     if field.get("type") == "array":
-        items = field.get("items", {})
-        return (
-            "list"
-            if not items
-            else "list of those"
-            if "enum" in items and "default" not in field
-            else f"list of {_type_of(items)}"
-        )
+        items = field.get("items")
+        return f"list of {_type_of(items)}" if items else "list"
     return {"object": "map"}.get(field.get("type", ""), field.get("type", "any"))
 
 

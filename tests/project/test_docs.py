@@ -30,7 +30,7 @@ def blocks(page):
 def check_yaml(text, folder):
     if named := re.match(r"# (\S+\.yaml)\n", text):
         (folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
-        (folder / named[1]).write_text(text[named.end() :])
+        (folder / named[1]).write_text(text)
     for document in parse_documents(text, "example"):
         if isinstance(document.value, dict) and document.value.get("apiVersion") == "vapc/v1":
             validate(document, Suite) if document.value["kind"] == "TestSuite" else read_spec(document)
