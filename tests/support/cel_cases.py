@@ -5,6 +5,7 @@ TRUE = {
     "true is not 1": "dyn(true) != 1 && !(dyn(1) in [true]) && [dyn(true)] != [1]",
     "numbers compare across types": "object.spec.i == 3.0 && 1u < 2 && dyn(3u) in [3]",
     "an int is rounded to meet a double": "dyn(9007199254740993) == 9007199254740992.0",
+    "in looks inside maps": "{'a': 1} in [{'a': dyn(1.0)}] && !({'a': 1} in [{'a': dyn(true)}])",
     "a double divides by zero": "1.0 / 0.0 > 1e308 && 0.0 / 0.0 != 0.0 / 0.0",
     "keys of different types stay apart": "{dyn(1): 1, dyn(1u): 2, dyn(true): 3, dyn(1.0): 4}.size() == 4",
     "an int key is found by any equal number": "{1: 'a'}[dyn(1.0)] == 'a' && {1: 'a'}[dyn(1u)] == 'a'",

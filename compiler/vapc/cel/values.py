@@ -216,6 +216,8 @@ def unwrapped(value: Value) -> Value:
     """See `Opaque.unwrapped`."""
     if isinstance(value, Opaque):
         return value.unwrapped()
+    if isinstance(value, EvalError):
+        raise EvalError(f"unsupported conversion to ref.Val: (*errors.errorString){value}")
     return value.name if isinstance(value, Type) else value
 
 
@@ -229,7 +231,7 @@ def size_of(value: Value) -> int:
 
 
 def require_bounded(value: Value) -> None:
-    """Raises EvalError for a value that cannot be written out: each `.map(x, [x, x])` doubles one at next to no cost."""
+    """Raises EvalError for a value too large to write out: each `.map(x, [x, x])` doubles one at little cost."""
     level, count = [value], 0
     for _ in range(_MAX_DEPTH):
         level, parents = [], level

@@ -116,10 +116,23 @@ def is_in(value: Value, container: Value) -> bool:
     if type(container) is list:
         if type(value) is str or (type(value) is int and 1 < abs(value) < 2**53):
             return value in container  # For these, Python's equality is CEL's.
+        if _is_small_and_plain(value):
+            return any(equals(value, item) for item in container if value == item)
         return any(equals(value, item) for item in container)
     if type(container) in (dict, KeyedMap):
         return contains_key(container, value)
     raise no_such_overload()
+
+
+def _is_small_and_plain(value: Value) -> bool:
+    """Whether all that equals it in CEL does so in Python too, which rules the rest out far sooner."""
+    parts = [value]
+    for part in parts:
+        if type(part) in (dict, list) and len(parts) + len(part) < 200:
+            parts += part.values() if type(part) is dict else part
+        elif not (part is None or type(part) in (str, bool) or (type(part) is int and abs(part) < 2**53)):
+            return False
+    return True
 
 
 def compare(left: Value, right: Value, name: str = "") -> int:
