@@ -102,7 +102,7 @@ spec:
       '; each container.resources.limits.memory must be at most 4Gi'
   - expression: |-
       !has(object.spec.hostNetwork) ||
-      !object.spec.hostNetwork ||
+      object.spec.hostNetwork != true ||
       (oldObject != null && oldObject.spec.?hostNetwork == object.spec.?hostNetwork)
     message: pod.spec.hostNetwork must not be true
     reason: Invalid
@@ -277,7 +277,7 @@ spec:
       '; each container.resources.limits.memory must be at most 4Gi'
   - expression: |-
       !has(variables.pod.spec.hostNetwork) ||
-      !variables.pod.spec.hostNetwork ||
+      variables.pod.spec.hostNetwork != true ||
       (oldObject != null && variables.oldPod.spec.?hostNetwork == variables.pod.spec.?hostNetwork)
     message: pod.spec.hostNetwork must not be true
     reason: Invalid

@@ -29,32 +29,32 @@ spec:
       - UPDATE
       scope: '*'
   variables:
-  - name: containers2
+  - name: containers
     expression: object.spec.template.spec.containers
-  - name: oldContainers2
+  - name: oldContainers
     expression: oldObject.spec.template.spec.containers
   - name: specContainersAddedOrRemoved
     expression: |-
-      variables.containers2.map(container,
-        !(container in variables.oldContainers2) &&
+      variables.containers.map(container,
+        !(container in variables.oldContainers) &&
         !(
-          variables.oldContainers2.exists_one(oldContainer, oldContainer.name == container.name) &&
-          variables.containers2.exists_one(oldContainer, oldContainer.name == container.name)),
+          variables.oldContainers.exists_one(oldContainer, oldContainer.name == container.name) &&
+          variables.containers.exists_one(oldContainer, oldContainer.name == container.name)),
         'spec.template.spec.containers[' + container.name + '] would be added') +
-      variables.oldContainers2.map(container,
-        !(container in variables.containers2) &&
+      variables.oldContainers.map(container,
+        !(container in variables.containers) &&
         !(
-          variables.containers2.exists_one(oldContainer, oldContainer.name == container.name) &&
-          variables.oldContainers2.exists_one(oldContainer, oldContainer.name == container.name)),
+          variables.containers.exists_one(oldContainer, oldContainer.name == container.name) &&
+          variables.oldContainers.exists_one(oldContainer, oldContainer.name == container.name)),
         'spec.template.spec.containers[' + container.name + '] would be removed') +
       (
-        size(variables.containers2) == size(variables.oldContainers2) ? [] :
+        size(variables.containers) == size(variables.oldContainers) ? [] :
           ['the length of spec.template.spec.containers would change'])
   - name: editedContainers
     expression: |-
-      variables.containers2.map(container,
-        !(container in variables.oldContainers2),
-        variables.oldContainers2.filter(oldContainer,
+      variables.containers.map(container,
+        !(container in variables.oldContainers),
+        variables.oldContainers.filter(oldContainer,
           oldContainer.name == container.name
         ).map(oldContainer, {'new': container, 'old': oldContainer})
       ).map(found, size(found) > 0, found[0])

@@ -80,8 +80,8 @@ def test_default_rule_names_come_from_the_rules():
 
 
 def test_lint_finds_nothing_in_the_output(vapc, tmp_path):
-    """Apart from what a scenario's own CEL or `blindScale: skip` is there to show."""
-    quiet = [each.spec for each in SCENARIOS if "CEL and older" not in each.title and "let past" not in each.title]
+    # These have careless CEL of their own, and the second would hold up a namespace's deletion.
+    quiet = [each.spec for each in SCENARIOS if each.title not in ("CEL and older objects", "DELETE")]
     (tmp_path / "crds.yaml").write_text("---\n".join(map(dump_yaml, CRDS)))
     output = "---\n".join(map(dump_yaml, manifests_of(*quiet, cluster=CRDS)))
     result = vapc("lint", "-", "--cluster", tmp_path, "--format", "json", stdin=output)

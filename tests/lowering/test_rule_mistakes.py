@@ -106,6 +106,16 @@ ERRORS = {
         "unknown-field",
         '"privileged"',
     ),
+    "CEL that would fail on every Deployment": (
+        rule("cel: size(object.spec.§containers) < 3"),
+        "unknown-field",
+        "write pod",
+    ),
+    "more values than an expression holds": (
+        rule(f"{{field: container.image, oneOf: [{'a-long-name, ' * 8000}]}}").replace("spec:", "§spec:"),
+        "too-large",
+        "split",
+    ),
     "CEL about `container`": (rule("cel: has(§container.args)"), "invalid-cel", "containers.all("),
     "a frozen path that is misspelt": (mutability("frozen: [spec.§selecter]"), "unknown-field", '"selector"'),
     "items of a number": (mutability("items: [{field: §spec.replicas, by: {users: [a]}}]"), "wrong-type", "mutable"),
@@ -139,6 +149,7 @@ WARNINGS = {
         "optional",
     ),
     "a zero that passes noneOf": (rule("{field: pod.spec.hostPID, noneOf: §[false]}"), "dropped-zero", "required"),
+    "an object that is always there": (rule("{field: container.resources, required: §true}"), "always-set", "under it"),
     "a version that is off": (kind("§resource.k8s.io/v1beta1/DeviceClass"), "not-served", "where it is enabled"),
     "a field that the scheduler sets": (rule("{field: §pod.spec.nodeName, forbidden: true}"), "binding", "scheduler"),
 }

@@ -255,6 +255,32 @@ POLICY_CASES = {
             "a rule that knows of CREATE": (create(config_map(owner="a", late="1")), "Not at first."),
         },
     ),
+    "CEL that is a bare field, or has text of several lines": (
+        policy(
+            "ConfigMap",
+            {"cel": "object.?immutable.orValue(true)", "message": "Not mutable."},
+            {"cel": "object.?data.?a.orValue('') != '''x\n\n  y'''", "message": "Not that."},
+            operations=["CREATE"],
+        ),
+        {
+            "false": (create(config_map() | {"immutable": False}), "Not mutable."),
+            "the text": (create(config_map(a="x\n\n  y")), "Not that."),
+            "another": (create(config_map(a="x\ny")), ALLOW),
+        },
+    ),
+    "CEL for kinds of several shapes": (
+        policy(
+            "AnyPod",
+            {"cel": "request.kind.kind != 'StatefulSet' || object.spec.replicas < 3", "message": "Few."},
+            {"cel": "pod.metadata.name != 'web'", "message": "Not that name."},
+        ),
+        {
+            "scale": (scale(workload("StatefulSet"), 3), "Few."),
+            "another kind's scale": (scale(deployment(), 3), ALLOW),
+            "a pod's name": (create(pod()), "Not that name."),
+            "which a template lacks": (create(workload("DaemonSet")), ALLOW),
+        },
+    ),
     "CEL on a pod": (
         policy("AnyPod", {"cel": "containers.all(c, !has(c.stdin)) && !has(pod.spec.hostname)", "message": "No."}),
         {

@@ -1,4 +1,4 @@
-"""FieldMutability: each path is guarded by the entry that names it most narrowly."""
+"""FieldMutability: each field is guarded by the entry that names it most narrowly."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from vapc.lowering.fields.kinds import choose_versions
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.reading import can_be_watched, read_comparison, read_field, read_kind, slug
 from vapc.lowering.fields.targets import Target
-from vapc.lowering.fields.watches import Exceptions, appearances_of, changes_under, items_of, whole
+from vapc.lowering.fields.watches import Exceptions, Watch, appearances_of, changes_under, items_of, whole
 from vapc.source import FieldPath, Object
 from vapc.spec.common import Subjects
-from vapc.spec.field_mutability import FieldMutability
+from vapc.spec.field_mutability import FieldMutability, Items, Mutable
 
 
 class _Entry(NamedTuple):
@@ -25,6 +25,18 @@ class _Entry(NamedTuple):
     origin: FieldPath
     by: Subjects | None = None
 
+    def guard(self, demand: str, watches: Sequence[Watch], exceptions: Exceptions) -> Guard:
+        name = f"{self.origin[1]}-{slug(str(self.field))}"
+        return Guard(
+            name=name,
+            origin=self.origin,
+            demand=demand,
+            field=self.field,
+            watches=watches,
+            exceptions=exceptions,
+            by=self.by,
+        )
+
 
 def lower(context: Context[FieldMutability]) -> list[Object]:
     spec = context.model.spec
@@ -33,102 +45,46 @@ def lower(context: Context[FieldMutability]) -> list[Object]:
         return []
     paths = [*spec.frozen, *(entry.field for entry in spec.items), *(entry.field for entry in spec.mutable)]
     target = Target("", [choose_versions(named, context.catalog, paths)], context.catalog)
-    checks = [*_creators(context, target), *_guards(context, target), *_bounds(context, target)]
+    frozen, items = list(_frozen(context, target)), list(_items(context, target))
+    mutable = list(_mutable(context, target, items))
+    for entries in (items, mutable):
+        _report_repeats(context, [entry for entry in entries if entry.by])
+    checks = [*_creators(context, target), *_guards(frozen, items, mutable), *_bounds(context, target)]
     return [] if context.errors else list(policies(context, target, checks, Matching(["CREATE", "UPDATE"])))
 
 
-def _creators(context: Context[FieldMutability], target: Target) -> Iterator[Check]:
-    if creators := context.model.spec.creators:
-        demand = f"only {creators.describe()} may create this {target.resources[0].kind}"
-        yield Creators(name="creators", origin=("spec", "creators"), demand=demand, by=creators)
+def _frozen(context: Context[FieldMutability], target: Target) -> Iterator[_Entry]:
+    for index, path in enumerate(context.model.spec.frozen):
+        origin = ("spec", "frozen", index)
+        if (field := read_field(context, target, path, origin)) and can_be_watched(context, field, origin):
+            yield _Entry(whole(field), origin)
 
 
-def _bounds(context: Context[FieldMutability], target: Target) -> Iterator[Check]:
-    for index, entry in enumerate(context.model.spec.mutable):
-        at = ("spec", "mutable", index)
-        field = read_field(context, target, entry.field, (*at, "field")) if entry.bounds else None
-        if field and (bounds := read_comparison(context, field, entry.bounds, at, optional=True)):
-            yield Requirement(name=f"bounds-{slug(entry.field)}", origin=at, demand=bounds.demand(), condition=bounds)
+def _items(context: Context[FieldMutability], target: Target) -> Iterator[_Entry]:
+    for entry in _entries(context, target, "items", context.model.spec.items):
+        field = entry.field if entry.field.shape.form in ("list", "map") else whole(entry.field)
+        if field.shape.form in ("list", "map"):
+            yield entry._replace(field=field)
+        else:
+            message = f"{field} is {field.shape.noun}, so it has no items"
+            context.error("wrong-type", message, entry.origin, "list it under mutable")
 
 
-def _guards(context: Context[FieldMutability], target: Target) -> Iterator[Check]:
-    spec = context.model.spec
-    frozen = _entries(context, target, [(path, ("spec", "frozen", n), None) for n, path in enumerate(spec.frozen)])
-    items, mutable = (
-        _entries(context, target, [(each.field, ("spec", key, n, "field"), each.by) for n, each in enumerate(entries)])
-        for key, entries in (("items", spec.items), ("mutable", spec.mutable))
-    )
-    items = [entry for each in items if (entry := _as_list(context, each))]
-    lists = [entry.field.key for entry in items]
-    frozen = [entry._replace(field=whole(entry.field)) for entry in frozen]
-    mutable = [entry._replace(field=_changeable(entry.field, Exceptions(lists=lists))) for entry in mutable]
-    for entries in (items, mutable):
-        _report_repeats(context, [entry for entry in entries if entry.by])
-
-    def exceptions_to(field: Field) -> Exceptions:
-        keys = [entry.field.key for entry in (*frozen, *mutable)]
-        return Exceptions([key for key in keys if key != field.key and len(key) >= len(field.key)], lists)
-
-    opened = {entry.field.key for entry in mutable}
-    for field, origin, _ in {entry.field.key: entry for entry in frozen if entry.field.key not in opened}.values():
-        exceptions = exceptions_to(field)
-        watches = [*appearances_of(field, exceptions), *changes_under(field, exceptions)]
-        demand = f"{field} is frozen"
-        yield Guard(
-            name=f"frozen-{slug(str(field))}",
-            origin=origin,
-            demand=demand,
-            field=field,
-            watches=watches,
-            exceptions=exceptions,
-        )
-    for field, origin, by in items:
-        if by:
-            demand = f"only {by.describe()} may add to or remove from {field}"
-            watches = [items_of(field, exceptions_to(field))]
-            yield Guard(
-                name=f"items-{slug(str(field))}", origin=origin, demand=demand, field=field, watches=watches, by=by
-            )
-    for field, origin, by in mutable:
-        if by:
-            exceptions = exceptions_to(field)
-            watches = list(changes_under(field, exceptions))
-            demand = f"only {by.describe()} may change {field}"
-            yield Guard(
-                name=f"mutable-{slug(str(field))}",
-                origin=origin,
-                demand=demand,
-                field=field,
-                watches=watches,
-                exceptions=exceptions,
-                by=by,
-            )
+def _mutable(context: Context[FieldMutability], target: Target, items: Sequence[_Entry]) -> Iterator[_Entry]:
+    """A last `[*]` is the items that stay, if there is a way to tell which do. Otherwise it is the list or map."""
+    with_keys = [entry.field.key for entry in items if entry.field.shape.form == "map"]
+    for entry in _entries(context, target, "mutable", context.model.spec.mutable):
+        holder = whole(entry.field)
+        yield entry if holder.shape.list_keys or holder.key in with_keys else entry._replace(field=holder)
 
 
 def _entries(
-    context: Context[FieldMutability], target: Target, written: Sequence[tuple[str, FieldPath, Subjects | None]]
-) -> list[_Entry]:
-    fields = [(read_field(context, target, path, origin), origin, by) for path, origin, by in written]
-    return [
-        _Entry(field, origin, by) for field, origin, by in fields if field and can_be_watched(context, field, origin)
-    ]
-
-
-def _as_list(context: Context[FieldMutability], entry: _Entry) -> _Entry | None:
-    field = entry.field if entry.field.shape.form in ("list", "map") else whole(entry.field)
-    if field.shape.form not in ("list", "map"):
-        message = f"{field} is {field.shape.noun}, so it has no items"
-        context.error("wrong-type", message, entry.origin, "list it under mutable")
-        return None
-    return entry._replace(field=field)
-
-
-def _changeable(field: Field, exceptions: Exceptions) -> Field:
-    """`list[*]` is the items that stay, if there is a way to tell which do. Otherwise it is the whole list or map."""
-    if field.key[-1] is not None:
-        return field
-    holder = field.parent
-    return field if holder.shape.list_keys or (holder.shape.form == "map" and exceptions.free_items(holder)) else holder
+    context: Context[FieldMutability], target: Target, key: str, written: Sequence[Items | Mutable]
+) -> Iterator[_Entry]:
+    for index, entry in enumerate(written):
+        origin = ("spec", key, index, "field")
+        if (field := read_field(context, target, entry.field, origin)) and can_be_watched(context, field, origin):
+            yield _Entry(field, origin, entry.by)
 
 
 def _report_repeats(context: Context[FieldMutability], entries: Sequence[_Entry]) -> None:
@@ -137,3 +93,39 @@ def _report_repeats(context: Context[FieldMutability], entries: Sequence[_Entry]
         if first[entry.field.key] is not entry:
             message = f"an earlier entry already says who may change {entry.field}"
             context.error("duplicate-field", message, entry.origin, "name all of them in one `by`")
+
+
+def _creators(context: Context[FieldMutability], target: Target) -> Iterator[Check]:
+    if creators := context.model.spec.creators:
+        demand = f"only {creators.describe()} may create this {target.resources[0].kind}"
+        yield Creators(name="creators", origin=("spec", "creators"), demand=demand, by=creators)
+
+
+def _guards(frozen: Sequence[_Entry], items: Sequence[_Entry], mutable: Sequence[_Entry]) -> Iterator[Check]:
+    def exceptions_to(field: Field) -> Exceptions:
+        keys = [entry.field.key for entry in (*frozen, *mutable) if entry.field.key != field.key]
+        return Exceptions([key for key in keys if len(key) >= len(field.key)], [entry.field.key for entry in items])
+
+    opened = {entry.field.key for entry in mutable}
+    for entry in {each.field.key: each for each in frozen if each.field.key not in opened}.values():
+        field, exceptions = entry.field, exceptions_to(entry.field)
+        watches = [*appearances_of(field, exceptions), *changes_under(field, exceptions)]
+        yield entry.guard(f"{field} is frozen", watches, exceptions)
+    for entry in items:
+        field, exceptions = entry.field, exceptions_to(entry.field)
+        if entry.by:
+            demand = f"only {entry.by.describe()} may add to or remove from {field}"
+            yield entry.guard(demand, [items_of(field, exceptions)], exceptions)
+    for entry in mutable:
+        field, exceptions = entry.field, exceptions_to(entry.field)
+        if entry.by:
+            demand = f"only {entry.by.describe()} may change {field}"
+            yield entry.guard(demand, list(changes_under(field, exceptions)), exceptions)
+
+
+def _bounds(context: Context[FieldMutability], target: Target) -> Iterator[Check]:
+    for index, entry in enumerate(context.model.spec.mutable):
+        at = ("spec", "mutable", index)
+        field = read_field(context, target, entry.field, (*at, "field")) if entry.bounds else None
+        if field and (bounds := read_comparison(context, field, entry.bounds, at, optional=True)):
+            yield Requirement(name=f"bounds-{slug(entry.field)}", origin=at, demand=bounds.demand(), condition=bounds)

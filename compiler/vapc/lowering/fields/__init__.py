@@ -1,9 +1,11 @@
 """What Policy and FieldMutability share: from kind names and paths, by way of schemas, to policies.
 
-kinds, targets       which resources a spec is about, and the policies that they need
-paths, shapes        a path, checked against what the schema says of each value on it
-conditions, operands a field with operators, checked against its shape
-checks, watches      what becomes one validation: a requirement, a guard against change, or `expressions`
-places, scopes       how CEL reaches a field without failing
-emit, layout         the run of templates/fields/, and the form of its output
+kinds, targets                  which resources a spec is about
+paths, shapes                   a path, checked against what the schemas say of each value on it
+conditions, operands, pitfalls  a field with operators, checked against its shape
+expressions, cel_fields         a user's own CEL, and the fields that it reads
+reading, rules                  a spec's entries as `checks`, each of which becomes one validation
+watches                         the comparisons that find a change under a field
+views, scopes, places           what a request shows, and how CEL reaches a value in it without failing
+emit, layout, terms             the run of templates/fields/, and the form of its output
 """

@@ -46,6 +46,10 @@ class Check:
         return [*self.subjects, *(field for condition in self.when for field in condition.fields)]
 
     @property
+    def reads_pod(self) -> bool:
+        return any(field.root != "object" for field in self.fields)
+
+    @property
     def loops(self) -> list[Field]:
         """The nested `[*]` of whose items it is made, one at a time."""
         chains = [field.loops for field in self.subjects]
@@ -128,6 +132,10 @@ class CelRule(Check):
     @property
     def subjects(self) -> Sequence[Field]:
         return self.reads
+
+    @property
+    def reads_pod(self) -> bool:
+        return self.expression.mentions("pod", "containers") or super().reads_pod
 
     def for_scale(self, replicas: Field) -> Check | None:
         touched = any(holds_replicas(field, replicas) for field in self.reads) or super().for_scale(replicas)

@@ -79,11 +79,11 @@ class Comparison(NamedTuple):
 
 
 class AnyOf(NamedTuple):
-    alternatives: Sequence[Condition]
+    alternatives: Sequence[Comparison]
 
     @property
     def comparisons(self) -> list[Comparison]:
-        return [comparison for alternative in self.alternatives for comparison in alternative.comparisons]
+        return list(self.alternatives)
 
     @property
     def fields(self) -> list[Field]:

@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 import re2
 
+from vapc.cel.errors import CompileError
+from vapc.cel.syntax import room_to_recurse
 from vapc.kube.selectors import Selector
 from vapc.lowering.builder import PolicyBuilder, resource_rule
 from vapc.lowering.context import Context
 from vapc.lowering.fields.checks import Check, Guard
 from vapc.lowering.fields.conditions import Comparison
 from vapc.lowering.fields.layout import lay_out
+from vapc.lowering.fields.places import RESERVED_WORDS
 from vapc.lowering.fields.targets import Target, resource_name
 from vapc.lowering.fields.views import DeleteView, ScaleView, View
 from vapc.lowering.templating import TEMPLATES, one_line
@@ -79,15 +82,14 @@ def _scale_policies(
         scalable = [resource for resource in kind.resources if "scale" in resource.subresources]
         for index, (replicas, resources) in enumerate(target.replica_fields(scalable)):
             first = resources[0]
-            view = ScaleView(target, first, replicas)
+            view = ScaleView(target, resources, replicas, is_alone=len(resources) == len(scalable))
             kept = [check for each in checks if (check := _on_scale(context, view, each, matching))]
             rule = resource_rule(
                 first.group, [each.version for each in resources], [f"{first.plural}/scale"], ["UPDATE"]
             )
             # Only the versions of a CRD can keep their replicas in different fields.
             parts = [resource_name(first) if target.suffix else "", "scale", first.version if index else ""]
-            exact = len(resources) < len(scalable)
-            yield from _policy(context, "-".join(filter(None, parts)), [rule], view, kept, exact=exact)
+            yield from _policy(context, "-".join(filter(None, parts)), [rule], view, kept)
 
 
 def _on_scale(context: Context[Spec], view: ScaleView, whole: Check, matching: Matching) -> Check | None:
@@ -113,14 +115,21 @@ def _policy(
     checks: Sequence[Check],
     object_selector: LabelSelector | None = None,
     selector: Sequence[Comparison] = (),
-    *,
-    exact: bool = False,
 ) -> list[Object]:
     everywhere = not view.target.resources[0].namespaced
-    policy = PolicyBuilder(
-        context, suffix, rules, in_every_namespace=everywhere, object_selector=object_selector, exact=exact
-    )
-    policy.render("fields/policy.cel.j2", view=view, checks=checks, selector=selector, define=_Variables(policy))
+    policy = PolicyBuilder(context, suffix, rules, in_every_namespace=everywhere, object_selector=object_selector)
+    try:
+        with room_to_recurse():
+            policy.render(
+                "fields/policy.cel.j2", view=view, checks=checks, selector=selector, define=_Variables(policy)
+            )
+    except CompileError as error:
+        if "limit" not in str(error) and "depth" not in str(error):
+            raise
+        message = "this spec needs a longer or deeper CEL expression than the API server accepts"
+        context.error(
+            "too-large", message, ("spec",), "split its longest list of values, or shorten its deepest path", key=True
+        )
     return policy.manifests()
 
 
@@ -153,9 +162,9 @@ class _Variables:
 
     def _unused(self, words: str) -> str:
         joined = "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z0-9]+", words))
-        base = f"rule{joined}" if joined[0].isdigit() else joined[0].lower() + joined[1:]
+        base = joined[0].lower() + joined[1:] if joined[:1].isalpha() else f"value{joined}"
         candidates = (f"{base}{number if number > 1 else ''}" for number in itertools.count(1))
-        return next(name for name in candidates if name not in self._names.values())
+        return next(name for name in candidates if name not in {*RESERVED_WORDS, *self._names.values()})
 
 
 def _glob_pattern(glob: str) -> str:

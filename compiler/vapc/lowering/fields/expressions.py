@@ -12,6 +12,7 @@ from vapc.cel.errors import CompileError, Problem
 from vapc.cel.types import BOOL, DYN, ListOf
 from vapc.kube.environments import environment
 from vapc.lowering.fields.paths import Segment
+from vapc.lowering.templating import cel_literal
 from vapc.releases import Release
 
 _OBJECTS = ("object", "oldObject", "pod", "containers")
@@ -49,9 +50,11 @@ class Expression:
             message = f"a rule must be true or false, and this is of type {checked.result_type}"
             raise CompileError(message, [Problem(message, 0, len(source.rstrip()))])
         self.source = source
+        self.is_untyped = checked.result_type == DYN
         self._root = checked.root
-        self.reads = list(_reads(self._root, {}))
-        self._mentions = list(_mentions(self._root, frozenset()))
+        with syntax.room_to_recurse():
+            self.reads = list(_reads(self._root, {}))
+            self._mentions = set(_mentions(self._root, frozenset()))
 
     def mentions(self, *variables: str) -> bool:
         return any(_name(mention) in variables for mention in self._mentions)
@@ -65,14 +68,29 @@ class Expression:
                 return False
         return self.mentions(*variables)
 
+    def expects_to_lack(self, field: str) -> bool:
+        """Whether it tests for a field of this name, or for the kind, as a rule for kinds of several shapes must."""
+        selections = [node for node in syntax.walk(self._root) if isinstance(node, syntax.Select)]
+        tested = [node.select for node in syntax.walk(self._root) if isinstance(node, syntax.Has)]
+        return any(
+            node.field in ("kind", "resource") or (node.field == field and (node.optional or node in tested))
+            for node in selections
+        )
+
     def renamed(self, names: Mapping[str, str], node: syntax.Node | None = None) -> str:
         """The source, or that of one node, with other names for the objects."""
         start, end = node.span[:2] if node else (0, len(self.source))
         text = ""
-        for mention in self._mentions:
-            if start <= mention.span.start < end and _name(mention) in names:
-                text += self.source[start : mention.span.start] + names[_name(mention)]
-                start = mention.span.end
+        for part in syntax.walk(node or self._root):
+            if part in self._mentions and _name(part) in names:
+                replacement = names[_name(part)]
+            elif isinstance(part, syntax.Literal) and isinstance(part.value, str) and "\n" in part.value:
+                # Blank lines and indentation are tidied away in a policy's expressions, and must not be in a string.
+                replacement = cel_literal(part.value)
+            else:
+                continue
+            text += self.source[start : part.span.start] + replacement
+            start = part.span.end
         return text + self.source[start:end]
 
     def narrowed(self, names: Mapping[str, str], shown: Callable[[Read], bool], changes: Callable[[Read], bool]) -> str:
@@ -84,20 +102,16 @@ class Expression:
         def implying(node: syntax.Node) -> str:
             if all(map(shown, reads_of(node))):
                 return f"({self.renamed(names, node)})"
-            parts = [implying(part) for part in _operands(node, "_||_") if part is not node]
+            parts = [implying(part) for part in syntax.terms(node, "_||_") if part is not node]
             return " || ".join(part for part in parts if part != "false") or "false"
 
-        parts = [implying(part) for part in _operands(self._root, "_&&_") if any(map(changes, reads_of(part)))]
+        parts = [implying(part) for part in syntax.terms(self._root, "_&&_") if any(map(changes, reads_of(part)))]
         return " && ".join(f"({part})" if len(parts) > 1 else part for part in parts) or "false"
 
 
-def _operands(node: syntax.Node, operator: str) -> list[syntax.Node]:
-    if isinstance(node, syntax.Call) and node.function == operator:
-        return [part for argument in node.arguments for part in _operands(argument, operator)]
-    return [node]
-
-
 def _name(node: syntax.Node) -> str:
+    if isinstance(node, syntax.Select) and node.field == "kind" and _name(node.operand) == "request":
+        return "request.kind"
     return node.name.lstrip(".") if isinstance(node, syntax.Identifier) else ""
 
 
@@ -114,11 +128,11 @@ def _null_tested(node: syntax.Node) -> list[syntax.Node]:
 
 
 def _mentions(node: syntax.Node, shadowed: frozenset[str]) -> Iterator[syntax.Node]:
-    if _name(node) in _OBJECTS and _name(node) not in shadowed:
+    if _name(node) in (*_OBJECTS, "request.kind") and _name(node) not in shadowed:
         yield node
-    for child in node.children():
-        is_in_loop = isinstance(node, syntax.Macro) and child is not node.target
-        yield from _mentions(child, shadowed | {each.name for each in node.variables} if is_in_loop else shadowed)  # type: ignore[attr-defined]
+    inner = shadowed | {each.name for each in node.variables} if isinstance(node, syntax.Macro) else shadowed
+    for index, child in enumerate(node.children()):
+        yield from _mentions(child, inner if index else shadowed)
 
 
 def _reads(node: syntax.Node, aliases: _Aliases) -> Iterator[Read]:

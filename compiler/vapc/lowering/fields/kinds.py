@@ -79,12 +79,13 @@ def choose_versions(named: Sequence[Resource], catalog: Catalog, paths: Sequence
     if first.crd and (first.crd["spec"].get("conversion") or {}).get("strategy") != "Webhook":
         # Such a conversion changes only apiVersion, so the policy has to cope with the shape of each version.
         return _versions(named, [resource for resource in every if resource not in named])
-    served = [resource for resource in named if resource.served_by_default] or [first]
-    pinned = max(served, key=lambda resource: sum(map(bool, _forms(resource, paths or ()))))
+    usable = [resource for resource in every if resource.served_by_default or not first.served_by_default]
+    candidates = [resource for resource in named if resource in usable]
+    pinned = max(candidates, key=lambda resource: sum(map(bool, _forms(resource, paths or ()))))
     forms = _forms(pinned, paths or ())
     if paths is None or not all(forms) or "whole" in forms:
         return _versions([pinned], [])
-    alike = [each for each in every if each is not pinned and each.served_by_default and _forms(each, paths) == forms]
+    alike = [resource for resource in usable if resource is not pinned and _forms(resource, paths) == forms]
     return _versions([pinned], alike)
 
 

@@ -5,15 +5,14 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 import re2
 
 from vapc.cel.quantities import parse_quantity
 from vapc.diagnostics import did_you_mean
-from vapc.lowering.fields.conditions import Comparison
 from vapc.lowering.fields.paths import Field
+from vapc.lowering.fields.pitfalls import is_dropped
 from vapc.spec import SpecError
 from vapc.spec.model import show
 
@@ -41,7 +40,6 @@ _TYPES_OF = {
     "map": (dict,),
     "struct": (dict,),
 }
-_ZEROS: dict[str, Any] = {"string": "", "integer": 0, "number": 0, "boolean": False, "list": [], "map": {}}
 
 
 def checked_operand(field: Field, operator: str, operand: Any) -> Any:
@@ -87,7 +85,7 @@ def _value(field: Field, value: Any, *path: str | int) -> Any:
         raise SpecError(message, *path, hint=_other_value(field, value), code="wrong-type")
     if shape.form == "quantity":
         return _quantity(value, *path)
-    if shape.enum and value not in shape.enum and (shape.custom or not _is_dropped(field, value)):
+    if shape.enum and value not in shape.enum and (shape.custom or not is_dropped(field, value)):
         names = [str(each) for each in shape.enum]
         hint = did_you_mean(str(value), names) or f"it can be {', '.join(names)}"
         raise SpecError(f"{field} is never {show(value)}", *path, hint=hint)
@@ -152,65 +150,3 @@ def _check_pattern(pattern: str) -> None:
         raise SpecError(f"{show(pattern)} is not an RE2 pattern: {reason}", hint=hint) from None
     if r"\C" in pattern.replace("\\\\", ""):
         raise SpecError(rf"the API server does not accept \C in {show(pattern)}", hint="write . for any character")
-
-
-def contradictions(comparison: Comparison) -> Iterator[SpecError]:
-    """The reasons why a comparison could never hold. Each path starts at its operator."""
-    field, operators = comparison.field, comparison.operators
-    if "forbidden" in operators and len(operators) > 1:
-        yield SpecError("a forbidden field has no value to test", "forbidden", hint="keep one of the operators")
-    elif "forbidden" in operators and not field.loops and all(map(_is_always_set, field.prefixes)):
-        yield _never_holds(f"the server always sets {field}", "forbidden", "test its value with oneOf or noneOf")
-    elif "forbidden" in operators and field.root == "containers" and all(map(_is_always_set, field.prefixes)):
-        yield _never_holds(f"the server always sets {field}", "forbidden", "test its value, or a field under it")
-    if comparison.optional and "required" in operators:
-        yield SpecError("a field cannot be both required and optional", "optional", hint="keep one of the two")
-    for low, high in (("min", "max"), ("minItems", "maxItems")):
-        if low in operators and high in operators and _exceeds(operators[low], operators[high]):
-            yield _never_holds(f"{low} is greater than {high}", low, "swap them")
-    allowed = _allowed_values(operators)
-    if allowed and not comparison.optional and all(_is_dropped(field, value) for value in allowed):
-        fix = "noneOf: [true]" if field.shape.form == "boolean" else "forbidden: true"
-        yield _never_holds(_dropping(field), "equals" if "equals" in operators else "oneOf", f"write {fix}")
-
-
-def surprises(comparison: Comparison) -> Iterator[SpecError]:
-    """Where a dropped zero value makes a comparison decide otherwise than it reads."""
-    field, operators = comparison.field, comparison.operators
-    zero = _ZEROS.get(field.shape.form)
-    if not _is_dropped(field, zero):
-        return
-    allowed = _allowed_values(operators)
-    if comparison.holds_if_absent:
-        if zero in operators.get("noneOf", ()) or (field.shape.form == "integer" and operators.get("min", 0) > 0):
-            operator = "noneOf" if "noneOf" in operators else "min"
-            hint = "a Policy rule with required: true refuses both"
-            yield SpecError(f"{_dropping(field)}, and an absent field passes", operator, hint=hint, code="dropped-zero")
-    elif (zero in allowed and len(allowed) > 1) or ("max" in operators and operators.get("min", 0) <= 0):
-        message = f"{_dropping(field)}, and an absent field fails"
-        operator = "oneOf" if allowed else "max"
-        yield SpecError(message, operator, hint="add optional: true to allow it", code="dropped-zero")
-
-
-def _allowed_values(operators: Mapping[str, Any]) -> list[Any]:
-    return [operators["equals"]] if "equals" in operators else list(operators.get("oneOf", ()))
-
-
-def _is_always_set(prefix: Field) -> bool:
-    return not (prefix.shape.optional or prefix.shape.nullable) and (prefix.key[-1] is not None or not prefix.names)
-
-
-def _is_dropped(field: Field, value: Any) -> bool:
-    return field.shape.schema.drops_zero and field.shape.form in _ZEROS and value == _ZEROS[field.shape.form]
-
-
-def _dropping(field: Field) -> str:
-    return f"the server drops {field} when it is {json.dumps(_ZEROS[field.shape.form])}"
-
-
-def _never_holds(reason: str, operator: str, hint: str) -> SpecError:
-    return SpecError(f"{reason}, so this could never hold", operator, hint=hint, code="never-holds")
-
-
-def _exceeds(low: Any, high: Any) -> bool:
-    return parse_quantity(str(low)).compare(parse_quantity(str(high))) > 0

@@ -73,6 +73,12 @@ class Field(NamedTuple):
         """The path cut after each `[*]`, the shortest first."""
         return [prefix for prefix in self.prefixes if prefix.steps[-1].name is None]
 
+    @property
+    def can_be_absent(self) -> bool:
+        """Any list can be empty, except a pod's containers."""
+        steps = self.steps[self.root == "containers" :]
+        return any(step.name is None or step.shape.optional or step.shape.nullable for step in steps)
+
     def child(self, name: str | None, skipped: tuple[str, ...] = ()) -> Field:
         shape = self.shape.child(name)
         assert shape is not None, f"{self} has no {name}"

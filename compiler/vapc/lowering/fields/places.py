@@ -36,20 +36,13 @@ class Place(NamedTuple):
         label = f"{self.label} + {cel_literal(spell(name))}" if self.label else cel_literal(spell(name).lstrip("."))
         # The server lets `namespace` follow a dot, and everyone writes it so.
         is_word = re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name not in RESERVED_WORDS - {"namespace"}
-        if is_word and self.shape.form != "map":
-            return self._reach(f".{name}", f".?{name}", step.shape, label, step.shape.optional)
-        return self._reach(f"[{cel_literal(name)}]", f"[?{cel_literal(name)}]", step.shape, label, step.shape.optional)
-
-    def entry(self, key: str, shape: Shape) -> Place:
-        """The entry of a map whose key is in the variable `key`."""
-        return self._reach(f"[{key}]", f"[?{key}]", shape, f"""{self.label} + '["' + {key} + '"]'""", True)
-
-    def _reach(self, sure: str, unsure: str, shape: Shape, label: str, optional: bool) -> Place:
+        is_selected = is_word and self.shape.form != "map"
+        sure, unsure = (f".{mark}{name}" if is_selected else f"[{mark}{cel_literal(name)}]" for mark in ("", "?"))
         if self.shape.form == "any":
-            return Place(self.value + sure, shape, label, self.value + unsure, self.has_type("map"))
-        optional = optional or self.hollow or self.shape.nullable or bool(self.lookup)
+            return Place(self.value + sure, step.shape, label, self.value + unsure, self.has_type("map"))
+        optional = step.shape.optional or self.hollow or self.shape.nullable or bool(self.lookup)
         lookup = (self.lookup or self.value) + unsure if optional else ""
-        return Place(self.value + sure, shape, label, lookup, self.guard)
+        return Place(self.value + sure, step.shape, label, lookup, self.guard)
 
     @property
     def present(self) -> str:
@@ -70,8 +63,8 @@ class Place(NamedTuple):
         """The items of a list, or of whatever an untyped value holds. Absent is empty."""
         if self.shape.form != "any":
             return self._or_empty("[]")
-        values = f"{self.as_map}.map(key, {self.value}[key])"
-        return f"({self.has_type('list')} ? {self.value} : {values})"
+        values = f"{self.value}.map(each, {self.value}[each])"
+        return f"({self.has_type('list')} ? {self.value} : {self.has_type('map')} ? {values} : [])"
 
     @property
     def as_map(self) -> str:

@@ -11,8 +11,9 @@ from vapc.kube.catalog import Resource
 from vapc.lowering.context import Context
 from vapc.lowering.fields.conditions import Comparison
 from vapc.lowering.fields.kinds import find_kind
-from vapc.lowering.fields.operands import checked_operand, contradictions, surprises
+from vapc.lowering.fields.operands import checked_operand
 from vapc.lowering.fields.paths import Field, parse_path
+from vapc.lowering.fields.pitfalls import contradictions, surprises
 from vapc.lowering.fields.targets import Target
 from vapc.source import FieldPath
 from vapc.spec import Spec, SpecError

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,16 +9,16 @@ from dataclasses import replace
 from vapc.cel.errors import CompileError
 from vapc.lowering.context import Context
 from vapc.lowering.controllers import controller_users
+from vapc.lowering.fields.cel_fields import check_read, fields_read
 from vapc.lowering.fields.checks import CelRule, Check, Guard, Requirement
 from vapc.lowering.fields.conditions import AnyOf, Comparison, Condition
-from vapc.lowering.fields.expressions import Expression, Read
+from vapc.lowering.fields.expressions import Expression
 from vapc.lowering.fields.kinds import ANY_POD
-from vapc.lowering.fields.paths import Field, resolve
+from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.reading import can_be_watched, read_comparison, read_field, reporting
 from vapc.lowering.fields.targets import NotInTemplateError, Target
 from vapc.lowering.fields.watches import Exceptions, appearances_of, changes_under, whole
 from vapc.source import FieldPath
-from vapc.spec import SpecError
 from vapc.spec import policy as written
 
 # Each names what it makes after the object that it makes it from, with a suffix.
@@ -47,7 +46,8 @@ class RuleReader:
     def checks_for(self, target: Target) -> list[Check]:
         try:
             when = self._conditions(self._rule.when, (*self._at, "when"), target)
-            checks = [replace(check, when=when, message=self._rule.message) for check in self._checks(target)]
+            message = (self._rule.message or "").strip() or None
+            checks = [replace(check, when=when, message=message) for check in self._checks(target)]
         except NotInTemplateError:
             if not any(each.is_pod for each in self._targets):
                 message = "this rule reads what only a Pod has, not a pod template"
@@ -59,7 +59,7 @@ class RuleReader:
         rule, at = self._rule, self._at
         if expression := self._expression:
             demand = f"this must hold: {expression.source[:_LONGEST_QUOTED_CEL]}"
-            reads = _outermost([field for read in expression.reads for field in _fields_read(read, target)])
+            reads = fields_read(expression, target)
             yield CelRule(name=self._name, origin=at, demand=demand, expression=expression, reads=reads)
         has_values = rule.any_of or rule.operators.keys() - {"immutable"}
         if has_values and (condition := self._condition(rule, at, target, required=True)):
@@ -88,7 +88,11 @@ class RuleReader:
         """A condition is `required` of the object, or else it says whether the rule applies."""
         if condition.any_of:
             alternatives = self._conditions(condition.any_of, (*at, "anyOf"), target, required=required)
-            return AnyOf(alternatives) if alternatives else None
+            return (
+                AnyOf([each for alternative in alternatives for each in alternative.comparisons])
+                if alternatives
+                else None
+            )
         field = read_field(self._context, target, str(condition.field), (*at, "field"))
         operators = {name: operand for name, operand in condition.operators.items() if name != "immutable"}
         comparison = field and read_comparison(self._context, field, operators, at, optional=condition.optional)
@@ -109,7 +113,7 @@ class RuleReader:
             return None
         for read in expression.reads:
             with reporting(self._context, at):
-                _check_read(read, self._targets)
+                check_read(read, expression, self._targets)
         return expression
 
     def _limits_names(self, check: Check) -> bool:
@@ -122,47 +126,3 @@ class RuleReader:
             has_fixed_end = any(not glob.endswith("*") for glob in operators.get("like", ()))
             return has_fixed_end or bool(operators.keys() & {"matches", "equals", "oneOf"})
         return not self._rule.cel or bool(re.search(r"\b(size|matches|endsWith)\(", self._rule.cel))
-
-
-def _start_of(read: Read, target: Target) -> Field:
-    if read.variable == "containers":
-        return target.container if read.segments else target.container.parent
-    return target.pod if read.variable == "pod" else target.object
-
-
-def _resolve(read: Read, target: Target) -> Field:
-    return resolve(_start_of(read, target), read.segments[read.variable == "containers" :])
-
-
-def _check_read(read: Read, targets: Sequence[Target]) -> None:
-    """Raises SpecError for a field that none of the kinds has."""
-    errors = []
-    for target in targets:
-        try:
-            _resolve(read, target)
-        except SpecError as error:
-            errors.append(error)
-    # A computed key has no place in the source, and says nothing about the fields after it.
-    if len(errors) == len(targets) and all(error.offset for error in errors):
-        raise max(errors, key=lambda error: error.offset or 0)
-
-
-def _fields_read(read: Read, target: Target) -> Iterator[Field]:
-    """The field that holds all that `read` can reach, if this target has it."""
-    segments = tuple(itertools.takewhile(lambda segment: segment.name is not None, read.segments))
-    try:
-        field = _resolve(read._replace(segments=segments), target)
-    except SpecError:
-        return
-    if not (
-        read.presence_only
-        and len(segments) == len(read.segments)
-        and field.shape.form == "struct"
-        and not field.shape.optional
-    ):
-        yield field
-
-
-def _outermost(fields: Sequence[Field]) -> list[Field]:
-    by_key = {field.key: field for field in fields}
-    return [field for key, field in by_key.items() if not any(key[:length] in by_key for length in range(len(key)))]

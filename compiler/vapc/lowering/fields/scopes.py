@@ -15,7 +15,7 @@ from vapc.lowering.fields.places import RESERVED_WORDS, Place
 Define = Callable[[str, str], str]
 
 _TAKEN = RESERVED_WORDS | {
-    *("object", "oldObject", "request", "variables", "authorizer", "param", "found", "field", "each"),
+    *("object", "oldObject", "request", "variables", "authorizer", "found", "field", "each"),
     *("bool", "double", "int", "list", "map", "optional", "string", "type", "uint", "format", "ip", "cidr"),
 }
 # Finding an item's position costs as much as the list is long, and a message is made for each faulty item.
@@ -81,11 +81,7 @@ class Loop:
         self._define = define
         self.keys = [Step(key, shape) for key in self.holder.shape.list_keys if (shape := prefix.shape.child(key))]
         if self.is_map:
-            entry = self.holder.entry(self.name, prefix.shape)
-            self.item, self.old_item = (
-                entry._replace(lookup="", guard="true"),
-                self.old_holder.entry(self.name, prefix.shape),
-            )
+            self.item, self.old_item = self._entry(self.items), self._entry(self.old_items)
         else:
             self.item, self.old_item = self._item(self.name, self.items), self._item(self.old_name, self.old_items)
 
@@ -110,12 +106,17 @@ class Loop:
     def paired(self, *, hollow: bool) -> tuple[Scope, Scope]:
         """The scopes in which `name` is a pair of a `new` and an `old` item. A `hollow` pair may lack the old one."""
         if self.is_map:
-            return self.new, self.old
+            old = self.old_item._replace(lookup=f"{self.old_items}[?{self.name}]" if hollow else "")
+            return self.new, self._old_outer.bind(self._prefix.key, old, self.name)
         new, old = self._item(f"{self.name}.new", self.items), self._item(f"{self.name}.old", self.old_items)
         return (
             self._outer.bind(self._prefix.key, new, self.name),
             self._old_outer.bind(self._prefix.key, old._replace(hollow=hollow), self.name),
         )
+
+    def _entry(self, items: str) -> Place:
+        label = f"""{self.holder.label} + '["' + {self.name} + '"]'"""
+        return Place(f"{items}[{self.name}]", self._prefix.shape, label)
 
     def _item(self, variable: str, items: str) -> Place:
         item = Place(variable, self._prefix.shape)

@@ -83,10 +83,7 @@ class Target:
         names = resolve(Field("pod", Shape([self._pod_resource.schema])), segments).names
         if names == ("metadata", "namespace"):
             return resolve(self.object, segments)
-        in_template = names[:1] in ((), ("spec",)) or (
-            names[0] == "metadata" and {*names[1:2]} <= {*_TEMPLATE_METADATA}
-        )
-        if not (self.is_pod or in_template):
+        if not (self.is_pod or is_in_template(names)):
             raise NotInTemplateError
         return resolve(self.pod, segments)
 
@@ -122,6 +119,11 @@ class Target:
             with contextlib.suppress(SpecError):
                 field = resolve(self.object, [*map(Segment, path)])
                 yield field, [resource for resource, its_path in zip(versions, paths, strict=True) if its_path == path]
+
+
+def is_in_template(path: Sequence[str | None]) -> bool:
+    """Whether a controller takes this field of a pod from its template."""
+    return not path or path[0] == "spec" or (path[0] == "metadata" and {*path[1:2]} <= {*_TEMPLATE_METADATA})
 
 
 def _has_pod(resource: Resource) -> bool:

@@ -15,6 +15,7 @@ from vapc.lowering.templating import cel_literal
 
 _NEW = {"object": "object", "pod": "variables.pod", "containers": "variables.containers"}
 _OLD = {"object": "oldObject", "pod": "variables.oldPod", "containers": "variables.oldContainers"}
+_SCALED = {"object": "variables.scaled", "oldObject": "variables.oldScaled", "request.kind": "variables.scaledKind"}
 _SCALE_METADATA = ("name", "namespace", "uid", "creationTimestamp")
 
 
@@ -85,8 +86,10 @@ class ScaleView(View):
 
     is_scale = True
 
-    def __init__(self, target: Target, resource: Resource, replicas: Field) -> None:
-        self.target, self.resource, self.replicas = target, resource, replicas
+    def __init__(self, target: Target, resources: Sequence[Resource], replicas: Field, *, is_alone: bool) -> None:
+        """Unless it `is_alone`, other versions of the kind keep their replicas elsewhere, and have other policies."""
+        self.target, self.resource, self.replicas = target, resources[0], replicas
+        self.only_versions = [] if is_alone else [resource.version for resource in resources]
         self.operations = ["UPDATE"]
         self.has_old = "true"
         self.new = self._scale_scope("object", "variables.replicas")
@@ -115,12 +118,12 @@ class ScaleView(View):
         return [self.replicas] if any(holds_replicas(field, self.replicas) for field in fields) else []
 
     def said_of_new(self, rule: CelRule) -> str:
-        return self._said(rule.expression, {"object": "variables.scaled", "oldObject": "variables.oldScaled"})
+        return self._said(rule.expression, _SCALED)
 
     def said_of_old(self, rule: CelRule) -> str:
         # That the part which a Scale shows failed before does not prove that the whole rule did.
         is_whole = all(map(self._shows, rule.expression.reads))
-        return rule.expression.renamed({"object": "variables.oldScaled"}) if is_whole else "true"
+        return rule.expression.renamed(_SCALED | {"object": _SCALED["oldObject"]}) if is_whole else "true"
 
     def _said(self, expression: Expression, names: dict[str, str]) -> str:
         if all(map(self._shows, expression.reads)):
