@@ -117,17 +117,17 @@ FAILING = {
     ),
     "a field that one kind lacks": (
         policy("deployments cronjobs", "size(object.spec.template.spec.containers) > 0"),
-        "error unknown-field",
-        "fails for cronjobs",
-    ),
-    "the same, where a condition may stand in the way": (
-        policy("deployments cronjobs", "!has(object.metadata.labels) || has(object.spec.template.spec)"),
         "warning unknown-field",
         "fails for cronjobs",
     ),
+    "a failure that a condition may prevent": (
+        policy("pods", "!has(object.metadata.labels) || oldObject.spec == object.spec"),
+        "warning null-object",
+        "oldObject is null on CREATE",
+    ),
     "the old object of a CREATE": (
         policy("pods", "object.spec == oldObject.spec", operations="CREATE UPDATE"),
-        "error null-object",
+        "warning null-object",
         "oldObject is null on CREATE",
     ),
     "the object of a DELETE": (
@@ -183,6 +183,12 @@ SOUND = {
     "filter()": policy("pods", "object.spec.containers.filter(c, has(c.args)).all(c, size(c.args) < 3)"),
     "map() with a condition": policy("pods", "object.spec.containers.map(c, has(c.args), c.args).size() < 3"),
     "all()": policy("pods", "object.spec.containers.all(c, has(c.tty)) && object.spec.containers.all(c, c.tty)"),
+    "a search of the keys": policy(
+        "pods", "object.metadata.?labels.orValue({}).exists(k, k == 'a') && object.metadata.labels['a'] != ''"
+    ),
+    "a filter that lets nothing through without the field": policy(
+        "pods", "object.spec.containers.filter(c, has(object.spec.nodeName)).all(c, c.name != object.spec.nodeName)"
+    ),
     "a defaulted field": policy("deployments", "object.spec.replicas < 5 && object.metadata.namespace != 'a'"),
     "a test for null": policy("csinodes", "object.spec.drivers == null || size(object.spec.drivers) < 3"),
     "a branch on the kind": policy(WORKLOADS, "size(variables.pod.containers) < 3", variables={"pod": POD}),

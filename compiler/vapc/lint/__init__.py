@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from vapc.admission.policies import Binding, Policy
@@ -10,8 +11,7 @@ from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
 from vapc.lint.analysis import Analysis
 from vapc.lint.checks import bypasses, fields, lockouts, resources
-from vapc.lint.codes import DESCRIPTIONS
-from vapc.lint.silencing import is_silenced
+from vapc.lint.silencing import unsilenced
 from vapc.loading import is_spec
 from vapc.releases import Release
 from vapc.source import Document
@@ -35,17 +35,12 @@ def lint(documents: Sequence[Document], release: Release, cluster: Sequence[Docu
         _as_error(each) if each.code in ("unknown-field", "duplicate-key") else each for each in as_kubectl_would
     ]
 
-    analyses = [
-        Analysis(
-            policy,
-            [each for each in bindings if each.policy_name == policy.name],
-            catalog,
-            spec_of.get(policy.document),
-        )
-        for policy in policies
-    ]
+    bindings_of: dict[str, list[Binding]] = defaultdict(list)
+    for binding in bindings:
+        bindings_of[binding.policy_name].append(binding)
+    analyses = [Analysis(each, bindings_of[each.name], catalog, spec_of.get(each.document)) for each in policies]
     findings += _checks(analyses, bindings, catalog)
-    return _in_order(_unsilenced(findings, [*specs, *manifests]))
+    return sorted(unsilenced(dict.fromkeys(findings), [*specs, *manifests]), key=_place)
 
 
 def _compile(
@@ -82,15 +77,5 @@ def _as_error(finding: Diagnostic) -> Diagnostic:
     return finding._replace(severity="error")
 
 
-def _unsilenced(findings: Sequence[Diagnostic], documents: Sequence[Document]) -> Iterator[Diagnostic]:
-    for finding in findings:
-        position = finding.position
-        above = [each for each in documents if position and each.file == position.file and each.line <= position.line]
-        if not (
-            above and finding.code in DESCRIPTIONS and is_silenced(finding, max(above, key=lambda each: each.line))
-        ):
-            yield finding
-
-
-def _in_order(findings: Iterator[Diagnostic]) -> list[Diagnostic]:
-    return sorted(dict.fromkeys(findings), key=lambda each: each.position[:3] if each.position else ("", 0, 0))
+def _place(finding: Diagnostic) -> tuple[str, int, int]:
+    return finding.position[:3] if finding.position else ("", 0, 0)

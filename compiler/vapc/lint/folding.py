@@ -50,13 +50,14 @@ def macro_result(node: Macro, target: Known, item: Known, body: Known) -> Known:
         case "exists" if body.constant is False:
             return body
         case "all":
-            return Known(if_true=of_every_item(True), if_false=if_there_are_items())
+            return Known(if_true=of_every_item(True), if_false=if_there_are_items() | body.facts_if(False))
         case "exists":
-            return Known(if_true=if_there_are_items(), if_false=of_every_item(False))
+            return Known(if_true=if_there_are_items() | body.facts_if(True), if_false=of_every_item(False))
         case "filter" if body.constant is False:
             return Known([])
         case "filter":
-            return Known(items=item._replace(present=item.present | below(variable, body.facts_if(True))))
+            kept = body.facts_if(True)
+            return Known(items=item._replace(present=item.present | below(variable, kept), given=item.given | kept))
         case "map" | "transformList":
             return Known(items=body._replace(constant=Marker.UNKNOWN, if_true=frozenset(), if_false=frozenset()))
     return UNKNOWN

@@ -62,6 +62,10 @@ class Known(NamedTuple):
     identity: Identity = ()
     present: Facts = frozenset()
     """What is present below it, relative to it. Unlike a fact, this travels with the value."""
+    given: Facts = frozenset()
+    """Of an item: what holds whenever there is such an item, as after a filter."""
+    key_of: Identity = ()
+    """The map that this is a key of."""
     if_true: Facts = frozenset()
     if_false: Facts = frozenset()
     fallback: Fallback | None = None
@@ -146,5 +150,6 @@ def either(alternatives: Sequence[Known]) -> Known:
         places=tuple(dict.fromkeys(places)),
         items=either(built_items) if built_items else None,
         present=frozenset.intersection(*(each.present for each in shaped)),
+        given=frozenset.intersection(*(each.given for each in shaped)),
         is_optional=any(each.is_optional for each in shaped),
     )

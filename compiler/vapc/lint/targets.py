@@ -22,6 +22,10 @@ class Target(NamedTuple):
     is_known: bool = True
     """False for a stand-in for the kinds whose schemas are not at hand."""
 
+    @property
+    def key(self) -> tuple[Resource, str, str]:
+        return self.resource, self.subresource, self.operation
+
     def __str__(self) -> str:
         return f"{self.resource.plural}/{self.subresource}".rstrip("/")
 
@@ -40,13 +44,17 @@ def find_targets(policy: Policy, bindings: Sequence[Binding], catalog: Catalog, 
 
 
 def known_targets(rule: ResourceRule, catalog: Catalog) -> Iterator[Target]:
-    for resource in catalog.resources():
+    for resource in resources_in_groups(rule, catalog):
         if "*" in rule.versions and needs_enabling(resource, catalog):
             continue
         operations = {"": resource.operations} | {name: each.operations for name, each in resource.subresources.items()}
         for subresource, possible in operations.items():
             targets = (Target(resource, subresource, operation, rule) for operation in possible)
             yield from (target for target in targets if _takes(rule, target))
+
+
+def resources_in_groups(rule: ResourceRule, catalog: Catalog) -> list[Resource]:
+    return [resource for resource in catalog.resources() if "*" in rule.groups or resource.group in rule.groups]
 
 
 def needs_enabling(resource: Resource, catalog: Catalog) -> bool:
@@ -75,14 +83,13 @@ def _is_in_force(target: Target, policy: Policy, bindings: Sequence[Binding]) ->
 
 
 def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> Iterator[Target]:
-    resources = catalog.resources()
-    known = {resource.plural for resource in resources if "*" in rule.groups or resource.group in rule.groups}
+    known = {resource.plural for resource in resources_in_groups(rule, catalog)}
     unknown = [entry for entry in rule.resources if entry.partition("/")[0] not in known]
     group = next((group for group in rule.groups if may_be_custom(group, catalog)), None)
     if group is None:
         return
     custom_kinds = {word for word in words if re.fullmatch("[A-Z][A-Za-z0-9]*[a-z][A-Za-z0-9]*", word)}
-    kinds = ["CustomResource", *sorted(custom_kinds - {resource.kind for resource in resources})]
+    kinds = ["CustomResource", *sorted(custom_kinds - {resource.kind for resource in catalog.resources()})]
     for entry in unknown:
         plural, _, subresource = entry.partition("/")
         for kind in kinds:

@@ -45,7 +45,7 @@ class _Scope(NamedTuple):
 
     def binding(self, variable: Identifier, value: Known) -> _Scope:
         named = value._replace(identity=(variable,))
-        return self._replace(loop_variables={**self.loop_variables, variable.name: named})
+        return self._replace(loop_variables={**self.loop_variables, variable.name: named}).assuming(value.given)
 
 
 class Walker:
@@ -249,6 +249,8 @@ class Walker:
             if other.constant is None and not value.is_constant:
                 is_an_object = any(value is root for root in self._scenario.roots.values())
                 return Known(False) if is_an_object and value.places else Known(if_false=value.facts_if_not_null())
+            if value.key_of and isinstance(other.constant, str):
+                return Known(if_true=presence((*value.key_of, other.constant)))
             if value.identity[:1] == ("object",) and other.identity == ("oldObject", *value.identity[1:]):
                 self._seen.append(Comparison(Site(scope.expression, node), tuple(map(str, value.identity[1:]))))
         return fold("_==_", [left, right])
@@ -268,8 +270,9 @@ class Walker:
             return self._logic(steps, node.name == "all", scope)
         if target.constant == []:
             return {"all": Known(True), "exists": Known(False)}.get(node.name, target)
-        item = UNKNOWN if len(node.variables) == 1 and target.is_mapping else target.item()
-        inner = scope.binding(node.variables[0], UNKNOWN).binding(node.variables[-1], item)
+        key = Known(key_of=target.identity) if target.is_mapping else UNKNOWN
+        item = key if len(node.variables) == 1 and target.is_mapping else target.item()
+        inner = scope.binding(node.variables[0], key).binding(node.variables[-1], item)
         if node.condition:
             inner = inner.assuming(self._visit(node.condition, inner).facts_if(True))
         return macro_result(node, target, item, self._visit(node.body, inner).carrying(inner.facts))

@@ -35,7 +35,8 @@ def failing_reads(analysis: Analysis) -> Iterator[Diagnostic]:
         if "oldObject" in site.text and (site.text.replace("oldObject", "object"), cause) in written:
             continue  # The same mistake twice, as in a spec's rule that is also tried on the old object.
         traces = [trace for _, trace in cases]
-        severity: Severity = "error" if any(hazard.is_certain for hazard, _ in cases) else "warning"
+        doomed = {trace.scenario.target.key for hazard, trace in cases if hazard.is_certain}
+        severity: Severity = "error" if doomed >= {each.scenario.target.key for each in analysis.traces} else "warning"
         match cause:
             case "no-such-field":
                 yield _absent_field(analysis, site, traces, severity)

@@ -8,7 +8,7 @@ from vapc.admission.matching import ResourceRule
 from vapc.admission.policies import Binding, Policy
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
 from vapc.kube.catalog import Catalog, Resource, split_api_version
-from vapc.lint.targets import known_targets, may_be_custom, needs_enabling
+from vapc.lint.targets import known_targets, may_be_custom, needs_enabling, resources_in_groups
 from vapc.source import Document
 
 
@@ -36,7 +36,7 @@ class _RuleCheck:
 
     def __init__(self, rule: ResourceRule, document: Document, catalog: Catalog) -> None:
         self._rule, self._document, self._catalog = rule, document, catalog
-        self._in_groups = [each for each in catalog.resources() if "*" in rule.groups or each.group in rule.groups]
+        self._in_groups = resources_in_groups(rule, catalog)
 
     def findings(self) -> Iterator[Diagnostic]:
         groups = list(self._groups())
