@@ -33,9 +33,9 @@ class Progress:
             return
         self._due = now + self._interval
         self.clear()
+        self._is_shown = self._rewrites
         self._stream.write(text if self._rewrites else text + "\n")
         self._stream.flush()
-        self._is_shown = self._rewrites
 
     def clear(self) -> None:
         """Call this before anything else is written to the terminal."""

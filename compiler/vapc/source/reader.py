@@ -37,7 +37,7 @@ def read_fragments(path: PathLike, *, split_lists: bool) -> Iterator[Fragment]:
     file = os.fspath(path)
     try:
         if file == "-":
-            yield from _split(sys.stdin.buffer, STANDARD_INPUT, split_lists)
+            yield from _split(sys.stdin.buffer if sys.stdin else io.BytesIO(), STANDARD_INPUT, split_lists)
         else:
             with open(file, "rb") as stream:
                 yield from _split(stream, file, split_lists)
