@@ -50,6 +50,13 @@ CREATED = {
         "spec.resources.requests",
         {"memory": "1536Mi"},
     ),
+    "a gated volume goes with its mounts": (
+        deployment(container="volumeMounts: [{name: v}]").replace(
+            "containers:", "volumes: [{name: v, image: {}}], containers:"
+        ),
+        f"{TEMPLATE_APP}.volumeMounts",
+        ABSENT,
+    ),
     "a status is reset": (deployment(rest="status: {replicas: 3}"), "status", {}),
     "a Pod's status has its class": (
         pod(container="resources: {limits: {cpu: 1, memory: 1Gi}}"),

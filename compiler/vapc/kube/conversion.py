@@ -54,10 +54,19 @@ def _convert(obj: Object, source: Resource, target: Resource) -> Object:
     if source.kind == "Event":
         names = _EVENT_FIELDS if target.group else {new: old for old, new in _EVENT_FIELDS.items()}
         obj = {names.get(name, name): value for name, value in obj.items()}
+    elif source.kind == "PriorityLevelConfiguration" and _has_no_shares(obj):
+        raise UnknownConversionError("v1beta3 writes a nominalConcurrencyShares of 0 as an annotation")
     elif source.group == "resource.k8s.io":
         obj = _convert_devices(obj, source.version, target.version)
     fitted: Object = _fit(obj, target.schema)
     return fitted
+
+
+def _has_no_shares(level: Object) -> bool:
+    is_marked = any(
+        key.endswith("preserve-zero-concurrency-shares") for key in level["metadata"].get("annotations", ())
+    )
+    return is_marked or level["spec"].get("limited", {}).get("nominalConcurrencyShares") == 0
 
 
 def _convert_autoscaler(obj: Object, target: Resource) -> Object:

@@ -10,7 +10,7 @@ from typing import Any
 
 from vapc.kube.defaulting import RULES
 from vapc.kube.defaults import constant_defaults
-from vapc.kube.gates import closed_gate
+from vapc.kube.gates import DROPPED_WITH_HOLDER, closed_gate
 from vapc.kube.problems import Decoder, Problem, Trail, unknown_field, wrong_type
 from vapc.kube.scalars import scalar_decoder, zero_scalar
 from vapc.kube.schema import Schema
@@ -106,8 +106,10 @@ class _Planner:
     def _field(self, owner: Schema, name: str) -> _Field:
         schema = owner.properties[name]
         decode = self.decoder(schema, in_resource_list=owner.type_name.startswith("core.") and bool(schema.values))
-        if gate := closed_gate(self._kind, f"{owner.unversioned_name}.{name}", owner.release):
-            return None, False, _gated(decode, gate, schema)
+        full_name = f"{owner.unversioned_name}.{name}"
+        if gate := closed_gate(self._kind, full_name, owner.release):
+            stays = full_name in DROPPED_WITH_HOLDER
+            return None, stays, _gated(decode, gate, schema, stays)
         empty = "dropped" if self._from_storage and schema.type == "array" else schema.raw["empty"]
         # The struct starts with each plain field's zero value or default, which a zero value must not replace.
         keeps_zero = empty in ("kept", "null") or (empty == "zero" and schema.type in ("object", ""))
@@ -153,11 +155,13 @@ def _struct_or(other_form: type, decode_struct: Decoder) -> Decoder:
     return decode
 
 
-def _gated(decode_field: Decoder, gate: str, schema: Schema) -> Decoder:
+def _gated(decode_field: Decoder, gate: str, schema: Schema, stays: bool) -> Decoder:
     message = f"the server drops {{field}}: the feature gate {gate} is off by default in Kubernetes {schema.release}"
 
-    def decode(value: Any, trail: Trail, problems: list[Problem]) -> None:
-        if decode_field(value, trail, problems) or not schema.drops_zero:
+    def decode(value: Any, trail: Trail, problems: list[Problem]) -> Any:
+        decoded = decode_field(value, trail, problems)
+        if decoded or not schema.drops_zero:
             problems.append(Problem(trail, "gated-field", message, severity="warning"))
+        return decoded if stays else None
 
     return decode

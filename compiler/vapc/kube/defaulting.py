@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from vapc.kube.scalars import encode_base64
+from vapc.kube.workloads import CONTAINER_LISTS
 from vapc.releases import Release
 from vapc.source import Object
 
@@ -52,6 +53,9 @@ def _pull_policy(image: str) -> str:
 def _container(container: Object, release: Release) -> None:
     if "imagePullPolicy" not in container:
         container["imagePullPolicy"] = _pull_policy(container.get("image", ""))
+    lifecycle = container.get("lifecycle")
+    if lifecycle and lifecycle.pop("stopSignal", None) is not None and not lifecycle:
+        del container["lifecycle"]
 
 
 @_rule("core.SecurityContext")
@@ -70,6 +74,22 @@ def _volume(volume: Object, release: Release) -> None:
 def _pod_spec(spec: Object, release: Release) -> None:
     if account := spec.get("serviceAccountName") or spec.get("serviceAccount"):
         spec["serviceAccountName"] = spec["serviceAccount"] = account
+    if "volumes" in spec and any("image" in volume for volume in spec["volumes"]):
+        _drop_image_volumes(spec)
+    if release.minor >= 34:  # The gate ContainerRestartRules is off, so only a sidecar keeps a policy of its own.
+        for container in spec["containers"] or ():
+            container.pop("restartPolicy", None)
+        for container in spec.get("initContainers", ()):
+            if container.get("restartPolicy") != "Always":
+                container.pop("restartPolicy", None)
+
+
+def _drop_image_volumes(spec: Object) -> None:
+    names = {volume["name"] for volume in spec["volumes"] if "image" in volume}
+    holders = [(container, "volumeMounts") for field in CONTAINER_LISTS for container in spec.get(field) or ()]
+    for holder, field in [(spec, "volumes"), *holders]:
+        if kept := [item for item in holder.pop(field, ()) if item["name"] not in names]:
+            holder[field] = kept
 
 
 @_rule("core.Pod")

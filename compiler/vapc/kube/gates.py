@@ -27,18 +27,19 @@ _GATES: dict[str, tuple[int | None, str]] = {
         None,
         """resource.AllocatedDeviceStatus.shareID resource.BasicDevice.allowMultipleAllocations
         resource.Device.allowMultipleAllocations resource.DeviceCapacity.requestPolicy
-        resource.DeviceConstraint.distinctAttribute resource.DeviceRequest.capacity resource.DeviceSubRequest.capacity
+        resource.DeviceRequest.capacity resource.DeviceSubRequest.capacity
         resource.DeviceRequestAllocationResult.consumedCapacity resource.DeviceRequestAllocationResult.shareID
         resource.ExactDeviceRequest.capacity""",
     ),
     "DRAControlPlaneController": (
         None,
         """resource.AllocationResult.controller resource.DeviceClassSpec.suitableNodes
-        resource.ResourceClaimSpec.controller""",
+        ResourceClaim:resource.ResourceClaimSpec.controller resource.ResourceClaimStatus.deallocationRequested""",
     ),
     "DRADeviceBindingConditions": (
         None,
-        """resource.BasicDevice.bindingConditions resource.BasicDevice.bindingFailureConditions
+        """resource.AllocationResult.allocationTimestamp
+        resource.BasicDevice.bindingConditions resource.BasicDevice.bindingFailureConditions
         resource.BasicDevice.bindsToNode resource.Device.bindingConditions resource.Device.bindingFailureConditions
         resource.Device.bindsToNode""",
     ),
@@ -59,11 +60,7 @@ _GATES: dict[str, tuple[int | None, str]] = {
     "HostnameOverride": (None, "core.PodSpec.hostnameOverride"),
     "HPAConfigurableTolerance": (None, "autoscaling.HPAScalingRules.tolerance"),
     "ImageVolume": (None, "core.Volume.image"),
-    "InPlacePodVerticalScaling": (
-        33,
-        """core.Container.resizePolicy core.ContainerStatus.allocatedResources core.ContainerStatus.resources
-        core.EphemeralContainer.resizePolicy core.PodStatus.resize""",
-    ),
+    "InPlacePodVerticalScaling": (33, "core.Container.resizePolicy core.EphemeralContainer.resizePolicy"),
     "JobManagedBy": (32, "Job:batch.JobSpec.managedBy"),
     "JobSuccessPolicy": (31, "Job:batch.JobSpec.successPolicy"),
     "MatchLabelKeysInPodAffinity": (31, "core.PodAffinityTerm.matchLabelKeys core.PodAffinityTerm.mismatchLabelKeys"),
@@ -77,17 +74,11 @@ _GATES: dict[str, tuple[int | None, str]] = {
         """PersistentVolumeClaim:core.PersistentVolumeClaimStatus.allocatedResources
         PersistentVolumeClaim:core.PersistentVolumeClaimStatus.allocatedResourceStatuses""",
     ),
-    "RecursiveReadOnlyMounts": (
-        31,
-        "core.ContainerStatus.volumeMounts core.NodeStatus.runtimeHandlers core.VolumeMount.recursiveReadOnly",
-    ),
+    "RecursiveReadOnlyMounts": (31, "core.VolumeMount.recursiveReadOnly"),
     "ResourceHealthStatus": (None, "core.ContainerStatus.allocatedResourcesStatus"),
     "SELinuxChangePolicy": (33, "core.PodSecurityContext.seLinuxChangePolicy"),
     "ServiceTrafficDistribution": (31, "core.ServiceSpec.trafficDistribution"),
-    "SupplementalGroupsPolicy": (
-        33,
-        "core.ContainerStatus.user core.NodeStatus.features core.PodSecurityContext.supplementalGroupsPolicy",
-    ),
+    "SupplementalGroupsPolicy": (33, "core.PodSecurityContext.supplementalGroupsPolicy"),
     "UserNamespacesSupport": (33, "core.PodSpec.hostUsers"),
     "VolumeAttributesClass": (
         34,
@@ -97,10 +88,20 @@ _GATES: dict[str, tuple[int | None, str]] = {
         PersistentVolumeClaim:core.PersistentVolumeClaimStatus.modifyVolumeStatus""",
     ),
 }
+# Earlier servers let these through in spite of their gates.
+_DROPPED_SINCE = {
+    "core.ContainerStatus.allocatedResourcesStatus": 33,
+    "core.PersistentVolumeSpec.volumeAttributesClassName": 31,
+    "resource.ResourceClaimStatus.deallocationRequested": 31,
+}
+DROPPED_WITH_HOLDER = ("core.Lifecycle.stopSignal", "core.Volume.image")
+"""Gated fields that take more with them. Decoding leaves them for a rule in defaulting.py to drop."""
+
 _BY_FIELD = {field: (gate, since) for gate, (since, fields) in _GATES.items() for field in fields.split()}
 
 
 def closed_gate(kind: str, field: str, release: Release) -> str | None:
     """The gate that keeps a field such as `core.PodSpec.hostUsers` out of objects of this kind, if one does."""
     gate, since = _BY_FIELD.get(field) or _BY_FIELD.get(f"{kind}:{field}") or (None, None)
-    return gate if since is None or release.minor < since else None
+    is_off = since is None or release.minor < since
+    return gate if is_off and release.minor >= _DROPPED_SINCE.get(field, 0) else None

@@ -134,8 +134,7 @@ def _service_account(account: Object, write: Write) -> None:
 
 def _node(node: Object, write: Write) -> None:
     node["spec"].pop("configSource", None)
-    if write.old is None:
-        node["status"].pop("config", None)
+    node["status"] = {name: value for name, value in node["status"].items() if name != "config"}
 
 
 def _endpoint_slice(endpoint_slice: Object, write: Write) -> None:
@@ -228,6 +227,8 @@ SUBRESOURCE_STEPS: dict[tuple[str, str], _Step] = {
     ("CustomResourceDefinition", "status"): _definition_status,
     ("DaemonSet", "status"): _daemon_set,
     ("HorizontalPodAutoscaler", "status"): _autoscaler_status,
+    ("Job", "status"): _job,
+    ("Node", "status"): _node,
     ("PersistentVolume", "status"): _volume_status,
     ("Pod", "status"): _pod_status,
 }

@@ -97,6 +97,26 @@
     spec:
       securityContext: {appArmorProfile: {type: RuntimeDefault}}
       containers: [*app, {name: b, image: a}, {name: c, image: a, securityContext: {appArmorProfile: {type: Unconfined}}}]
+- name: gated fields that take their holders with them
+  object:
+    <<: *pod
+    spec:
+      volumes: [{name: model, image: {reference: "model:1"}}, {name: own}]
+      containers: [{<<: *app, lifecycle: {stopSignal: SIGINT}, volumeMounts: [{name: own, mountPath: /own}]}]
+  since: 33
+- name: an image volume and its mount
+  since: 31
+  object: {<<: *pod, spec: {volumes: [{name: model, image: {reference: "model:1"}}], containers: [{<<: *app, volumeMounts: [{name: model, mountPath: /m}]}]}}
+- name: restart policies of containers
+  since: 34
+  object: {<<: *pod, spec: {containers: [{<<: *app, restartPolicy: Always}], initContainers: [{name: init, image: a, restartPolicy: Never}]}}
+- name: gated sources of variables and files
+  since: 34
+  object:
+    <<: *pod
+    spec:
+      containers: [{<<: *app, env: [{name: A, valueFrom: {fileKeyRef: {volumeName: v, path: p, key: k}, fieldRef: {fieldPath: metadata.name}}}]}]
+      volumes: [{name: v, projected: {sources: [{clusterTrustBundle: {name: a, path: a}}, {podCertificate: {signerName: example.com/a, keyType: ED25519, keyPath: k}}]}}]
 - {name: procMount, object: {<<: *pod, spec: {hostUsers: false, containers: [{<<: *app, securityContext: {procMount: Unmasked}}]}}}
 - name: an ephemeral container
   oldObject: *pod
@@ -199,6 +219,40 @@
     kind: ResourceClaim
     metadata: {name: c}
     spec: {devices: {requests: [{name: a, firstAvailable: [{name: b, deviceClassName: gpu}]}, {name: d, exactly: {deviceClassName: gpu, adminAccess: false, allocationMode: All}}]}}
+- name: gated fields of a request
+  since: 34
+  object: &gated-claim
+    apiVersion: resource.k8s.io/v1
+    kind: ResourceClaim
+    metadata: {name: c}
+    spec:
+      devices:
+        requests:
+          - {name: a, exactly: {deviceClassName: gpu, tolerations: [{key: a}], capacity: {requests: {memory: 1Gi}}}}
+          - {name: b, firstAvailable: [{name: c, deviceClassName: gpu, tolerations: [{key: a}], capacity: {requests: {memory: 1Gi}}}]}
+        constraints: [{distinctAttribute: example.com/a}]
+- name: gated fields of an allocation
+  since: 34
+  oldObject: *gated-claim
+  subresource: status
+  change:
+    status:
+      allocation:
+        devices:
+          results:
+            - {request: a, driver: example.com, pool: p, device: d, tolerations: [{key: a}], bindingConditions: [A], bindingFailureConditions: [B], consumedCapacity: {memory: 1}}
+- name: gated fields of a slice
+  since: 33
+  object:
+    apiVersion: resource.k8s.io/v1beta2
+    kind: ResourceSlice
+    metadata: {name: s}
+    spec:
+      driver: example.com
+      allNodes: true
+      pool: {name: p, resourceSliceCount: 1}
+      sharedCounters: [{name: a, counters: {memory: {value: 1}}}]
+      devices: [{name: d, taints: [{key: a, effect: NoSchedule}], consumesCounters: [{counterSet: a, counters: {memory: {value: 1}}}], capacity: {memory: {value: 1, requestPolicy: {default: 1}}}}]
 - {name: a claim with no requests, since: 32, object: {apiVersion: resource.k8s.io/v1beta1, kind: ResourceClaim, metadata: {name: c}}}
 - {name: a claim with an empty list of requests, since: 32, object: {apiVersion: resource.k8s.io/v1beta1, kind: ResourceClaim, metadata: {name: c}, spec: {devices: {requests: []}}}}
 - {name: a stored empty list, oldObject: {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: []}, change: {}}
