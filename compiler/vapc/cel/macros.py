@@ -63,6 +63,8 @@ def _macro(call: Call, target: Node, count: int) -> Node | Problem:
             return argument.problem(f"duplicate variable name: {argument.name}")
         if argument.name == "__result__" and not call.function.startswith("opt"):
             return argument.problem("iteration variable overwrites accumulator variable")
+        if argument.name.startswith(".") and call.function.startswith(("opt", "filter")):  # They read it themselves.
+            return argument.problem(f"undeclared reference to '{argument.name}' (in container '')")
         variables.append(argument)
     rest: Sequence[Node] = call.arguments[count:]
     return Macro(call.span, call.function, target, variables, rest[0] if len(rest) == 2 else None, rest[-1])
