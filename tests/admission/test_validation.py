@@ -29,6 +29,7 @@ MISTAKES = {
     "a value of the wrong type": ("[pods]", "pods", "wrong-type", 7, "pods"),
     "a misspelt field": ("  validations:", "  failurPolicy: Fail\n  validations:", "unknown-field", 8, "failurPolicy"),
     "a version that is gone": ("k8s.io/v1", "k8s.io/v1beta1", "unserved-version", 1, "admissionregistration"),
+    "a misspelt kind": ("AdmissionPolicy", "AdmisionPolicy", "unserved-kind", 2, "ValidatingAdmisionPolicy"),
     "a misspelt group": ("admissionregistration", "admission", "unserved-version", 1, "admission"),
 }
 
@@ -85,6 +86,7 @@ def test_the_same_policy_given_twice_counts_once():
     [
         (manifest("v1", "NameSpace", "a"), "unserved-kind"),
         (manifest("rbac.authorization.k8s.io/v1beta1", "Role", "a"), "unserved-kind"),
+        (manifest("rbac.authorization.k8s.io/v1", "RoleBindng", "a"), "unserved-kind"),
         (manifest(API, "MutatingWebhookConfiguration", "a"), "ignored-object"),
     ],
 )

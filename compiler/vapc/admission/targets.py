@@ -169,9 +169,12 @@ def unserved(document: Document, catalog: Catalog) -> Diagnostic | None:
     """Why no server has objects of this kind, unless one does, or could with a CRD that is not at hand."""
     api_version, kind = kind_of(document)
     group, _ = split_api_version(api_version)
-    if catalog.find(api_version, kind) or ("." in group and not catalog.versions(group, kind)):
+    if catalog.find(api_version, kind):
         return None
     resources = catalog.resources()
+    is_custom = "." in group and not any(each.group == group and not each.crd for each in resources)
+    if is_custom and not catalog.versions(group, kind):
+        return None
     served = catalog.versions(group, kind) or [each for each in resources if each.kind == kind]
     hint = f"write {served[0].api_version}" if served else did_you_mean(kind, (each.kind for each in resources))
     server = f"the CRD of {kind}" if served and served[0].crd else f"Kubernetes {catalog.release}"

@@ -62,7 +62,10 @@ def read_all(documents: Iterable[Document], catalog: Catalog, engine_name: str =
     models: dict[tuple[type, str], Policy | Binding] = {}
     diagnostics: list[Diagnostic] = []
     is_complete = True
-    for document in filter(is_policy_or_binding, documents):
+    for document in documents:
+        if not is_policy_or_binding(document):
+            diagnostics += _misspelt_kind(document, catalog)
+            continue
         model, found = read(document, catalog, engine_name)
         diagnostics += found
         if model is None:
@@ -74,6 +77,16 @@ def read_all(documents: Iterable[Document], catalog: Catalog, engine_name: str =
     policies = [model for model in models.values() if isinstance(model, Policy)]
     bindings = [model for model in models.values() if isinstance(model, Binding)]
     return PolicySet(policies, bindings, diagnostics + (_unpaired(policies, bindings) if is_complete else []))
+
+
+def _misspelt_kind(document: Document, catalog: Catalog) -> list[Diagnostic]:
+    """Taken for some other object, a policy would be lost."""
+    value = document.value if isinstance(document.value, dict) else {}
+    api_version, kind = str(value.get("apiVersion")), str(value.get("kind"))
+    if not api_version.startswith(f"{GROUP}/") or kind.startswith("Mutating") or catalog.versions(GROUP, kind):
+        return []
+    hint = did_you_mean(kind, (POLICY, BINDING)) or f"write {POLICY} or {BINDING}"
+    return [Diagnostic("unserved-kind", f"{GROUP} has no kind {kind}", document.position(("kind",)), hint)]
 
 
 def _unpaired(policies: Sequence[Policy], bindings: Sequence[Binding]) -> list[Diagnostic]:
