@@ -49,6 +49,7 @@ snapshots: $(INSTALLED) ## Accept changed manifests and decisions as the new sna
 
 reference: $(INSTALLED) ## Write the docs' tables again from the models
 	$(BIN)/python -m tools.reference
+	$(BIN)/python -m tools.document_libraries
 
 lock: $(INSTALLED) ## Pin the development versions again
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --extra dev --no-annotate \

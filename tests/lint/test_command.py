@@ -39,6 +39,12 @@ def test_a_policy_and_a_binding_that_do_not_pair_up():
     assert [each.code for each in found] == ["unbound-policy", "missing-policy"]
 
 
+def test_a_misspelt_kind_is_not_passed_over():
+    misspelt, binding = policy("pods", "true")
+    found = findings([misspelt | {"kind": "ValidatingAdmisionPolicy"}, binding])
+    assert ("error", "unserved-kind") in [(each.severity, each.code) for each in found]
+
+
 def test_json_has_the_place_and_the_hint(vapc):
     result = vapc("lint", "--format", "json", "-", stdin=MISSPELT)
     [finding] = json.loads(result.stdout)["findings"]

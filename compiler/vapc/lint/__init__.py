@@ -28,7 +28,7 @@ def lint(documents: Sequence[Document], release: Release, cluster: Sequence[Docu
         raise InputError(Diagnostic("no-policies", "there is no policy to lint", hint=hint))
     catalog = Catalog(release, [*cluster, *documents])
     spec_of, findings = _compile(specs, release, cluster)
-    policies, bindings, refusals = read_all([*manifests, *spec_of], catalog)
+    policies, bindings, refusals = read_all([*documents, *spec_of], catalog)
     # The server would drop an unknown or repeated field, but kubectl asks it to refuse the object instead.
     as_kubectl_would = [*refusals, *(warning for document in manifests for warning in document.warnings)]
     findings += [
@@ -52,7 +52,7 @@ def _compile(
     from vapc.lowering import compile_each  # Plain policies do not pay for pydantic and Jinja.
 
     compiled, errors = compile_each(specs, release, cluster)
-    spec_of = {spec.document.derived(manifest): spec.document for spec in compiled for manifest in spec.manifests}
+    spec_of = {manifest: spec.document for spec in compiled for manifest in spec.documents()}
     return spec_of, [*errors, *(warning for spec in compiled for warning in spec.warnings)]
 
 
