@@ -1,20 +1,21 @@
 import pytest
 
-from tests.live.conftest import server_starter
 from tests.support.library_cases import FREE, ROWS
 from tests.support.quantities import STORED
 from tools.cel_fuzz.comparison import run
 from tools.cel_fuzz.expressions import FAMILIES
 from tools.cel_fuzz.judges import Bench, ask_engine
+from vapc.live import control_plane
 
 pytestmark = pytest.mark.live
 
 
 @pytest.fixture(scope="module")
-def own_server():
+def own_server(require_binaries):
     """Not the shared one, since the bench leaves a CRD behind."""
-    with server_starter() as start:
-        yield start()
+    require_binaries()
+    with control_plane() as running:
+        yield running
 
 
 def test_the_tables_hold_the_servers_answers(own_server):

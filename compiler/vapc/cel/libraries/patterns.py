@@ -23,7 +23,7 @@ _OPTIONS.max_mem = 128 << 20  # Go's own limit on the size of a program.
 _ESCAPE = r"(?P<property>\\[pP](?:\{[^}]*\}?|.?))|\\."
 _OUTSIDE_CLASS = (
     rf"\\Q.*?(?:\\E|\Z)|(?P<byte>\\C)|{_ESCAPE}|(?P<open>\[\^?\]?)|(?P<capture>\(\?P?<(?=.)[^>]*>?)"
-    r"|\(\?\\|(?P<count>\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})"
+    r"|\(\?[-imsU]*[\\{(]|(?P<count>\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})"
 )
 _INSIDE_CLASS = rf"\[:\^?[a-z]*:\]|{_ESCAPE}|(?P<close>\])"
 _MAY_DIFFER = ("\\p", "\\P", "\\C", "<", "{")
