@@ -39,10 +39,9 @@ def test_a_schemas_types_flow_through_an_expression(source, written):
 
 def test_an_unknown_field_is_found_inside_has_and_macros():
     source = "object.children.all(c, has(c.lables) && c.size == 'a')"
-    with pytest.raises(CompileError):
+    with pytest.raises(CompileError) as refusal:
         check(source, ENVIRONMENT)
-    problems = check(source, ENVIRONMENT, strict=False).problems
-    assert [(problem.message, problem.hint) for problem in problems] == [
+    assert [(problem.message, problem.hint) for problem in refusal.value.problems] == [
         ("undefined field 'lables'", 'did you mean "labels"?'),
         ("found no matching overload for '_==_' applied to '(int, string)'", None),
     ]

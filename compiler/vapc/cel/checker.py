@@ -42,21 +42,13 @@ class Checked:
         return call.children() if call.target in self.types else call.arguments
 
 
-def check(source: str, environment: Environment, *, strict: bool = True) -> Checked:
-    """Raises CompileError; if not `strict`, only for bad syntax or a limit, leaving the rest in `problems`."""
+def check(source: str, environment: Environment) -> Checked:
+    """Raises CompileError with every problem that the server would report."""
     with room_to_recurse():
         checked = Checked(source, environment)
-        if not checked.problems:
-            checked.problems += _literal_problems(checked, checked.root, may_mix=False)
-        if checked.problems and strict:
-            raise CompileError.at(source, checked.problems)
-        if not checked.problems:
-            try:
-                Folding(checked).fold(checked.root)
-            except CompileError as error:
-                if strict:
-                    raise
-                checked.problems += error.problems
+        if problems := checked.problems or list(_literal_problems(checked, checked.root, may_mix=False)):
+            raise CompileError.at(source, problems)
+        Folding(checked).fold(checked.root)
     return checked
 
 
