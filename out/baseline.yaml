@@ -106,7 +106,7 @@ spec:
       (oldObject != null && oldObject.spec.?hostNetwork == object.spec.?hostNetwork)
     message: pod.spec.hostNetwork must not be true
     reason: Invalid
-    messageExpression: "'spec.hostNetwork is ' + string(object.spec.hostNetwork) + '; it must not be true'"
+    messageExpression: "'pod.spec.hostNetwork is ' + string(object.spec.hostNetwork) + '; it must not be true'"
   - expression: |-
       !variables.teamLabelApplies ||
       object.metadata.?labels[?'team'].hasValue() ||

@@ -275,7 +275,7 @@ spec:
     expression: |-
       variables.usersOfClaims.filter(users,
         size(users) > 1 && users.exists(user, user.requests != user.oldRequests) &&
-        users.exists(any, any.requests.exists(item,
+        users.exists(asker, asker.requests.exists(item,
           size(users.filter(user, item in user.requests || '*' in user.requests)) > 1 &&
           users.exists(user, (item in user.requests || '*' in user.requests) &&
             !(item in user.oldRequests || '*' in user.oldRequests)))))

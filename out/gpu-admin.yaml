@@ -50,8 +50,9 @@ spec:
     expression: |-
       object.kind == 'ResourceClaim' &&
       request.userInfo.username in [
-          'system:serviceaccount:kube-system:resource-claim-controller',
-          'system:kube-controller-manager']
+        'system:serviceaccount:kube-system:resource-claim-controller',
+        'system:kube-controller-manager'
+      ]
   validations:
   - expression: |-
       size(variables.adminRequests) == 0 || variables.exempt ||
@@ -68,8 +69,8 @@ spec:
     reason: Forbidden
     messageExpression: |-
       'A request asks for admin access to the device class ' + variables.otherClasses[0] + '. ' +
-      'Admin access is allowed only for gpu.example.com. Remove adminAccess, or change ' +
-      'the class.'
+      'Admin access is allowed only for gpu.example.com. ' +
+      'Remove adminAccess, or change the class.'
   - expression: |-
       size(variables.adminRequests) == 0 || variables.exempt ||
       variables.isClaimController || variables.isRequester
@@ -79,7 +80,8 @@ spec:
       request.userInfo.username + ' asks for admin access in request ' +
       variables.adminRequests[0].name + '. ' +
       'Only group gpu-monitoring or service account gpu-ops/health-checker may ask for ' +
-      'admin access. Remove adminAccess to use the device in the ordinary way.'
+      'admin access. ' +
+      'Remove adminAccess to use the device in the ordinary way.'
   auditAnnotations:
   - key: admin-access
     valueExpression: |-
@@ -213,12 +215,14 @@ spec:
     expression: object.metadata.?labels.orValue({})
   - name: oldLabels
     expression: 'oldObject == null ? {} : oldObject.metadata.?labels.orValue({})'
-  - name: changed
+  - name: guarded
     expression: |-
       [
-          'example.com/device-admin', 'resource.k8s.io/admin-access',
-          'resource.kubernetes.io/admin-access']
-        .filter(label, variables.labels[?label] != variables.oldLabels[?label])
+        'example.com/device-admin', 'resource.k8s.io/admin-access',
+        'resource.kubernetes.io/admin-access'
+      ]
+  - name: changed
+    expression: variables.guarded.filter(label, variables.labels[?label] != variables.oldLabels[?label])
   - name: isEditor
     expression: |-
       request.userInfo.?groups.orValue([]).exists(group, group in ['platform-admins']) ||

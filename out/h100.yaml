@@ -62,9 +62,10 @@ spec:
     expression: |-
       request.operation != 'CREATE' &&
       request.userInfo.username in [
-          'system:serviceaccount:kube-system:namespace-controller',
-          'system:serviceaccount:kube-system:generic-garbage-collector',
-          'system:kube-controller-manager']
+        'system:serviceaccount:kube-system:namespace-controller',
+        'system:serviceaccount:kube-system:generic-garbage-collector',
+        'system:kube-controller-manager'
+      ]
   - name: changesNothing
     expression: request.operation == 'UPDATE' && object == oldObject
   validations:
@@ -76,7 +77,8 @@ spec:
       ' the cluster-wide template cluster-h100. ' +
       'Only service account argocd/argocd-application-controller or whoever may create ' +
       'validatingadmissionpolicies.admissionregistration.k8s.io may create, change or ' +
-      'delete it. Give a template of your own another name.'
+      'delete it. ' +
+      'Give a template of your own another name.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

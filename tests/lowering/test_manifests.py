@@ -119,7 +119,7 @@ COPIES = {
     "a selector skips a namespace that is being deleted": ({"selector": GPUS}, ["a", "b"]),
     "names and selector must both hold": ({"names": ["a", "web", "new"], "selector": GPUS}, ["a"]),
     "exclude wins": ({"names": ["a", "b"], "exclude": ["a"]}, ["b"]),
-    "the default is every namespace": (None, ["a", "b", "web"]),
+    "the default is every namespace": ({}, ["a", "b", "web"]),
     "each has its name label": ({"selector": {"matchLabels": {"kubernetes.io/metadata.name": "web"}}}, ["web"]),
 }
 

@@ -4,11 +4,15 @@ import re
 
 import pytest
 
+from vapc.loading import SPEC_KINDS
+from vapc.spec import KINDS
+
 HEAD = "apiVersion: vapc/v1\nkind: {kind}\nmetadata: {{name: example}}\nspec:\n"
 ADMIN = HEAD.format(kind="AdminAccess") + "  labelEditors: {groups: [admins]}\n"
 SHARING = HEAD.format(kind="DeviceSharing") + "  deviceClasses: [nic]\n"
 PUBLISHED = HEAD.format(kind="ClusterTemplate") + "  publishers: {users: [pat]}\n"
 TEMPLATE = PUBLISHED + "  namespaces: {names: [a]}\n  template: "
+ONE = "exactly: {deviceClassName: gpu}"
 
 
 def with_request(text):
@@ -65,7 +69,7 @@ MISTAKES = {
         "100,000 characters",
     ),
     "a spec that limits nothing": (SHARING.replace("  device", "  ^device"), "no-effect", "limits nothing"),
-    "no way to tell the claims": (SHARING + "  maxContainersPerRequest: ^1", "missing-field", "claimNames or lookup"),
+    "no way to tell the claims": (SHARING + "  maxContainersPerRequest: ^1", "no-effect", "claimNames or lookup"),
     "drivers without their limit": (SHARING + "  drivers: ^[a]", "no-effect", "without maxPodsPerClaim"),
     "a glob that no name fits": (SHARING + "  claimNames: [^NIC-*]", "invalid-value", "'*' for any text"),
     "a selector without a cluster": (
@@ -73,11 +77,9 @@ MISTAKES = {
         "needs-cluster",
         "pass --cluster",
     ),
-    "every namespace excluded": (
-        PUBLISHED + "  ^namespaces: {names: [a], exclude: [a]}\n  template: {spec: {}}",
-        "no-effect",
-        "no namespace would get a copy",
-    ),
+    "every namespace excluded": (ADMIN + "  namespaces: {names: [a], exclude: ^[a]}", "no-effect", "no namespace is"),
+    "a restriction that lost its value": (ADMIN + "  ^requesters:\n  # users: [a]", "invalid-value", "has no value"),
+    "a null list": (ADMIN + "  deviceClasses: ^null", "invalid-value", "has no value"),
     "a template without its spec": (TEMPLATE + "^{}", "missing-field", 'needs the field "spec"'),
     "a name in a template": (TEMPLATE + "{metadata: {^name: a}, spec: {}}", "unknown-field", "labels, annotations"),
     "a misspelt field in a template": (
@@ -87,6 +89,27 @@ MISTAKES = {
     ),
     "a template in v1beta1 form": (with_request("{name: a, ^deviceClassName: b}"), "unknown-field", "in v1 form"),
     "a request for nothing": (with_request("^{name: a}"), "invalid-value", "one of exactly and firstAvailable"),
+    "a request name in capitals": (with_request(f"{{name: ^GPU, {ONE}}}"), "invalid-value", "not a valid request"),
+    "one name for two requests": (
+        with_request(f"{{name: a, {ONE}}}, {{name: ^a, {ONE}}}"),
+        "duplicate-name",
+        "another",
+    ),
+    "a misspelt mode": (
+        with_request("{name: a, firstAvailable: [{name: b, deviceClassName: c, allocationMode: ^all}]}"),
+        "invalid-value",
+        'did you mean "All"?',
+    ),
+    "a count of all devices": (
+        with_request("{name: a, exactly: {deviceClassName: b, allocationMode: All, count: ^2}}"),
+        "invalid-value",
+        "takes no count",
+    ),
+    "a constraint on no request": (
+        TEMPLATE + f"{{spec: {{devices: {{requests: [{{name: gpu, {ONE}}}], constraints: [{{requests: [^gpus]}}]}}}}}}",
+        "invalid-value",
+        'did you mean "gpu"?',
+    ),
     "a wrong type in a template": (
         with_request("{name: a, exactly: {deviceClassName: b, count: ^two}}"),
         "wrong-type",
@@ -94,6 +117,13 @@ MISTAKES = {
     ),
     "a path with [*] inside braces": (ADMIN + "  x: {field: spec.drivers^[*].name}", "syntax", "quote"),
 }
+
+
+def marks_in(marked):
+    """The line and column of each `^`, once all are taken out."""
+    pieces = marked.split("^")
+    befores = ["".join(pieces[:count]).split("\n") for count in range(1, len(pieces))]
+    return [(len(lines), len(lines[-1]) + 1) for lines in befores]
 
 
 def errors_in(result):
@@ -104,9 +134,8 @@ def errors_in(result):
 
 @pytest.mark.parametrize(("marked", "code", "advice"), MISTAKES.values(), ids=MISTAKES.keys())
 def test_mistake_is_shown_where_it_is(vapc, marked, code, advice):
-    before = marked[: marked.index("^")].split("\n")
     result = vapc("compile", "-", "-o", "-", stdin=marked.replace("^", ""))
-    assert errors_in(result) == [("<stdin>", len(before), len(before[-1]) + 1, code)]
+    assert errors_in(result) == [("<stdin>", *marks_in(marked)[0], code)]
     assert advice in result.stderr
     assert result.stdout == ""
 
@@ -123,15 +152,46 @@ def test_all_mistakes_in_all_files_come_at_once(vapc, tmp_path):
     ]
 
 
-def test_mistakes_against_the_schema_come_with_those_against_the_language(vapc):
-    rules = ["{field: data, maxItem: 1}", "{field: data, maxItems: 1}", "{field: binaryDta, forbidden: true}"]
-    text = HEAD.format(kind="Policy") + "  enforcement: block\n  match: {kinds: [ConfigMap]}\n  rules:\n"
-    result = vapc("compile", "-", "-o", "-", stdin=text + "".join(f"  - {rule}\n" for rule in rules))
-    assert [(line, code) for _, line, _, code in errors_in(result)] == [
-        (5, "invalid-value"),
-        (8, "unknown-field"),
-        (10, "unknown-field"),
-    ]
+POLICY = HEAD.format(kind="Policy") + "  match: {kinds: [ConfigMap]}\n"
+SEVERAL = {
+    "behind a faulty field and a faulty item": POLICY
+    + "  enforcement: ^block\n  rules: [{field: data, maxItems: ^a}, {field: ^binaryDta, forbidden: true}]",
+    "in a rule with a misspelt operator": POLICY + "  rules: [{field: ^dta, ^maxItem: 1}]",
+    "under a misspelt field": POLICY + "  ^rule: [{field: data, maxItems: 1}, {field: ^dta, maxItems: 1}]",
+    "behind a bad name and version": POLICY.replace("example", "^A").replace("vapc/v1", "^vapc/v2")
+    + "  rules: [{field: ^dta, maxItems: 1}]",
+    "when no rule is left": POLICY.replace("ConfigMap", "^ConfigMapp") + "  rules: [{field: ^data}]",
+    "behind a required field": with_request("{name: ^A, " + ONE + "}").replace("{users: [pat]}", "^{}"),
+    "each field that has no effect": SHARING + "  drivers: ^[a]\n  lookup: ^true",
+    "but none that another causes": SHARING + "  drivers: [a]\n  maxPodsPerClaim: ^0",
+}
+
+
+@pytest.mark.parametrize("marked", SEVERAL.values(), ids=SEVERAL.keys())
+def test_one_mistake_hides_no_other(vapc, marked):
+    result = vapc("compile", "-", "-o", "-", stdin=marked.replace("^", ""))
+    assert [(line, column) for _, line, column, _ in errors_in(result)] == marks_in(marked)
+
+
+WARNINGS = {
+    "a label of vapc's": (ADMIN.replace("example", "a, labels: {app.kubernetes.io/managed-by: helm}"), "reserved-key"),
+    "an annotation of vapc's": (ADMIN.replace("example", "a, annotations: {vapc/rules: b}"), "reserved-key"),
+    "a namespace whose labels are not known": (
+        PUBLISHED + "  namespaces: {names: [a, b], selector: {matchLabels: {gpus: many}}}\n  template: {spec: {}}",
+        "unknown-namespace",
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "code"), WARNINGS.values(), ids=WARNINGS.keys())
+def test_what_is_left_out_gets_a_warning(vapc, tmp_path, text, code):
+    (tmp_path / "a.yaml").write_text("apiVersion: v1\nkind: Namespace\nmetadata: {name: a, labels: {gpus: many}}\n")
+    result = vapc("compile", "-", "-o", "-", "--cluster", tmp_path, stdin=text)
+    assert (result.exit_code, re.findall(r"warning\[(.*?)\]", result.stderr)) == (0, [code])
+
+
+def test_every_kind_of_spec_is_known_for_one():
+    assert tuple(KINDS) == SPEC_KINDS
 
 
 def test_namespace_in_the_cluster_must_be_well_formed(vapc, tmp_path):

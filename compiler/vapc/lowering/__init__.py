@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError
@@ -10,7 +10,8 @@ from vapc.kube.catalog import Catalog
 from vapc.lowering import admin_access, cluster_template, device_sharing, field_mutability, policy
 from vapc.lowering.context import Context
 from vapc.releases import Release
-from vapc.source import Document, Object
+from vapc.source import Document, FieldPath, Object
+from vapc.source.traced import TracedDocument
 from vapc.spec import kind_of, read_spec
 from vapc.spec.model import place_of
 from vapc.spec.names import MAX_NAME_LENGTH
@@ -25,16 +26,8 @@ _LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
     "ClusterTemplate": cluster_template.lower,
     "Policy": policy.lower,
 }
-# Mistakes that leaving out another part of the spec cannot cause.
-_SELF_CONTAINED = (
-    "unknown-field",
-    "unknown-kind",
-    "wrong-type",
-    "invalid-path",
-    "invalid-cel",
-    "release-too-old",
-    "name-too-long",
-)
+# Mistakes that leaving out another part of the spec can cause.
+_CONSEQUENTIAL = ("no-effect", "needs-cluster")
 _NAME = ("metadata", "name")
 
 
@@ -45,6 +38,14 @@ class CompiledSpec(NamedTuple):
     document: Document
     manifests: list[Object]
     warnings: list[Diagnostic]
+    rule_origins: Mapping[str, Sequence[FieldPath]]
+
+    def documents(self) -> Iterator[Document]:
+        """The manifests. The position of a validation is that of its rule in the spec, and any other the spec's own."""
+        for manifest in self.manifests:
+            rules = self.rule_origins.get(manifest["metadata"]["name"], ())
+            origins: dict[FieldPath, FieldPath] = {("spec", "validations", n): path for n, path in enumerate(rules)}
+            yield TracedDocument(manifest, self.document, origins)
 
 
 def compile_specs(
@@ -85,12 +86,11 @@ def _context(document: Document, cluster: Sequence[Document], catalog: Catalog) 
 def _further_mistakes(document: Document, cluster: Sequence[Document], catalog: Catalog) -> list[Diagnostic]:
     """What lowering finds in the valid part of an invalid spec."""
     kind = kind_of(document)
-    remainder = salvage(document.value, kind) if kind else None
-    if remainder:
+    if salvaged := salvage(document, kind) if kind else None:
         try:
-            _compile(Context(remainder.model, document, cluster, catalog, remainder.dropped))
+            _compile(Context(*salvaged, cluster, catalog))
         except InputError as error:
-            return [each for each in error.diagnostics if each.code in _SELF_CONTAINED]
+            return [each for each in error.diagnostics if each.code not in _CONSEQUENTIAL]
     return []
 
 
@@ -105,7 +105,17 @@ def _compile(context: Context[Any]) -> CompiledSpec:
         context.error("name-too-long", message, _NAME, f"use at most {len(context.name) - excess} characters")
     if context.errors:
         raise InputError(*context.errors)
-    return CompiledSpec(context.name, context.document, manifests, list(dict.fromkeys(context.warnings)))
+    _warn_of_replaced_metadata(context, manifests)
+    warnings = list(dict.fromkeys(context.warnings))
+    return CompiledSpec(context.name, context.document, manifests, warnings, context.rule_origins)
+
+
+def _warn_of_replaced_metadata(context: Context[Any], manifests: Sequence[Object]) -> None:
+    for field in ("labels", "annotations"):
+        for key, value in getattr(context.model.metadata, field).items():
+            if any(manifest["metadata"][field][key] != value for manifest in manifests):
+                message = f"vapc sets {key} itself, so this value is not copied"
+                context.warn("reserved-key", message, ("metadata", field, key), "remove it, or use another key")
 
 
 def _name_clashes(compiled: Sequence[CompiledSpec]) -> Iterator[Diagnostic]:

@@ -20,7 +20,7 @@ from typing import Any, Literal
 
 from vapc.lowering.context import Context
 from vapc.lowering.templating import TEMPLATES, one_line, tidy
-from vapc.source import Object
+from vapc.source import FieldPath, Object
 from vapc.spec import Spec
 from vapc.spec.common import LabelSelector, Namespaces
 
@@ -104,8 +104,9 @@ class PolicyBuilder:
         self._variables.append({"name": name, "expression": _expression(caller)})
         return ""
 
-    def rule(self, name: str, message: str, caller: Body, reason: Reason = "Forbidden") -> str:
-        """Add a validation. `name` stands for it in reports, and has no comma."""
+    def rule(self, name: str, message: str, caller: Body, reason: Reason = "Forbidden", origin: FieldPath = ()) -> str:
+        """Add a validation. `name`, which has no comma, and `origin` in the spec stand for it in reports."""
+        self._context.rule_origins.setdefault(self.name, []).append(origin)
         self._rule_names.append(name)
         self._validations.append({"expression": _expression(caller), "message": one_line(message), "reason": reason})
         return ""
@@ -202,4 +203,5 @@ def _without_blanks(mapping: Object) -> Object:
 
 
 def _expression(body: Body) -> str:
-    return tidy(body if isinstance(body, str) else body())
+    # Text from Python may be a user's own CEL, in whose strings every space counts.
+    return body.strip() if isinstance(body, str) else tidy(body())

@@ -8,6 +8,7 @@ from typing import Any
 from vapc.diagnostics import did_you_mean
 from vapc.kube.catalog import Catalog
 from vapc.kube.schema import OBJECT_META, Schema
+from vapc.lowering.claim_devices import check_devices
 from vapc.lowering.context import Context
 from vapc.lowering.devices import DEVICE_APIS, DeviceApi
 from vapc.releases import LATEST, Release
@@ -33,10 +34,11 @@ def convert_template(context: Context[ClusterTemplate], api: DeviceApi) -> Objec
     template = context.model.spec.template
     earlier_errors = len(context.errors)
     _check(context, template, _template_schemas(), ("spec", "template"))
-    if api.has_exactly or len(context.errors) > earlier_errors:
+    if len(context.errors) > earlier_errors:
         return template
     devices = template["spec"].get("devices") or {}
-    if not devices.get("requests"):
+    check_devices(context, devices, ("spec", "template", "spec", "devices"))
+    if api.has_exactly or not devices.get("requests"):
         return template
     requests = [_flattened(request) for request in devices["requests"]]
     return template | {"spec": template["spec"] | {"devices": devices | {"requests": requests}}}
@@ -60,7 +62,7 @@ def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path
     if schema.type not in _TYPES or (schema.is_quantity and type(value) in (int, float)):
         return
     expected, description = _TYPES[schema.type]
-    if not _is_a(value, expected):
+    if type(value) is not expected:  # Not `isinstance`, which takes true for a whole number.
         context.error("wrong-type", f"this must be {description}, not {show(value)}", path)
     elif schema.enum and value not in schema.enum:
         context.error("invalid-value", f"this must be {' or '.join(schema.enum)}, not {show(value)}", path)
@@ -70,11 +72,6 @@ def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path
             _check(context, item, elements, (*path, key))
     elif schema.type == "object":
         _check_fields(context, {key: item for key, item in value.items() if item is not None}, schemas, path)
-
-
-def _is_a(value: Any, expected: type) -> bool:
-    """Not `isinstance`, which takes true for a whole number."""
-    return type(value) is expected
 
 
 def _check_fields(context: Context[ClusterTemplate], value: Object, schemas: Schemas, path: FieldPath) -> None:
@@ -88,8 +85,6 @@ def _check_fields(context: Context[ClusterTemplate], value: Object, schemas: Sch
     if not unknown:
         for field in sorted(schema.required - value.keys()):
             context.error("missing-field", f'{schema.name} needs the field "{field}"', path)
-        if schema.name == _REQUEST and bool(value.get("exactly")) == bool(value.get("firstAvailable")):
-            context.error("invalid-value", "a request needs one of exactly and firstAvailable", path)
     for field in value:
         if field in fields:
             children = _field_schemas(schemas, field)

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from vapc.kube.selectors import Selector
+from vapc.diagnostics import did_you_mean
+from vapc.kube.prepare import Preparer
+from vapc.kube.selectors import Selector, labels_of
 from vapc.lowering.builder import NAMESPACE_NAME_LABEL, PolicyBuilder, namespace_selector
 from vapc.lowering.claim_template import convert_template
 from vapc.lowering.context import Context
 from vapc.lowering.controllers import controller_users
 from vapc.lowering.devices import device_api, pod_spec_rules
 from vapc.source import Object
-from vapc.spec import Model, validate
 from vapc.spec.cluster_template import ClusterTemplate
-from vapc.spec.names import NamespaceName
+from vapc.spec.common import Namespaces
 
-
-class _NamespaceMetadata(Model, extra="ignore"):
-    name: NamespaceName
-    labels: dict[str, str] | None = None
-    deletion_timestamp: str | None = None
-
-
-class _Namespace(Model, extra="ignore"):
-    metadata: _NamespaceMetadata
+_NAMESPACES = ("spec", "namespaces")
 
 
 def lower(context: Context[ClusterTemplate]) -> list[Object]:
@@ -53,29 +46,31 @@ def lower(context: Context[ClusterTemplate]) -> list[Object]:
 
 def _namespaces(context: Context[ClusterTemplate]) -> list[str]:
     """The namespaces that get a copy. One that is named, but not given with --cluster, has only its name label."""
-    scope = context.model.spec.namespaces
+    scope = context.model.spec.namespaces or Namespaces()
     known = _known_namespaces(context)
-    names = scope.names if scope and scope.names else None
-    if not known and (names is None or (scope and scope.selector)):
+    if not known and (scope.selector or not scope.names):
         hint = "give only namespaces.names, or pass --cluster with the output of `kubectl get namespaces -o yaml`"
         message = "choosing the namespaces that get a copy needs the cluster's Namespaces"
-        context.error("needs-cluster", message, ("spec", "namespaces"), hint, key=True)
+        context.error("needs-cluster", message, _NAMESPACES, hint, key=True)
         return []
     selector = Selector.parse(namespace_selector(scope))
     # The server refuses to create anything in a namespace that is being deleted.
-    candidates = names or [name for name, metadata in known.items() if not metadata.deletion_timestamp]
-    labels = {name: metadata.labels or {} for name, metadata in known.items()}
-    chosen = {name for name in candidates if selector.matches(labels.get(name, {}) | {NAMESPACE_NAME_LABEL: name})}
+    candidates = scope.names or [name for name, each in known.items() if "deletionTimestamp" not in each["metadata"]]
+    labels = {name: labels_of(known[name]) if name in known else {NAMESPACE_NAME_LABEL: name} for name in candidates}
+    chosen = {name for name in candidates if selector.matches(labels[name])}
+    for index, name in enumerate(scope.names or ()):
+        if name not in {*known, *chosen, *scope.exclude}:
+            message = f"{name} gets no copy: it is not given with --cluster, so the selector sees no labels on it"
+            context.warn("unknown-namespace", message, (*_NAMESPACES, "names", index), did_you_mean(name, known))
     if not chosen:
         hint = "check the selector and `exclude` against the Namespaces given with --cluster"
-        context.error("no-effect", "no namespace would get a copy", ("spec", "namespaces"), hint, key=True)
+        context.error("no-effect", "no namespace would get a copy", _NAMESPACES, hint, key=True)
     return sorted(chosen)
 
 
-def _known_namespaces(context: Context[ClusterTemplate]) -> dict[str, _NamespaceMetadata]:
-    known = {}
-    for document in context.cluster:
-        if (document.value.get("apiVersion"), document.value.get("kind")) == ("v1", "Namespace"):
-            metadata = validate(document, _Namespace).metadata
-            known[metadata.name] = metadata
-    return known
+def _known_namespaces(context: Context[ClusterTemplate]) -> dict[str, Object]:
+    preparer = Preparer(context.catalog)
+    documents = [
+        each for each in context.cluster if (each.value["apiVersion"], each.value["kind"]) == ("v1", "Namespace")
+    ]
+    return {name: each for each in map(preparer.stored, documents) if (name := each["metadata"].get("name"))}

@@ -10,7 +10,6 @@ from vapc.kube.catalog import Catalog
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
 from vapc.spec import Spec
-from vapc.spec.salvage import path_as_written
 
 MANAGED_BY = {"app.kubernetes.io/managed-by": "vapc"}
 
@@ -20,24 +19,17 @@ AnySpec = TypeVar("AnySpec", bound=Spec, covariant=True)
 class Context(Generic[AnySpec]):
     """One spec, with its document and the cluster that it is compiled for."""
 
-    def __init__(
-        self,
-        model: AnySpec,
-        document: Document,
-        cluster: Sequence[Document],
-        catalog: Catalog,
-        dropped: Sequence[FieldPath] = (),
-    ) -> None:
-        """`dropped` is what `model` lacks, if it is only the valid part of the document."""
+    def __init__(self, model: AnySpec, document: Document, cluster: Sequence[Document], catalog: Catalog) -> None:
         self.model = model
         self.name = model.metadata.name
         self.document = document
         self.release = catalog.release
         self.cluster = cluster
         self.catalog = catalog
-        self._dropped = dropped
         self.errors: list[Diagnostic] = []
         self.warnings: list[Diagnostic] = []
+        self.rule_origins: dict[str, list[FieldPath]] = {}
+        """By the name of each generated policy: the part of the spec that each of its validations comes from."""
 
     def error(
         self,
@@ -51,7 +43,7 @@ class Context(Generic[AnySpec]):
         length: int | None = None,
     ) -> None:
         """Record a mistake at `path` in the spec. Lowering may go on to find more; its result is then dropped."""
-        position = self.document.position(path_as_written(path, self._dropped), key=key, offset=offset, length=length)
+        position = self.document.position(path, key=key, offset=offset, length=length)
         self.errors.append(Diagnostic(code, message, position, hint))
 
     def warn(self, code: str, message: str, path: FieldPath, hint: str | None = None) -> None:

@@ -21,10 +21,30 @@ _ALL_IN_NAMESPACE = {"selector": {}, "parameterNotFoundAction": "Allow"}
 
 
 def lower(context: Context[DeviceSharing]) -> list[Object]:
+    _report_idle_fields(context)
     api = device_api(context)
-    if api is None:
+    if api is None or context.errors:
         return []
     return [manifest for policy in _policies(context, api) for manifest in policy.manifests()]
+
+
+def _report_idle_fields(context: Context[DeviceSharing]) -> None:
+    spec = context.model.spec
+    if spec.max_containers_per_request and not (spec.claim_names or spec.lookup):
+        message = "maxContainersPerRequest needs claimNames or lookup, because a pod never names a device class"
+        hint = 'add claimNames: ["nic-*"] with the names of your claims and templates, or lookup: true'
+        context.error("no-effect", message, ("spec", "maxContainersPerRequest"), hint)
+    for field, value, needed, limit in (
+        ("claimNames", spec.claim_names, "maxContainersPerRequest", spec.max_containers_per_request),
+        ("lookup", spec.lookup, "maxContainersPerRequest", spec.max_containers_per_request),
+        ("drivers", spec.drivers, "maxPodsPerClaim", spec.max_pods_per_claim),
+    ):
+        if value and not limit:
+            hint = f"add {needed}: 1, or remove {field}"
+            context.error("no-effect", f"{field} has no effect without {needed}", ("spec", field), hint)
+    if spec.admin_access and not (context.errors or spec.max_pods_per_claim or spec.max_containers_per_request):
+        hint = "set adminAccess: false, maxPodsPerClaim or maxContainersPerRequest"
+        context.error("no-effect", "this spec limits nothing", ("spec",), hint)
 
 
 def _policies(context: Context[DeviceSharing], api: DeviceApi) -> Iterator[PolicyBuilder]:

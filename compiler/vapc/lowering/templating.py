@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,8 +13,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from vapc.spec.common import listed
 
 _LITERAL_WIDTH = 80
-# Deeper than the first line of any expression in a template, so that `tidy` keeps it indented.
-_CONTINUATION = "\n      "
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
@@ -41,13 +39,14 @@ def cel_literal(value: Any) -> str:
 
 def _list_literal(items: list[str]) -> str:
     lines = _fill([f"{item}, " for item in items])
-    opening = _CONTINUATION if len(lines) > 1 else ""
-    return f"[{opening}{_CONTINUATION.join(line.rstrip() for line in lines).removesuffix(',')}]"
+    text = "\n".join(line.rstrip() for line in lines).removesuffix(",")
+    return f"[\n{text}\n]" if len(lines) > 1 else f"[{text}]"
 
 
 def prose(text: str) -> str:
-    """Text for a message expression, as a sum of literals that each fit a line."""
-    lines = _fill(re.findall("[^ ]+ *", one_line(text)))
+    """Text for a message expression, as a sum of literals that each fit a line. A sentence starts a new one."""
+    sentences = re.split(r"(?<=\. )", one_line(text))
+    lines = [line for sentence in sentences for line in _fill(re.findall("[^ ]* |[^ ]+", sentence))]
     return " +\n".join(map(cel_literal, lines))
 
 
@@ -83,7 +82,20 @@ def _of_one_type(values: Iterable[Any]) -> list[str]:
 def tidy(expression: str) -> str:
     """An expression without the indentation and blank lines of the template that it came from."""
     lines = [line.rstrip() for line in expression.split("\n") if line.strip()]
-    return textwrap.dedent("\n".join(lines))
+    return textwrap.dedent("\n".join(_with_lists_indented(lines)))
+
+
+def _with_lists_indented(lines: list[str]) -> Iterator[str]:
+    """A list literal of several lines cannot know how deep the line is that opens it."""
+    margin = None
+    for line in lines:
+        text = line.lstrip()
+        if margin is not None:
+            line = margin + (text if text.startswith("]") else f"  {text}")
+            margin = None if text.startswith("]") else margin
+        if line.endswith("["):
+            margin = line.removesuffix(text)
+        yield line
 
 
 TEMPLATES = Environment(

@@ -68,6 +68,15 @@ class Namespaces(Model):
     exclude: list[NamespaceName] = Field(default_factory=list)
     """Never these namespaces."""
 
+    @model_validator(mode="after")
+    def _leaves_a_namespace(self) -> Self:
+        if self.names and set(self.names) <= set(self.exclude):
+            hint = "take one out of `exclude`, or remove `names` for every other namespace"
+            raise SpecError(
+                "this excludes all of `names`, so no namespace is left", "exclude", hint=hint, code="no-effect"
+            )
+        return self
+
 
 class Permission(Model):
     """Something that RBAC may allow, cluster-wide."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
@@ -26,6 +28,14 @@ class Model(BaseModel):
         defer_build=True,
     )
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_not_null(cls, value: Any, field: ValidationInfo) -> Any:
+        # A `requesters:` that lost its value would otherwise admit anyone, and an `expect:` check nothing.
+        if value is None and cls.model_fields[str(field.field_name)].annotation is not Any:
+            raise SpecError("this field has no value", hint="give it one, or remove it")
+        return value
+
 
 class SpecError(ValueError):
     """What a validator raises. `path` leads from the value being validated to the part at fault."""
@@ -44,6 +54,7 @@ class SpecError(ValueError):
 
 
 AnyModel = TypeVar("AnyModel", bound=BaseModel)
+Faults = dict[FieldPath, list[ErrorDetails]]
 
 _EXPECTED_TYPES = {
     "string_type": "a string",
@@ -63,7 +74,8 @@ def validate(document: Document, model: type[AnyModel]) -> AnyModel:
     try:
         return model.model_validate(document.value)
     except ValidationError as failure:
-        raise InputError(*sorted(_diagnostics(document, model, failure.errors()), key=place_of)) from None
+        faults = faults_by_path(document.value, failure)
+    raise InputError(*sorted(_diagnostics(document, model, faults), key=place_of))
 
 
 def place_of(diagnostic: Diagnostic) -> tuple[int, int]:
@@ -71,18 +83,31 @@ def place_of(diagnostic: Diagnostic) -> tuple[int, int]:
     return (diagnostic.position.line, diagnostic.position.column) if diagnostic.position else (0, 0)
 
 
-def _diagnostics(document: Document, model: type[BaseModel], errors: list[ErrorDetails]) -> Iterator[Diagnostic]:
-    # A union reports once for each of its members. Only a member of the right type has something to say.
-    by_path: dict[FieldPath, list[ErrorDetails]] = {}
-    for error in errors:
-        by_path.setdefault(path_in(document.value, error), []).append(error)
-    parents = {path[:length] for path in by_path for length in range(len(path))}
-    unknown = [path for path, found in by_path.items() if found[0]["type"] == "extra_forbidden"]
-    meant = {(*path[:-1], nearest(str(path[-1]), _field_names(model, path[:-1]))) for path in unknown}
+def faults_by_path(value: Any, failure: ValidationError) -> Faults:
+    """A union reports once for each of its members, so one place can have several."""
+    faults: Faults = {}
+    for error in failure.errors():
+        faults.setdefault(_path_in(value, error), []).append(error)
+    return faults
 
-    for path, found in by_path.items():
+
+def meant_fields(value: Any, model: type[BaseModel], faults: Faults) -> dict[FieldPath, FieldPath]:
+    """For each unknown field, the absent one that it is most likely a misspelling of."""
+    meant = {}
+    for path in (path for path, found in faults.items() if found[0]["type"] == "extra_forbidden"):
+        name = nearest(str(path[-1]), _field_names(model, path[:-1]))
+        if name and name not in functools.reduce(operator.getitem, path[:-1], value):
+            meant[path] = (*path[:-1], name)
+    return meant
+
+
+def _diagnostics(document: Document, model: type[BaseModel], faults: Faults) -> Iterator[Diagnostic]:
+    parents = {path[:length] for path in faults for length in range(len(path))}
+    meant = meant_fields(document.value, model, faults).values()
+    for path, found in faults.items():
+        # Of a union, only a member of the right type has something to say.
         specific = [error for error in found if error["type"] not in _EXPECTED_TYPES]
-        if path in unknown:
+        if found[0]["type"] == "extra_forbidden":
             yield _unknown_field(document, path, _field_names(model, path[:-1]))
         elif found[0]["type"] == "missing":
             if path not in meant:
@@ -96,7 +121,7 @@ def _diagnostics(document: Document, model: type[BaseModel], errors: list[ErrorD
             yield _wrong_type(document, path, found)
 
 
-def path_in(value: Any, error: ErrorDetails) -> FieldPath:
+def _path_in(value: Any, error: ErrorDetails) -> FieldPath:
     """The error's location without the labels that pydantic adds for the members of a union."""
     path: list[str | int] = []
     for step in error["loc"]:

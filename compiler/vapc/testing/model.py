@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from vapc.releases import target_release
 from vapc.spec import Model, SpecError
@@ -42,17 +42,7 @@ ResourceName = Annotated[
 ]
 
 
-class _Part(Model):
-    @field_validator("*", mode="before")
-    @classmethod
-    def _is_not_null(cls, value: Any) -> Any:
-        # An `expect:` or a `message:` that lost its value would otherwise check nothing.
-        if value is None:
-            raise SpecError("this field has no value", hint="give it one, or remove it")
-        return value
-
-
-class Requester(_Part):
+class Requester(Model):
     """Who makes a request."""
 
     username: HeaderText = "user"
@@ -65,7 +55,7 @@ class Requester(_Part):
     """What else the authenticator says of the user."""
 
 
-class Expectation(_Part):
+class Expectation(Model):
     """What a request must get. Each field but `verdict` is checked only if it is present."""
 
     verdict: Verdict
@@ -97,7 +87,7 @@ VerdictOrExpectation = Annotated[
 ]
 
 
-class Case(_Part):
+class Case(Model):
     """One request, and what it must get."""
 
     name: Text
@@ -147,7 +137,7 @@ class Case(_Part):
         return self
 
 
-class Suite(_Part):
+class Suite(Model):
     """Requests, and the decisions that some policies must give them."""
 
     api_version: Literal["vapc/v1"]
