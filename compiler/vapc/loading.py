@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from vapc.diagnostics import InputError
+from vapc.diagnostics import Diagnostic, InputError
 from vapc.releases import Release
 from vapc.source import Document, read_objects
 
+# Not taken from `vapc.spec`, so that plain policies do not pay for pydantic.
+SPEC_KINDS = ("AdminAccess", "DeviceSharing", "FieldMutability", "ClusterTemplate", "Policy")
+
+
+class Loaded(NamedTuple):
+    manifests: list[Document]
+    warnings: list[Diagnostic]
+    """The compiler's."""
+
 
 def is_spec(document: Document) -> bool:
-    # Any apiVersion that starts so, since a mistyped one must be an error and not an object that nothing reads.
-    is_ours = str(document.value.get("apiVersion")).lower().startswith("vapc")
-    return is_ours and document.value.get("kind") != "TestSuite"
+    """A spec with a mistake in its apiVersion counts, so that it is an error and not an object that nothing reads."""
+    api_version, kind = str(document.value.get("apiVersion")), document.value.get("kind")
+    # Other tools have a kind named Policy too, but the group of a custom resource has a dot.
+    is_ours = api_version.lower().startswith("vapc") or (kind in SPEC_KINDS and "." not in api_version)
+    return is_ours and kind != "TestSuite"
 
 
 def read_policy_files(paths: Iterable[str | os.PathLike[str]]) -> list[Document]:
@@ -31,7 +42,7 @@ def read_policy_files(paths: Iterable[str | os.PathLike[str]]) -> list[Document]
     return [each for each in documents if each.file in whole_files or each.value["kind"] in wanted_kinds]
 
 
-def load_policies(documents: Iterable[Document], release: Release, cluster: Sequence[Document] = ()) -> list[Document]:
+def load_manifests(documents: Iterable[Document], release: Release, cluster: Sequence[Document] = ()) -> Loaded:
     """What a cluster would hold once `documents` were compiled and applied. Suites are left out."""
     specs, manifests = [], []
     for document in documents:
@@ -40,12 +51,18 @@ def load_policies(documents: Iterable[Document], release: Release, cluster: Sequ
         elif document.value.get("kind") != "TestSuite":
             manifests.append(document)
     _refuse_duplicate_keys(filter(_is_policy, manifests))
+    warnings: list[Diagnostic] = []
     if specs:
         from vapc.lowering import compile_specs  # Plain policies do not pay for pydantic and Jinja.
 
         for spec in compile_specs(specs, release, cluster):
-            manifests += map(spec.document.derived, spec.manifests)
-    return manifests
+            manifests += spec.documents()
+            warnings += spec.warnings
+    return Loaded(manifests, warnings)
+
+
+def load_policies(documents: Iterable[Document], release: Release, cluster: Sequence[Document] = ()) -> list[Document]:
+    return load_manifests(documents, release, cluster).manifests
 
 
 def _is_policy(document: Document) -> bool:

@@ -89,7 +89,7 @@ class SuiteFile(pytest.Module):
 
         with _reporting_bad_input(lambda text: pytest.fail.Exception(text, pytrace=False)):
             result = self._runner.run(case)
-        print_diagnostics([*self.suite.diagnostics, *self._runner.admission.diagnostics, *result.diagnostics])
+        print_diagnostics([*self._runner.diagnostics, *result.diagnostics])
         if result.problems:
             where = case.position._replace(column=0)
             pytest.fail(f"{result.problems[0]}\n{where}\n{explain_failure(result, Painter())}", pytrace=False)

@@ -6,7 +6,7 @@ from tests.support.paths import ROOT
 from tests.support.sharing_oracle import random_scenario
 from tests.support.specs import FULL_FIELDS, in_version, manifests_of, request_in_version, spec
 from vapc.live import replay
-from vapc.loading import load_policies
+from vapc.loading import load_manifests
 from vapc.releases import OLDEST, SUPPORTED, Release
 from vapc.source import dump_yaml, read_objects
 from vapc.testing.suites import read_suite
@@ -49,7 +49,7 @@ def test_shipped_cases_hold_on_older_releases(server_for, release, version, kind
     cluster = [each for suite in suites for each in suite.cluster]
     answers = []
     for suite in suites:
-        policies = load_policies(suite.policies, Release.parse(release))
+        policies = load_manifests(suite.policies, Release.parse(release)).manifests
         requests = [request_in_version(case.request, version) for case in suite.cases if case in cases]
         answers += replay(server_for(release), policies, cluster, requests)
     for case, answer in zip(cases, answers, strict=True):

@@ -192,11 +192,6 @@ def test_a_refused_policy_is_unusable_input_and_the_others_are_removed(server):
     assert server.call("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", OWNED).ok
 
 
-def test_a_malformed_existing_object_is_unusable_input(server):
-    with pytest.raises(SetUpError, match="wrong-type"):
-        replay(server, [], documents([OWNED | {"metadata": "settings"}]), [])
-
-
 def test_built_in_parameters_are_fresh_in_a_later_replay(server):
     reference = {"paramRef": {"name": "limits", "parameterNotFoundAction": "Deny"}}
     echo = {"expression": "false", "messageExpression": "string(params.data.owner)"}

@@ -45,6 +45,14 @@ MISTAKES = {
         CASES + "  - name: a\n    object: {apiVersion: v1, kind: ConfigMap, data: {owner: 1}}\n    expect: deny\n",
         "a.test.yaml:6:61: error[wrong-type]",
     ),
+    "a spec with a misspelt apiVersion": (
+        HEAD.replace("]", ", {apiVersion: vpac/v1, kind: Policy}]") + GOOD_CASES,
+        "apiVersion must be vapc/v1",
+    ),
+    "a value of the wrong type in the cluster": (
+        HEAD + "cluster: [{apiVersion: v1, kind: Secret, metadata: secret}]\n" + GOOD_CASES,
+        "a.test.yaml:4:52: error[wrong-type]",
+    ),
     "all mistakes at once": (CASE + "    usr: {}\n  - {name: b}\n", ":7:5:", ":8:5:"),
 }
 
@@ -153,3 +161,16 @@ def test_a_suite_keeps_its_own_release_and_says_so(vapc, here):
     result = vapc("test", "--kubernetes", "1.33")
     assert result.exit_code == 0
     assert "runs as 1.34 and not as 1.33" in result.stderr
+
+
+def test_a_misspelt_field_in_the_cluster_gets_one_warning(vapc, files):
+    write(files / "team.yaml", manifest("v1", "Namespace", "team", {"lables": {"env": "prod"}}))
+    for name in "ab":
+        write(files / f"{name}.test.yaml", HEAD + "cluster: [team.yaml]\n" + GOOD_CASES)
+    assert vapc("test").stderr.count('did you mean "labels"?') == 1
+
+
+def test_a_suite_whose_name_keeps_it_from_running_gets_a_warning(vapc, files):
+    for name in ("a.test.yaml", "b.tests.yaml"):
+        write(files / name, CASE)
+    assert vapc("test").stderr.startswith("b.tests.yaml: warning[misnamed-suite]")

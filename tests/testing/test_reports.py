@@ -104,3 +104,26 @@ def test_selecting_nothing_is_an_error(vapc, mixed):
     result = vapc("test", "-k", "just curios")
     assert result.exit_code == 2
     assert 'did you mean "just curious"?' in result.stderr
+
+
+SPEC = """apiVersion: vapc/v1
+kind: AdminAccess
+metadata: {name: gpu, annotations: {vapc/spec: other}}
+spec:
+  deviceClasses: [gpu]
+  labelEditors: {users: [pat]}
+"""
+LABELLED = manifest("v1", "Namespace", "team", {"labels": {"resource.k8s.io/admin-access": "true"}})
+
+
+def test_a_generated_rule_is_shown_at_its_line_with_the_compilers_warnings(vapc, here):
+    write(here / "gpu.yaml", SPEC)
+    write(here / "a.test.yaml", suite(["gpu.yaml"], {"object": LABELLED, "expect": "allow"}))
+    result = vapc("test")
+    assert "gpu: label-editor in gpu-labels (gpu.yaml:6)" in result.stdout
+    assert "warning[reserved-key]" in result.stderr
+
+
+def test_expecting_a_policy_that_is_not_there_says_so(vapc, here):
+    write(here / "a.test.yaml", suite(OWNER_POLICY, {"object": OWNED, "expect": {"verdict": "deny", "policy": "ownr"}}))
+    assert 'no spec or policy of this suite is named "ownr"; did you mean "owner"?' in vapc("test").stdout

@@ -11,7 +11,6 @@ from vapc.lowering.context import MANAGED_BY
 from vapc.releases import Release
 from vapc.source import Document
 from vapc.source.objects import Piece, objects_in, read_pieces
-from vapc.spec import KINDS
 
 
 def compile_paths(
@@ -21,7 +20,7 @@ def compile_paths(
     diagnostics: list[Diagnostic] = []
     documents = list(_read(paths, diagnostics))
     cluster = list(_read(cluster_paths, diagnostics))
-    specs = [document for document in documents if _is_spec(document)]
+    specs = [document for document in documents if is_spec(document)]
     diagnostics += (_left_out(document) for document in documents if _is_plain_policy(document))
     diagnostics += (warning for document in cluster for warning in document.warnings)
     compiled, errors = compile_each(specs, release, cluster)
@@ -41,12 +40,6 @@ def _read(paths: Iterable[str], diagnostics: list[Diagnostic]) -> Iterator[Docum
                 yield found
             elif isinstance(found, Diagnostic):
                 diagnostics.append(found)
-
-
-def _is_spec(document: Document) -> bool:
-    """A spec with a mistake in its apiVersion counts, or its policies would be removed in silence."""
-    # The group of a custom resource has a dot. Other tools have a kind named Policy too.
-    return is_spec(document) or (document.value["kind"] in KINDS and "." not in document.value["apiVersion"])
 
 
 def _is_plain_policy(document: Document) -> bool:

@@ -10,7 +10,6 @@ from vapc.admission.targets import find_target
 from vapc.admission.validation import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
-from vapc.kube.prepare import Preparer
 from vapc.live import markers
 from vapc.live.answers import Answer
 from vapc.live.errors import RefusalError, SetUpError
@@ -74,7 +73,6 @@ def _set_up(
     server: Server, objects: Objects, existing: Sequence[Document], requests: Sequence[Request]
 ) -> list[Staged | Answer]:
     catalog = Catalog(server.release, existing)
-    _check_types(catalog, existing)
 
     def store(kinds: Container[str]) -> None:
         if chosen := [document for document in existing if document.value["kind"] in kinds]:
@@ -97,16 +95,6 @@ def _set_up(
         objects.store({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
     store({"Namespace"})
     return staged
-
-
-def _check_types(catalog: Catalog, documents: Iterable[Document]) -> None:
-    """An offline run reads only the objects that it needs, so others may yet be malformed."""
-    preparer = Preparer(catalog)
-    try:
-        for document in documents:
-            preparer.stored(document)
-    except InputError as error:
-        raise SetUpError(*error.diagnostics) from None
 
 
 def _with_target(request: Request, catalog: Catalog) -> Request:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 from collections.abc import Container, Sequence
 from urllib.parse import quote, urlencode
@@ -20,6 +21,8 @@ CACHE_LAG = 0.1
 """Seconds to allow for the server's caches, which follow storage by a few milliseconds."""
 
 _NOT_READY = "not yet synced to use for admission"
+_STRING = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\"""")
+_WHOLE_REQUEST = re.compile(r"(?<![\w.?])request\b(?!\s*\.)")
 _METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE", "CONNECT": "POST"}
 
 
@@ -28,9 +31,7 @@ class Sender:
         self._server = server
         self._policy_names = {metadata_of(document.value).get("name", "") for document in enforced}
         self._cached_kinds = cached_kinds
-        specs = json.dumps([document.value.get("spec") for document in enforced])
-        # A dry run leaves less to undo, so it stands in for a request wherever no policy can tell them apart.
-        self._sees_dry_run = "dryRun" in specs or "options" in specs
+        self._sees_options = any(map(_may_read_options, enforced))
         self._caches_lag = True
 
     def ask_all(self, requests: Sequence[Staged | Answer]) -> list[Answer]:
@@ -44,7 +45,8 @@ class Sender:
 
     def _ask(self, staged: Staged) -> Answer:
         request, storage = staged.request, self._server.storage
-        dry_run = request.dry_run or not self._sees_dry_run
+        # A dry run leaves less to undo, so it stands in for a request wherever no policy can tell them apart.
+        dry_run = request.dry_run or not self._sees_options
         is_cached = staged.endpoint.kind in self._cached_kinds
         with storage.temporarily(staged.entries):
             if self._caches_lag or (is_cached and staged.entries):
@@ -62,8 +64,10 @@ class Sender:
         is_named = request.operation != "CREATE" or request.subresource
         path = staged.endpoint.path(staged.namespace, staged.name if is_named else "", request.subresource)
         body = request.object.value if request.object else None
-        # Warnings about unknown fields would use up the room that the policies' warnings have.
-        query = {"fieldValidation": "Ignore"} | ({"dryRun": "All"} if dry_run else {})
+        query: Object = {"dryRun": "All"} if dry_run else {}
+        if not self._sees_options:
+            # Warnings about unknown fields would use up the room that the policies' warnings have.
+            query["fieldValidation"] = "Ignore"
         if request.operation == "CONNECT":
             body, query = None, _as_query(body or {})
             if proxied := query.pop("path", ""):
@@ -78,6 +82,16 @@ class Sender:
         user = request.user.authenticated()._asdict()
         reply = self._server.call(_METHODS[request.operation], f"{path}?{urlencode(query, doseq=True)}", body, user)
         return None if any(_NOT_READY in text for text in (reply.message, *reply.warnings)) else reply
+
+
+def _may_read_options(policy: Document) -> bool:
+    """Whether some expression names the request's options, or passes on the whole of `request`."""
+    lists = [each for each in (policy.value.get("spec") or {}).values() if isinstance(each, list)]
+    entries = [entry for each in lists for entry in each if isinstance(entry, dict)]
+    expressions = [text for entry in entries for field, text in entry.items() if text and field.endswith("xpression")]
+    return any(
+        "dryRun" in text or "options" in text or _WHOLE_REQUEST.search(_STRING.sub("''", text)) for text in expressions
+    )
 
 
 def _as_query(options: Object) -> Object:

@@ -10,7 +10,7 @@ from vapc.admission import Admission, Decision
 from vapc.diagnostics import InputError, Position
 from vapc.loading import is_spec
 from vapc.source import Document, read_objects
-from vapc.testing.finding import SUITE_SUFFIXES, files_under
+from vapc.testing.finding import SUITE_SUFFIXES, YAML_SUFFIXES, files_under
 
 
 class RuleCoverage(NamedTuple):
@@ -46,7 +46,7 @@ class Coverage:
         """Count the specs and policies in these folders that no suite loads. A forgotten suite is not 100%."""
         known = {_identity(document) for document in tested}
         for folder in folders:
-            for file in files_under(folder, (".yaml", ".yml", ".json")):
+            for file in files_under(folder, (*YAML_SUFFIXES, ".json")):
                 for name in map(_identity, _policies_in(file)):
                     if name and name not in known:
                         self._policies[name] = None

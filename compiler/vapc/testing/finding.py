@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 
 SUITE_SUFFIXES = (".test.yaml", ".test.yml")
+YAML_SUFFIXES = (".yaml", ".yml")
+_OUR_VERSION = rb"""apiVersion["']?\s*:\s*["']?vapc"""
 _TOOL_FOLDERS = ("node_modules", "__snapshots__")
 
 
@@ -20,19 +22,35 @@ def files_under(folder: str, suffixes: tuple[str, ...]) -> Iterator[str]:
         seen.add(identity)
         folders[:] = sorted(name for name in folders if not _is_skipped(os.path.join(parent, name)))
         for name in sorted(files):
-            if name.endswith(suffixes) and not name.startswith("."):
-                yield os.path.join(parent, name).removeprefix(os.curdir + os.sep)
+            path = os.path.join(parent, name)
+            # A broken link is kept so that it is reported. A pipe or a device could block for ever.
+            if (
+                name.endswith(suffixes)
+                and not name.startswith(".")
+                and (os.path.isfile(path) or not os.path.exists(path))
+            ):
+                yield path.removeprefix(os.curdir + os.sep)
 
 
 def is_meant_as_suite(file: str) -> bool:
     """Other tools use the name `*.test.yaml` too. The text is not parsed, so that a broken suite still counts."""
+    if (text := _text_of(file)) is None:
+        return True
+    has_our_keys = all(re.search(rb"(?m)^%s\s*:" % key, text) for key in (b"policies", b"cases"))
+    return has_our_keys or bool(re.search(_OUR_VERSION, text))
+
+
+def is_misnamed_suite(file: str) -> bool:
+    text = None if file.endswith(SUITE_SUFFIXES) else _text_of(file)
+    return bool(text and re.search(rb"""(?m)^kind\s*:\s*["']?TestSuite""", text) and re.search(_OUR_VERSION, text))
+
+
+def _text_of(file: str) -> bytes | None:
     try:
         with open(file, "rb") as stream:
-            text = stream.read().replace(b"\0", b"")  # Enough to read UTF-16 as ASCII.
+            return stream.read().replace(b"\0", b"")  # Enough to read UTF-16 as ASCII.
     except OSError:
-        return True
-    has_our_version = re.search(rb"""apiVersion["']?\s*:\s*["']?vapc""", text)
-    return bool(has_our_version) or all(re.search(rb"(?m)^%s\s*:" % key, text) for key in (b"policies", b"cases"))
+        return None
 
 
 def _is_skipped(folder: str) -> bool:

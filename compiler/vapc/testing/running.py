@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vapc.admission import Admission, Cluster, Decision
-from vapc.diagnostics import Diagnostic, InputError
+from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.live import Answer
-from vapc.loading import load_policies
+from vapc.loading import load_manifests
 from vapc.testing.expectations import unmet_expectations
 from vapc.testing.suites import Case, Suite
 
@@ -48,12 +48,15 @@ class Runner:
 
     def __init__(self, suite: Suite, engine_name: str = "native") -> None:
         self.suite = suite
-        self.manifests = load_policies(suite.policies, suite.release, suite.cluster)
+        self.manifests, compiled = load_manifests(suite.policies, suite.release, suite.cluster)
         self.admission = Admission(self.manifests, Cluster(suite.release, suite.cluster), engine_name)
         if not self.admission.policy_names:
             hint = "list a spec, or a ValidatingAdmissionPolicy and its binding"
             position = suite.document.position(("policies",), key=True)
             raise InputError(Diagnostic("no-policies", "the suite has no policy to test", position, hint))
+        of_cluster = _check_objects(self.admission.cluster)
+        self.diagnostics = [*suite.diagnostics, *compiled, *self.admission.diagnostics, *of_cluster]
+        """Notes and warnings about the suite, its policies and its cluster."""
 
     def run(self, case: Case) -> CaseResult:
         """Raises InputError if the case cannot be decided, as when a value in its object has the wrong type."""
@@ -62,5 +65,27 @@ class Runner:
         except InputError as error:
             placed = (each._replace(position=each.position or case.position) for each in error.diagnostics)
             raise InputError(*placed) from None
-        problems = list(unmet_expectations(case.expectation, decision)) if case.expectation else []
+        if not (expected := case.expectation):
+            return CaseResult(case, decision, [])
+        problems = list(unmet_expectations(expected, decision))
+        if problems and expected.policy:
+            problems += self._unknown_policy(expected.policy)
         return CaseResult(case, decision, problems)
+
+    def _unknown_policy(self, name: str) -> list[str]:
+        names = {*self.admission.policy_names, *(rule.spec for rule in self.admission.rules)}
+        problem = f'no spec or policy of this suite is named "{name}"'
+        return [] if name in names else ["; ".join(filter(None, [problem, did_you_mean(name, sorted(names))]))]
+
+
+def _check_objects(cluster: Cluster) -> list[Diagnostic]:
+    """Admission reads only the objects that it needs, and drops a misspelt field of those without a word."""
+    found: list[Diagnostic] = []
+    for document in cluster.documents:
+        try:
+            found += cluster.preparer.prepare(None, document).diagnostics
+        except InputError as error:
+            found += error.diagnostics
+    if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
+        raise InputError(*errors)
+    return found

@@ -12,7 +12,7 @@ from vapc.live import ServerPool, SetUpError
 from vapc.releases import Release
 from vapc.source import Document
 from vapc.testing.coverage import Coverage
-from vapc.testing.finding import SUITE_SUFFIXES, files_under, is_meant_as_suite
+from vapc.testing.finding import SUITE_SUFFIXES, YAML_SUFFIXES, files_under, is_meant_as_suite, is_misnamed_suite
 from vapc.testing.live_check import check_live
 from vapc.testing.running import CaseResult, Runner
 from vapc.testing.suites import Suite, read_suite
@@ -47,6 +47,7 @@ class Session:
         self._files = list({os.path.realpath(file): file for file in files}.values())
         self._runs: list[tuple[Runner, Sequence[CaseResult]]] = []
         self._case_names: list[str] = []
+        self._told: set[Diagnostic] = set()
 
     def run(self) -> Generator[SuiteResult, None, None]:
         """Each suite that has a selected case or cannot be used. Raises InputError if there is none."""
@@ -82,6 +83,9 @@ class Session:
             else:
                 message = "skipped, because it does not have `apiVersion: vapc/v1`"
                 self.notes.append(Diagnostic("not-a-suite", message, Position(file), severity="note"))
+        for file in filter(is_misnamed_suite, files_under(folder, YAML_SUFFIXES)):
+            message, hint = "this suite is not run, because of its name", "end the name with .test.yaml"
+            self.notes.append(Diagnostic("misnamed-suite", message, Position(file), hint, "warning"))
         if not suites:
             hint = "`vapc init` writes an example"
             problem = Diagnostic("no-suites", "there is no *.test.yaml suite in this folder", Position(folder), hint)
@@ -98,7 +102,7 @@ class Session:
             runner = Runner(suite, options.engine_name)
         except InputError as error:
             return SuiteResult(file, [], error.diagnostics)
-        results, diagnostics = [], [*suite.diagnostics, *runner.admission.diagnostics]
+        results, diagnostics = [], list(runner.diagnostics)
         for case in cases:
             try:
                 results.append(runner.run(case))
@@ -111,7 +115,13 @@ class Session:
             except SetUpError as error:
                 results, diagnostics = [], [*diagnostics, *error.diagnostics]
         self._runs.append((runner, results))
-        return SuiteResult(file, results, list(dict.fromkeys(diagnostics)))
+        return SuiteResult(file, results, self._untold(diagnostics))
+
+    def _untold(self, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+        """Suites share specs and fixtures, and a warning about one is worth reading once."""
+        untold = [each for each in dict.fromkeys(diagnostics) if each.severity == "error" or each not in self._told]
+        self._told.update(untold)
+        return untold
 
     def _is_selected(self, name: str) -> bool:
         keywords = self._options.keywords
