@@ -21,4 +21,4 @@ def test_every_kind_reaches_admission_as_on_the_server(fresh_server, release):
         requests += special_requests(release)
         differences = [f"{name}: {line}" for name, case in requests for line in probe.differences(case)]
     assert len(requests) > 300
-    assert differences == []
+    assert not differences, "\n".join(differences)

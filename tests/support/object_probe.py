@@ -47,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
         review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = review.pop("request")
         self.server.seen.append(request)
-        answer = json.dumps(review | {"response": {"uid": request["uid"], "allowed": self.server.allows}}).encode()
+        answer = json.dumps(review | {"response": {"uid": request["uid"], "allowed": False}}).encode()
         self.send_response_only(200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(answer)))
@@ -56,15 +56,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def probing(server, cluster, *, phase="Validating"):
+def probing(server, cluster):
     """A Probe of `server`, on which it stores `cluster`. The server is of no use to other tests afterwards."""
     certificate = server.folder / CERTIFICATE
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, certificate.with_suffix(".key"))
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Handler) as webhook:
         webhook.daemon_threads, webhook.block_on_close, webhook.seen = True, False, []
-        # After a validating webhook's refusal nothing is written, and after a mutating one's nothing is validated.
-        webhook.allows = False
         webhook.socket = context.wrap_socket(webhook.socket, server_side=True)
         threading.Thread(target=webhook.serve_forever, args=[0.05], daemon=True).start()
         client = {
@@ -72,36 +70,35 @@ def probing(server, cluster, *, phase="Validating"):
             "caBundle": base64.b64encode(certificate.read_bytes()).decode(),
         }
         try:
-            yield Probe(server, cluster, webhook.seen, client, phase)
+            yield Probe(server, cluster, webhook.seen, client)
         finally:
             webhook.shutdown()
 
 
 class Probe:
-    def __init__(self, server, cluster, seen, client, phase):
-        self.server, self._seen = server, seen
+    def __init__(self, server, cluster, seen, client):
+        self.server, self._seen, self._last_stored = server, seen, None
         self.objects = Objects(server)
         for obj in cluster:
             self.objects.store(obj)
         documents = [Document.of(obj) for obj in cluster]
         self.catalog = Catalog(server.release, documents)
         self.preparer = Preparer(self.catalog, documents)
-        self._install(client, phase)
+        self._install(client)
 
-    def _install(self, client, phase):
+    def _install(self, client):
         """One hook for the request's own version, and one for each version that it can be converted to."""
         versions = {(each.group, each.version) for each in self.catalog.resources() if self.catalog.equivalents(each)}
         rules = [_EVERYTHING | {"apiGroups": [group], "apiVersions": [version]} for group, version in sorted(versions)]
         hook = {"admissionReviewVersions": ["v1"], "sideEffects": "None", "clientConfig": client}
         is_ours = f"request.userInfo.username == '{USER.username}'"
+        conditions = [is_ours, *[f"{is_ours} && request.resource != request.requestResource"] * len(rules)]
         hooks = [
             hook
-            | {"name": f"hook{index}.example.com", "rules": [rule]}
-            | {"matchConditions": [{"name": "ours", "expression": is_ours + is_converted}]}
-            for index, rule in enumerate([_EVERYTHING, *rules])
-            for is_converted in [" && request.resource != request.requestResource" if index else ""]
+            | {"name": f"{index}.example.com", "rules": [rule], "matchConditions": [{"name": "a", "expression": test}]}
+            for index, (rule, test) in enumerate(zip([_EVERYTHING, *rules], conditions, strict=True))
         ]
-        path = f"/apis/admissionregistration.k8s.io/v1/{phase.lower()}webhookconfigurations"
+        path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
         reply = self.server.call("POST", path, {"metadata": {"name": "probe"}, "webhooks": hooks})
         assert reply.ok, reply.message
         marker = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "marker"}}
@@ -132,41 +129,49 @@ class Probe:
         reply = self.server.call(method, f"{path}?{urlencode(query, doseq=True)}", obj, USER._asdict())
         if self._seen:
             return [{side: request[side] for side in ("object", "oldObject")} for request in self._seen]
-        if reply.code == 409 and "has been modified" in reply.message:
-            return self.ask(case)
         if not reply.ok:
             raise RefusedError(reply.message)
         # No webhook sees the kinds that configure admission. The answer to a dry run is the nearest thing.
         return [{"oldObject" if method == "DELETE" else "object": reply.body}]
 
-    def differences(self, case, *, store=True):
+    def _store(self, obj):
+        """Requests are dry runs, so an object stays as it was stored."""
+        if obj != self._last_stored:
+            self.objects.store(obj)
+            self._last_stored = obj
+        if obj["kind"] == "FlowSchema":  # The server goes on to write its status.
+            path = self.objects.discovery.require(obj["apiVersion"], obj["kind"]).path("", metadata_of(obj)["name"])
+            wait_for(lambda: self.server.call("GET", path).body["status"], "the status of a FlowSchema")
+
+    def differences(self, case):
         """One line for each field of a request's objects that vapc does not get right."""
         existing = case.get("target") or case.get("oldObject")
-        if existing and store:
-            self.objects.store(existing)
+        if existing:
+            self._store(existing)
         obj, old = (case.get(side) and Document.of(case[side]) for side in ("object", "oldObject"))
         resource = existing and self.catalog.find(existing["apiVersion"], existing["kind"])
         prepared = self.preparer.prepare(
             obj, old, resource=resource, subresource=case.get("subresource", ""), user=USER
         )
         ours = {"object": prepared.object, "oldObject": prepared.old_object}
-        return [
-            line
-            for shown in self.ask(case)
-            for side, theirs in shown.items()
-            if not (theirs and theirs["kind"] == "Status")
-            for converted in [theirs and ours[side] and convert(ours[side], theirs["apiVersion"], self.catalog)]
-            for line in compare(
-                masked(converted or ours[side]), masked(theirs), f"{side}@{(theirs or {}).get('apiVersion')}"
-            )
-            if not ("racing" in case and case["racing"] in line)
-        ]
+        lines = []
+        for shown in self.ask(case):
+            for side, theirs in shown.items():
+                if theirs is None:
+                    lines += compare(ours[side], None, side)
+                elif theirs["kind"] != "Status":
+                    version = theirs["apiVersion"]
+                    converted = ours[side] and convert(ours[side], version, self.catalog)
+                    lines += compare(masked(converted), masked(theirs), f"{side}@{version}")
+        return lines
 
 
 def masked(obj):
     """`obj` with what the server chooses at random, or from the clock, replaced by fixed values."""
     if obj is None:
         return None
+    if obj["kind"] == "FlowSchema":  # A controller inside the server writes this status.
+        obj = obj | {"status": None}
     text, metadata = json.dumps(obj), metadata_of(obj)
     if "uid" in metadata:
         text = text.replace(json.dumps(metadata["uid"]), '"UID"')

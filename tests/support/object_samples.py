@@ -40,10 +40,7 @@ def life_cycle(sample, catalog):
     """Named requests that create, change and delete an object, also through each subresource that takes it."""
     obj = sample["object"]
     for step, case in _steps(sample, catalog):
-        yield (
-            f"{obj['apiVersion']} {obj['kind']}: {step}",
-            case | {key: sample[key] for key in sample.keys() & {"racing"}},
-        )
+        yield f"{obj['apiVersion']} {obj['kind']}: {step}", case
 
 
 def _steps(sample, catalog):

@@ -25,10 +25,8 @@ _GATES: dict[str, tuple[int | None, str]] = {
     ),
     "DRAConsumableCapacity": (
         None,
-        """resource.AllocatedDeviceStatus.shareID resource.BasicDevice.allowMultipleAllocations
-        resource.Device.allowMultipleAllocations resource.DeviceCapacity.requestPolicy
-        resource.DeviceRequest.capacity resource.DeviceSubRequest.capacity
-        resource.DeviceRequestAllocationResult.consumedCapacity resource.DeviceRequestAllocationResult.shareID
+        """resource.BasicDevice.allowMultipleAllocations resource.Device.allowMultipleAllocations
+        resource.DeviceCapacity.requestPolicy resource.DeviceRequest.capacity resource.DeviceSubRequest.capacity
         resource.ExactDeviceRequest.capacity""",
     ),
     "DRAControlPlaneController": (
@@ -41,7 +39,8 @@ _GATES: dict[str, tuple[int | None, str]] = {
         """resource.AllocationResult.allocationTimestamp
         resource.BasicDevice.bindingConditions resource.BasicDevice.bindingFailureConditions
         resource.BasicDevice.bindsToNode resource.Device.bindingConditions resource.Device.bindingFailureConditions
-        resource.Device.bindsToNode""",
+        resource.Device.bindsToNode resource.DeviceRequestAllocationResult.bindingConditions
+        resource.DeviceRequestAllocationResult.bindingFailureConditions""",
     ),
     "DRADeviceTaints": (None, "resource.BasicDevice.taints resource.Device.taints"),
     "DRAExtendedResource": (

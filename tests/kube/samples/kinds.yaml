@@ -1,5 +1,5 @@
 # A small valid object of each kind. `status` is a valid status, and `change` a valid change, as a merge patch.
-# `since` and `until` are minor releases. `racing` is a field that the server goes on to write by itself.
+# `since` and `until` are minor releases.
 - shared:
     - &pod {containers: [{name: app, image: "nginx:1"}]}
     - &template {metadata: {labels: {app: a}}, spec: *pod}
@@ -109,7 +109,6 @@
   change: {series: {count: 2, lastObservedTime: "2020-01-01T00:00:01.000000Z"}}
 - object: {apiVersion: flowcontrol.apiserver.k8s.io/v1, kind: FlowSchema, spec: {priorityLevelConfiguration: {name: catch-all}}}
   versions: [v1, v1beta3]
-  racing: status
   change: {spec: {matchingPrecedence: 900}}
 - object: {apiVersion: flowcontrol.apiserver.k8s.io/v1, kind: PriorityLevelConfiguration, spec: {type: Limited, limited: {limitResponse: {type: Queue, queuing: {}}}}}
   versions: [v1, v1beta3]

@@ -237,10 +237,11 @@
   subresource: status
   change:
     status:
+      devices: [{driver: example.com, pool: p, device: d, shareID: 00000000-0000-4000-8000-000000000000}]
       allocation:
         devices:
           results:
-            - {request: a, driver: example.com, pool: p, device: d, tolerations: [{key: a}], bindingConditions: [A], bindingFailureConditions: [B], consumedCapacity: {memory: 1}}
+            - {request: a, driver: example.com, pool: p, device: d, tolerations: [{key: a}], bindingConditions: [A], bindingFailureConditions: [B], consumedCapacity: {memory: 1}, shareID: 00000000-0000-4000-8000-000000000000}
 - name: gated fields of a slice
   since: 33
   object:
