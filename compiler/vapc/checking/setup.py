@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from vapc.admission import Admission, Cluster
 from vapc.diagnostics import Diagnostic, InputError
-from vapc.loading import load_policies
+from vapc.loading import load_manifests
 from vapc.releases import Release
 from vapc.source import Document, Object
 
@@ -24,12 +24,13 @@ def build_admission(
     """
     diagnostics = [warning for document in cluster for warning in document.warnings]
     existing = [*cluster, *_usable(from_manifests, release, diagnostics)]
-    admission = Admission(load_policies(policies, release, existing), Cluster(release, existing), engine_name)
+    manifests, compiler_warnings = load_manifests(policies, release, existing)
+    admission = Admission(manifests, Cluster(release, existing), engine_name)
     if not admission.policy_names:
         hint = "-p takes specs, or ValidatingAdmissionPolicies with their bindings"
         raise InputError(Diagnostic("no-policy", "no policy was found", hint=hint))
     diagnostics += [warning for document in policies for warning in document.warnings]
-    return admission, diagnostics + admission.diagnostics
+    return admission, [*diagnostics, *compiler_warnings, *admission.diagnostics]
 
 
 def _usable(documents: Sequence[Document], release: Release, diagnostics: list[Diagnostic]) -> list[Document]:
