@@ -1,7 +1,9 @@
 """Which objects files and folders hold."""
 
+import gc
 import json
 import textwrap
+import tracemalloc
 
 import pytest
 
@@ -169,6 +171,20 @@ def test_a_bad_item_of_a_long_list_is_an_error(line, code, write):
     filler = f"  - {json.dumps(config_map('x', data={'k': 'x' * 10_000}))}\n" * 100
     [problem] = problems(write(f"kind: List\nitems:\n{filler}{line}\n"))
     assert (problem.code, problem.position.line) == (code, 103)
+
+
+@pytest.mark.parametrize("style", ["JSON on one line", "YAML"])
+def test_memory_does_not_grow_with_a_list(style, write):
+    item = config_map("x", data={"k": "PADDING"})
+    path = write(LONG_LISTS[style](listed([item] * 400)).replace("PADDING", "x" * 100_000))
+    gc.disable()
+    tracemalloc.start()
+    try:
+        assert sum(1 for _ in read_pieces([path])) == 401
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_a_long_list_that_is_cut_short_is_an_error(write):

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Generator, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vapc.diagnostics import InputError, Position
 from vapc.source import limits
@@ -149,11 +149,12 @@ class _Cursor:
 
     def _end_of_value(self, limit: int) -> int | None:
         """Where the value ends, a place past the limit, or None if more was read and it is worth trying again."""
-        failure: Any = None
+        failure = None
         try:
             end = _SKIMMER.raw_decode(self._text, self._index)[1]
         except json.JSONDecodeError as error:
-            failure = error
+            # The error itself would tie the whole text into a reference cycle.
+            failure = error.msg.lower().removesuffix(" at").removesuffix(" starting"), error.pos - self._index
             end = len(self._text) if error.msg.startswith("Unterminated") else error.pos
         except ValueError as error:
             raise self.error(str(error)) from None
@@ -167,9 +168,7 @@ class _Cursor:
         if may_go_on and self._read(len(self._text) - self._index):
             return None
         if failure:
-            raise self.error(
-                failure.msg.lower().removesuffix(" at").removesuffix(" starting"), failure.pos - self._index
-            )
+            raise self.error(*failure)
         return end
 
     def _read(self, at_least: int) -> bool:
