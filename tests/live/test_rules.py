@@ -1,5 +1,7 @@
 """The verdicts of Policy and FieldMutability on a real server: the newest release, and the oldest."""
 
+import re
+
 import pytest
 
 from tests.support import rule_trials
@@ -12,12 +14,13 @@ pytestmark = pytest.mark.live
 
 @pytest.mark.parametrize("release", [LATEST, OLDEST], ids=str)
 def test_scenarios(server_for, release):
-    policies = [policy for scenario in SCENARIOS for policy in scenario.policies(release)]
+    scenarios = [each for each in SCENARIOS if release == LATEST or not re.search("1.34|cost limit", each.title)]
+    policies = [policy for scenario in scenarios for policy in scenario.policies(release)]
     cases = {
         (scenario.title, name): (request, denial)
-        for scenario in SCENARIOS
+        for scenario in scenarios
         for name, (request, denial) in scenario.cases.items()
-        if release == LATEST or not (request.subresource == "resize" or "cost limit" in scenario.title)
+        if release == LATEST or request.subresource != "resize"
     }
     answers = replay(server_for(release), policies, CLUSTER, [request for request, _ in cases.values()])
     wrong = {

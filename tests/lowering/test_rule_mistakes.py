@@ -130,6 +130,12 @@ ERRORS = {
         "untyped-items",
         "as a whole",
     ),
+    "a template's name": (mutability("frozen: [§pod.metadata.name]"), "never-applies", "only a Pod"),
+    "all that is frozen is mutable": (
+        mutability("frozen: [spec]\n  mutable: [{field: spec}]").replace("spec:", "§spec:"),
+        "never-applies",
+        "no request",
+    ),
     "no restriction": (mutability("mutable: [{field: spec}]", "§Deployment"), "invalid-value", "restricts nothing"),
 }
 WARNINGS = {

@@ -68,7 +68,7 @@ MUTABILITY_CASES = {
             "mutable": [
                 {"field": "spec.replicas", "by": ANN, "min": 1},
                 {"field": "spec.template", "by": ANN},
-                {"field": f"{CONTAINERS}[*].image", "by": {"users": ["bob"]}},
+                {"field": "container.image", "by": {"users": ["bob"]}},
             ],
         },
         {

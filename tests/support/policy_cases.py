@@ -48,6 +48,12 @@ def autoscaler(version, most):
     )
 
 
+def claim(version, **request):
+    return resource(
+        f"resource.k8s.io/{version}", "ResourceClaim", spec={"devices": {"requests": [{"name": "gpu", **request}]}}
+    )
+
+
 def crowd(value, changed=None, count=100):
     """Fifty containers with a hundred variables each."""
     variables = {f"VARIABLE_{number}": f"{value}-{number}" for number in range(count)} | (changed or {})
@@ -381,6 +387,17 @@ POLICY_CASES = {
         {
             **{version: (create(autoscaler(version, 6)), "spec.maxReplicas is 6") for version in ("v1", "v2")},
             "within bounds": (create(autoscaler("v1", 5)), ALLOW),
+        },
+    ),
+    "a version that the server converts, in 1.34": (
+        policy("ResourceClaim", {"field": "spec.devices.requests[*].exactly.count", "max": 2, "optional": True}),
+        {
+            "v1": (
+                create(claim("v1", exactly={"deviceClassName": "gpu", "count": 3})),
+                "requests[gpu].exactly.count is 3",
+            ),
+            "v1beta1": (create(claim("v1beta1", deviceClassName="gpu", count=3)), "requests[gpu].exactly.count is 3"),
+            "within bounds": (create(claim("v1beta1", deviceClassName="gpu")), ALLOW),
         },
     ),
     "versions of a CRD that differ": (

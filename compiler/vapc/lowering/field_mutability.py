@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from vapc.lowering.context import Context
 from vapc.lowering.fields.checks import Check, Creators, Guard, Requirement
-from vapc.lowering.fields.emit import Matching, policies
+from vapc.lowering.fields.emit import Matching, manifests
 from vapc.lowering.fields.kinds import choose_versions
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.reading import can_be_watched, read_comparison, read_field, read_kind, slug
-from vapc.lowering.fields.targets import Target
+from vapc.lowering.fields.targets import NotInTemplateError, Target
 from vapc.lowering.fields.watches import Exceptions, Watch, appearances_of, changes_under, items_of, whole
 from vapc.source import FieldPath, Object
 from vapc.spec.common import Subjects
@@ -50,14 +50,13 @@ def lower(context: Context[FieldMutability]) -> list[Object]:
     for entries in (items, mutable):
         _report_repeats(context, [entry for entry in entries if entry.by])
     checks = [*_creators(context, target), *_guards(frozen, items, mutable), *_bounds(context, target)]
-    return [] if context.errors else list(policies(context, target, checks, Matching(["CREATE", "UPDATE"])))
+    return manifests(context, [(target, checks)], Matching(["CREATE", "UPDATE"]))
 
 
 def _frozen(context: Context[FieldMutability], target: Target) -> Iterator[_Entry]:
     for index, path in enumerate(context.model.spec.frozen):
         origin = ("spec", "frozen", index)
-        if (field := read_field(context, target, path, origin)) and can_be_watched(context, field, origin):
-            yield _Entry(whole(field), origin)
+        yield from (_Entry(whole(field), origin) for field in _watched(context, target, path, origin))
 
 
 def _items(context: Context[FieldMutability], target: Target) -> Iterator[_Entry]:
@@ -83,8 +82,21 @@ def _entries(
 ) -> Iterator[_Entry]:
     for index, entry in enumerate(written):
         origin = ("spec", key, index, "field")
-        if (field := read_field(context, target, entry.field, origin)) and can_be_watched(context, field, origin):
-            yield _Entry(field, origin, entry.by)
+        yield from (_Entry(field, origin, entry.by) for field in _watched(context, target, entry.field, origin))
+
+
+def _watched(context: Context[FieldMutability], target: Target, path: str, origin: FieldPath) -> list[Field]:
+    """Spelt out, so that `container.image` is seen to be under `spec.template`."""
+    field = _field(context, target, path, origin)
+    return list(target.spelt_out(field)) if field and can_be_watched(context, field, origin) else []
+
+
+def _field(context: Context[FieldMutability], target: Target, path: str, origin: FieldPath) -> Field | None:
+    try:
+        return read_field(context, target, path, origin)
+    except NotInTemplateError:
+        context.error("never-applies", f"only a Pod has {path}, not a pod template", origin)
+        return None
 
 
 def _report_repeats(context: Context[FieldMutability], entries: Sequence[_Entry]) -> None:
@@ -126,6 +138,6 @@ def _guards(frozen: Sequence[_Entry], items: Sequence[_Entry], mutable: Sequence
 def _bounds(context: Context[FieldMutability], target: Target) -> Iterator[Check]:
     for index, entry in enumerate(context.model.spec.mutable):
         at = ("spec", "mutable", index)
-        field = read_field(context, target, entry.field, (*at, "field")) if entry.bounds else None
+        field = _field(context, target, entry.field, (*at, "field")) if entry.bounds else None
         if field and (bounds := read_comparison(context, field, entry.bounds, at, optional=True)):
             yield Requirement(name=f"bounds-{slug(entry.field)}", origin=at, demand=bounds.demand(), condition=bounds)

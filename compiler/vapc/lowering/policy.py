@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from vapc.kube.workloads import WORKLOADS
 from vapc.lowering.context import Context
-from vapc.lowering.fields.emit import Matching, policies
+from vapc.lowering.fields.emit import Matching, manifests
 from vapc.lowering.fields.kinds import ANY_POD, choose_versions
 from vapc.lowering.fields.reading import read_kind, slug
 from vapc.lowering.fields.rules import RuleReader
@@ -25,15 +25,8 @@ def lower(context: Context[Policy]) -> list[Object]:
         RuleReader(context, rule, name, ("spec", "rules", index), targets)
         for index, (rule, name) in enumerate(zip(spec.rules, _rule_names(context), strict=True))
     ]
-    checks = [[check for reader in readers for check in reader.checks_for(target)] for target in targets]
-    if context.errors:
-        return []
-    matching = Matching(spec.match.operations, spec.match.selector, spec.match.blind_scale)
-    return [
-        manifest
-        for target, its_checks in zip(targets, checks, strict=True)
-        for manifest in policies(context, target, its_checks, matching)
-    ]
+    checks = [(target, [check for reader in readers for check in reader.checks_for(target)]) for target in targets]
+    return manifests(context, checks, Matching(spec.match.operations, spec.match.selector, spec.match.blind_scale))
 
 
 def _targets(context: Context[Policy]) -> Iterator[Target]:

@@ -39,8 +39,19 @@ class Matching(NamedTuple):
     blind_scale: str | None = None
 
 
-def policies(context: Context[Spec], target: Target, checks: Sequence[Check], matching: Matching) -> Iterator[Object]:
+def manifests(
+    context: Context[Spec], checks: Sequence[tuple[Target, Sequence[Check]]], matching: Matching
+) -> list[Object]:
     """Each policy with its binding. Their names depend only on the spec's name and the resource."""
+    if context.errors:
+        return []
+    found = [each for target, its_checks in checks for each in _policies(context, target, its_checks, matching)]
+    if not (found or context.errors):
+        context.error("never-applies", "there is no request that this spec could refuse", ("spec",), key=True)
+    return found
+
+
+def _policies(context: Context[Spec], target: Target, checks: Sequence[Check], matching: Matching) -> Iterator[Object]:
     taken = [each for each in target.resources[0].operations if each in matching.operations]
     selector = _as_conditions(matching.selector, target)
     if writes := [operation for operation in taken if operation != "DELETE"]:

@@ -120,7 +120,7 @@ class Loop:
 
     def _item(self, variable: str, items: str) -> Place:
         item = Place(variable, self._prefix.shape)
-        if item.shape.is_scalar:
+        if item.shape.is_scalar or self.holder.shape.form == "any":
             return item._replace(label=f"{self.holder.label} + '[*]'")
         names = [item.child(key) for key in self.keys if key.shape.is_scalar]
         if not names and (shape := item.shape.child("name")) and shape.is_scalar and not shape.optional:

@@ -9,7 +9,7 @@ from vapc.kube.catalog import Catalog, Resource
 from vapc.kube.subresources import only_subresources_write, scale_path, writers
 from vapc.kube.workloads import CONTAINER_LISTS, WORKLOADS
 from vapc.lowering.fields.kinds import Versions
-from vapc.lowering.fields.paths import Field, Segment, Step, resolve
+from vapc.lowering.fields.paths import Field, Key, Segment, Step, resolve
 from vapc.lowering.fields.shapes import Shape
 from vapc.spec import SpecError
 
@@ -63,6 +63,8 @@ class Target:
     def field(self, segments: Sequence[Segment]) -> Field:
         """What a path means here. Raises SpecError or NotInTemplateError."""
         head, *rest = segments
+        if head.name is None or (head.name == "pod" and self.pod_paths and not rest):
+            raise SpecError("this path names no field", hint="go on to a field, such as spec", code="invalid-path")
         if head.name in ("pod", "container") and self.pod_paths:
             return self._in_pod(rest) if head.name == "pod" else resolve(self.container, rest)
         if head.name in ("pod", "container") and head.name not in self.object.shape.field_names:
@@ -87,21 +89,29 @@ class Target:
             raise NotInTemplateError
         return resolve(self.pod, segments)
 
-    def paths_in(self, resource: Resource, field: Field) -> list[tuple[str, ...]]:
+    def spelt_out(self, field: Field) -> Iterator[Field]:
+        """The field without `pod.` or `container.`, in a target of one kind."""
+        for path in self._keys_in(self.resources[0], field):
+            # Ephemeral containers have a field that the others lack.
+            with contextlib.suppress(SpecError):
+                yield resolve(self.object, [*map(Segment, path)])._replace(secret=field.secret)
+
+    def _keys_in(self, resource: Resource, field: Field) -> list[Key]:
         """Where one of the resources keeps a field."""
         if field.root == "object":
-            return [field.names]
-        pod = self.pod_paths[resource.kind]
-        if field.root == "pod":
-            return [(*pod, *field.names)]
-        return [(*pod, *containers.names, *field.names) for containers in self.container_lists]
+            return [field.key[1:]]
+        holders = [each.names for each in self.container_lists] if field.root == "containers" else [()]
+        return [(*self.pod_paths[resource.kind], *holder, *field.key[1:]) for holder in holders]
+
+    def _paths_in(self, resource: Resource, field: Field) -> list[tuple[str, ...]]:
+        return [tuple(name for name in key if name is not None) for key in self._keys_in(resource, field)]
 
     def subresources_by_kind(self, fields: Sequence[Field]) -> dict[str, list[str]]:
         """Those that can write one of `fields` and whose body is the object itself."""
         found: dict[str, set[str]] = {resource.kind: set() for resource in self.resources}
         for resource in (resource for kind in self.kinds for resource in kind.resources):
             names = (
-                name for field in fields for path in self.paths_in(resource, field) for name in writers(resource, path)
+                name for field in fields for path in self._paths_in(resource, field) for name in writers(resource, path)
             )
             found[resource.kind] |= {name for name in names if resource.subresources[name].kind == resource.kind}
         return {kind: sorted(names) for kind, names in found.items()}
@@ -109,7 +119,7 @@ class Target:
     def is_set_later(self, field: Field) -> bool:
         """Whether the server clears the field in a new object, as it does with most kinds' status."""
         first = self.resources[0]
-        return all(only_subresources_write(first, path) for path in self.paths_in(first, field))
+        return all(only_subresources_write(first, path) for path in self._paths_in(first, field))
 
     def replica_fields(self, versions: Sequence[Resource]) -> Iterator[tuple[Field, list[Resource]]]:
         """Each field that /scale writes in some of these versions of a kind, with those versions."""

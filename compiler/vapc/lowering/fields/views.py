@@ -56,7 +56,7 @@ class View:
         names = self._names(names)
         bound: dict[Key, Place] = {("object",): Place(names["object"], self.target.object.shape)}
         if self.target.pod_paths:
-            bound["pod",] = Place(names["pod"], self.target.pod.shape, "" if self.target.is_pod else "'pod'")
+            bound["pod",] = Place(names["pod"], self.target.pod.shape, "'pod'")
             bound["containers",] = Place(names["containers"], self.target.container.root_shape, "'container'")
         return Scope(bound)
 
