@@ -61,10 +61,6 @@ def load_manifests(documents: Iterable[Document], release: Release, cluster: Seq
     return Loaded(manifests, warnings)
 
 
-def load_policies(documents: Iterable[Document], release: Release, cluster: Sequence[Document] = ()) -> list[Document]:
-    return load_manifests(documents, release, cluster).manifests
-
-
 def _is_policy(document: Document) -> bool:
     return is_spec(document) or str(document.value.get("apiVersion")).startswith("admissionregistration.")
 

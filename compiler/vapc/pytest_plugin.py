@@ -6,6 +6,7 @@ pytest loads this module in every run, so all that a suite needs is imported onl
 from __future__ import annotations
 
 import contextlib
+import warnings
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ import pytest
 from vapc.testing.finding import SUITE_SUFFIXES, is_meant_as_suite
 
 if TYPE_CHECKING:
+    from vapc.diagnostics import Diagnostic
     from vapc.testing.running import CaseResult, Runner
     from vapc.testing.suites import Case, Suite
 
@@ -84,12 +86,12 @@ class SuiteFile(pytest.Module):
 
     def _run(self, case: Case) -> CaseResult:
         from vapc.report.case import explain_failure
-        from vapc.report.diagnostics import print_diagnostics
         from vapc.report.terminal import Painter
 
         with _reporting_bad_input(lambda text: pytest.fail.Exception(text, pytrace=False)):
             result = self._runner.run(case)
-        print_diagnostics([*self._runner.diagnostics, *result.diagnostics])
+        for diagnostic in (*self._runner.diagnostics, *result.diagnostics):
+            _tell(diagnostic, case)
         if result.problems:
             where = case.position._replace(column=0)
             pytest.fail(f"{result.problems[0]}\n{where}\n{explain_failure(result, Painter())}", pytrace=False)
@@ -103,6 +105,19 @@ class CaseItem(pytest.Function):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._case.position.line - 1, self.name
+
+
+def _tell(diagnostic: Diagnostic, case: Case) -> None:
+    """pytest hides the output of a test that passes, but lists its warnings."""
+    from vapc.report.diagnostics import print_diagnostics
+    from vapc.report.terminal import printable
+
+    if diagnostic.severity == "note":
+        print_diagnostics([diagnostic])
+    else:
+        text = "; ".join(filter(None, [f"{diagnostic.code}: {diagnostic.message}", diagnostic.hint]))
+        position = diagnostic.position or case.position
+        warnings.warn_explicit(printable(text), UserWarning, position.file, position.line)
 
 
 def _node_name(name: str) -> str:

@@ -203,3 +203,9 @@ def test_later_release_compiles_as_the_latest_and_says_so(vapc):
     later = vapc("compile", "--kubernetes", "1.40", "-o", "-")
     assert later.stdout == vapc("compile", "-o", "-").stdout
     assert "treated as 1.34" in later.stderr
+
+
+def test_an_empty_folder_name_is_not_the_current_folder(vapc, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = vapc("compile", ROOT / "policies", "-o", "")
+    assert (result.exit_code, list(tmp_path.glob("*.yaml"))) == (2, [])

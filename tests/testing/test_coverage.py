@@ -63,3 +63,9 @@ def test_table(vapc, here):
         "No case reached secrets",
         "Coverage: 25%",
     ]
+
+
+def test_a_rule_is_not_covered_by_another_in_a_policy_of_the_same_name(vapc, here):
+    write(here / "a.test.yaml", suite(policy("same", "true"), {"object": OWNED}))
+    write(here / "b.test.yaml", suite(policy("same", "false"), {"object": OWNED}))
+    assert report_of(vapc, "--coverage")["coverage"]["percent"] == 50

@@ -23,9 +23,10 @@ def run(pytester):
 
 
 def test_each_case_is_a_test(pytester, write_suite, run):
-    write_suite(PASSES, FAILS)
+    write_suite(PASSES | {"object": OWNED | {"imutable": True}}, FAILS)
     result = run("--junitxml=report.xml", "--vapc-engine=cel-python")
-    result.assert_outcomes(passed=1, failed=1)
+    result.assert_outcomes(passed=1, failed=1, warnings=1)
+    result.stdout.fnmatch_lines(['*a.test.yaml:*: UserWarning: unknown-field: *did you mean "immutable"?'])
     result.stdout.fnmatch_lines(["*expected allow, got deny", "*a.test.yaml:*", "*object.data.owner != ''"])
     cases = ElementTree.parse(pytester.path / "report.xml").findall(".//testcase")
     assert [case.get("name") for case in cases] == [PASSES["name"], FAILS["name"]]

@@ -46,6 +46,8 @@ def command(paths: tuple[str, ...], output: str, check: bool, release: Release, 
     from vapc.cli.compile_inputs import compile_paths
     from vapc.lowering.output import spec_text
 
+    if not output:  # An unset shell variable must not mean the current folder.
+        raise click.UsageError("-o needs a folder, or - for standard output")
     if check and output == "-":
         raise click.UsageError("--check compares a folder, so it cannot be used with -o -")
     specs, warnings = compile_paths(paths or ("policies",), release, cluster_paths)

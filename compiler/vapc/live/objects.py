@@ -74,22 +74,28 @@ class Objects:
         if obj.get("status") and "status" in endpoint.subresources and not _is_terminating_namespace(obj):
             stored = _accepted(self._server.call("PUT", f"{path}/status", stored | {"status": obj["status"]}))
         if written := {name: metadata[name] for name in _SERVER_METADATA if metadata.get(name) is not None}:
-            self._overwrite(stored, written)
+            self._overwrite(path, stored, written)
         elif _is_terminating_namespace(obj):
-            self._overwrite(stored, {"deletionTimestamp": _LONG_AGO})
+            self._overwrite(path, stored, {"deletionTimestamp": _LONG_AGO})
 
     def erase(self, path: str) -> None:
-        if (reply := self._server.call("GET", path)).ok:
-            self._server.storage.write({self._key(reply.body): None})
+        if self._server.call("GET", path).ok:
+            self._server.storage.write({self._key(path): None})
 
-    def _overwrite(self, stored: Object, metadata: Object) -> None:
+    def _overwrite(self, path: str, stored: Object, metadata: Object) -> None:
         value = with_metadata(stored, **metadata, resourceVersion=None)
         if _is_terminating_namespace(value):
             value["status"] = {"phase": "Terminating"}
-        self._server.storage.write({self._key(stored): json.dumps(value).encode()})
+        self._server.storage.write({self._key(path): json.dumps(value).encode()})
 
-    def _key(self, stored: Object) -> bytes:
-        return self._server.storage.key_of(stored["metadata"]["resourceVersion"])
+    def _key(self, path: str) -> bytes:
+        """A controller inside the server may write the object between the two steps of a look."""
+
+        def look() -> bytes | None:
+            stored = _accepted(self._server.call("GET", path))
+            return self._server.storage.key_of(stored["metadata"]["resourceVersion"])
+
+        return wait_for(look, f"{path} to settle")
 
     def _establish(self, path: str) -> None:
         """Wait for a CRD, and backdate it: the server delays each write to a kind that is under five seconds old."""

@@ -30,10 +30,10 @@ class Storage:
     def __init__(self, port: int) -> None:
         self._port = port
 
-    def key_of(self, resource_version: str) -> bytes:
-        """The key of the object that has this resourceVersion."""
-        [key] = self._range(**_EVERYTHING, min_mod_revision=resource_version, max_mod_revision=resource_version)
-        return key
+    def key_of(self, resource_version: str) -> bytes | None:
+        """The key of the object that has this resourceVersion, unless it has been written again since."""
+        found = self._range(**_EVERYTHING, min_mod_revision=resource_version, max_mod_revision=resource_version)
+        return next(iter(found), None)
 
     def snapshot(self) -> Entries:
         """Every entry, in the order written."""

@@ -62,7 +62,8 @@ def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path
     if schema.type not in _TYPES or (schema.is_quantity and type(value) in (int, float)):
         return
     expected, description = _TYPES[schema.type]
-    if type(value) is not expected:  # Not `isinstance`, which takes true for a whole number.
+    is_right_type = type(value) is expected  # Not `isinstance`, which takes true for a whole number.
+    if not is_right_type:
         context.error("wrong-type", f"this must be {description}, not {show(value)}", path)
     elif schema.enum and value not in schema.enum:
         context.error("invalid-value", f"this must be {' or '.join(schema.enum)}, not {show(value)}", path)

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from vapc.admission import Admission, Decision
+from vapc.admission import Admission, Decision, Rule
 from vapc.diagnostics import InputError, Position
 from vapc.loading import is_spec
 from vapc.source import Document, read_objects
@@ -21,12 +21,23 @@ class RuleCoverage(NamedTuple):
     failed: bool
 
 
+class _Key(NamedTuple):
+    spec: str
+    name: str
+    expression: str
+
+
+def _key_of(rule: Rule) -> _Key:
+    """A plain rule has only its place for a name, and two suites may each have a policy of one name."""
+    return _Key(rule.spec, rule.name, rule.expression if rule.name.startswith("validations[") else "")
+
+
 class Coverage:
     """A rule is known by its spec and name: it is one rule in all suites, and in all the policies of its spec."""
 
     def __init__(self) -> None:
-        self._positions: dict[tuple[str, str], Position] = {}
-        self._seen: set[tuple[str, str, str]] = set()
+        self._positions: dict[_Key, Position] = {}
+        self._seen: set[tuple[_Key, str]] = set()
         self._policies: dict[str, None] = {}
         self._policies_with_rules: set[str] = set()
         self._reached: set[str] = set()
@@ -34,13 +45,13 @@ class Coverage:
     def add_policies(self, admission: Admission) -> None:
         self._policies |= dict.fromkeys(admission.policy_names)
         for rule in admission.rules:
-            self._positions.setdefault((rule.spec, rule.name), rule.position())
+            self._positions.setdefault(_key_of(rule), rule.position())
             self._policies_with_rules.add(rule.policy)
 
     def add_decision(self, decision: Decision) -> None:
         assert decision.trace
         self._reached.update(decision.matched)
-        self._seen.update((each.rule.spec, each.rule.name, each.result) for each in decision.trace.outcomes)
+        self._seen.update((_key_of(each.rule), each.result) for each in decision.trace.outcomes)
 
     def add_untested(self, folders: Iterable[str], tested: Iterable[Document]) -> None:
         """Count the specs and policies in these folders that no suite loads. A forgotten suite is not 100%."""
@@ -54,7 +65,7 @@ class Coverage:
     @property
     def rules(self) -> list[RuleCoverage]:
         return [
-            RuleCoverage(*key, position, (*key, "held") in self._seen, (*key, "failed") in self._seen)
+            RuleCoverage(key.spec, key.name, position, (key, "held") in self._seen, (key, "failed") in self._seen)
             for key, position in self._positions.items()
         ]
 

@@ -105,7 +105,7 @@ class Case(Model):
     resource: ResourceName | None = None
     """The target where the body is of another kind, such as `apps/v1/deployments` or `v1/pods`."""
     resource_name: Text | None = None
-    """The target's name where the body has none, as with exec. By default `unnamed`."""
+    """The target's name where the body has none, as with exec. The default is `unnamed`."""
     namespace: NamespaceName = "default"
     """The namespace of a namespaced object that names none."""
     dry_run: bool = False
@@ -145,7 +145,7 @@ class Suite(Model):
     kind: Literal["TestSuite"]
     """Marks the file as a suite."""
     kubernetes: Annotated[str, AfterValidator(_is_release)] | None = None
-    """The release that the suite is for, in quotes. By default that of `--kubernetes`."""
+    """The release that the suite is for, in quotes. It wins over `--kubernetes`."""
     policies: Annotated[list[PathOrObject], Field(min_length=1)]
     """Specs, or plain policies with their bindings: files and folders relative to this file, or objects."""
     cluster: list[PathOrObject] = Field(default_factory=list)
