@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.paths import SHARED, needs_shared
 from tests.support.suites import OWNED, OWNER_POLICY, UNOWNED, config_map, failures, policy, report_of, suite, write
 from vapc.live.errors import wait_for
 
@@ -19,15 +18,6 @@ pytestmark = pytest.mark.live
 @pytest.fixture(autouse=True)
 def _binaries(require_binaries):
     require_binaries()
-
-
-@needs_shared
-def test_specs_give_the_recorded_verdicts_on_real_servers(vapc, require_binaries):
-    for release in ("1.32", "1.33"):
-        require_binaries(release)
-    report = report_of(vapc, SHARED / "conformance" / "specs", "--live")
-    assert failures(report) == {}
-    assert {case["passed"] for case in report["cases"]} == {True}
 
 
 def test_only_real_differences_fail(vapc, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The verdicts of the device kinds' policies, offline. The suites under suites/ also run as tests of their own."""
+"""The verdicts of generated policies, offline. The suites under suites/ also run as tests of their own."""
 
 import pytest
 
