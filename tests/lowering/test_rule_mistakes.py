@@ -131,14 +131,14 @@ ERRORS = {
         "as a whole",
     ),
     "a template's name": (mutability("frozen: [§pod.metadata.name]"), "never-applies", "only a Pod"),
-    "all that is frozen is mutable": (
-        mutability("frozen: [spec]\n  mutable: [{field: spec}]").replace("spec:", "§spec:"),
-        "never-applies",
-        "no request",
-    ),
     "no restriction": (mutability("mutable: [{field: spec}]", "§Deployment"), "invalid-value", "restricts nothing"),
 }
 WARNINGS = {
+    "all that is frozen is mutable": (
+        mutability("frozen: [spec]\n  mutable: [{field: spec}]").replace("example", "§example"),
+        "never-applies",
+        "no request",
+    ),
     "/scale and a selector": (
         rule("§{field: spec.replicas, max: 1}", "Deployment", ", selector: {matchLabels: {a: b}}"),
         "blind-scale",

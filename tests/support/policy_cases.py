@@ -261,18 +261,9 @@ POLICY_CASES = {
             "a rule that knows of CREATE": (create(config_map(owner="a", late="1")), "Not at first."),
         },
     ),
-    "CEL that is a bare field, or has text of several lines": (
-        policy(
-            "ConfigMap",
-            {"cel": "object.?immutable.orValue(true)", "message": "Not mutable."},
-            {"cel": "object.?data.?a.orValue('') != '''x\n\n  y'''", "message": "Not that."},
-            operations=["CREATE"],
-        ),
-        {
-            "false": (create(config_map() | {"immutable": False}), "Not mutable."),
-            "the text": (create(config_map(a="x\n\n  y")), "Not that."),
-            "another": (create(config_map(a="x\ny")), ALLOW),
-        },
+    "a rule that is a bare field": (
+        policy("ConfigMap", {"cel": "object.?immutable.orValue(true)", "message": "No."}, operations=["CREATE"]),
+        {"false": (create(config_map() | {"immutable": False}), "No."), "true": (create(config_map()), ALLOW)},
     ),
     "CEL for kinds of several shapes": (
         policy(

@@ -47,7 +47,7 @@ def manifests(
         return []
     found = [each for target, its_checks in checks for each in _policies(context, target, its_checks, matching)]
     if not (found or context.errors):
-        context.error("never-applies", "there is no request that this spec could refuse", ("spec",), key=True)
+        context.warn("never-applies", "there is no request that this spec could refuse", ("metadata", "name"))
     return found
 
 

@@ -12,7 +12,6 @@ from vapc.cel.errors import CompileError, Problem
 from vapc.cel.types import BOOL, DYN, ListOf
 from vapc.kube.environments import environment
 from vapc.lowering.fields.paths import Segment
-from vapc.lowering.templating import cel_literal
 from vapc.releases import Release
 
 _OBJECTS = ("object", "oldObject", "pod", "containers")
@@ -83,14 +82,8 @@ class Expression:
         text = ""
         for part in syntax.walk(node or self._root):
             if part in self._mentions and _name(part) in names:
-                replacement = names[_name(part)]
-            elif isinstance(part, syntax.Literal) and isinstance(part.value, str) and "\n" in part.value:
-                # Blank lines and indentation are tidied away in a policy's expressions, and must not be in a string.
-                replacement = cel_literal(part.value)
-            else:
-                continue
-            text += self.source[start : part.span.start] + replacement
-            start = part.span.end
+                text += self.source[start : part.span.start] + names[_name(part)]
+                start = part.span.end
         return text + self.source[start:end]
 
     def narrowed(self, names: Mapping[str, str], shown: Callable[[Read], bool], changes: Callable[[Read], bool]) -> str:
