@@ -74,7 +74,10 @@ def request_fields():
     node = manifest("v1", "Binding", "seen", target={"kind": "Node", "name": "n"})
     users = {
         "with a uid and extras": User("ann", ["b", "a"], "42", {"scopes": ["x", "y"]}),
-        "who is a service account": User("system:serviceaccount:ci:deployer"),
+        "who is a service account": User(
+            "system:serviceaccount:ci:deployer", ["system:serviceaccounts", "system:serviceaccounts:ci"]
+        ),
+        "who is a service account with no groups listed": User("system:serviceaccount:ci:deployer"),
         "who lists system:authenticated": User("ann", ["system:authenticated", "a"]),
     }
     return Scenario(
@@ -359,7 +362,7 @@ def authorizer():
     names = ("user", "local", "editor", "viewer", "root", "lost", "system:kube-scheduler")
     users = [
         *map(User, names),
-        User("system:serviceaccount:team:ci"),
+        User("system:serviceaccount:team:ci", ["system:serviceaccounts", "system:serviceaccounts:team"]),
         User("m", ["system:masters"]),
         User("o", ["odd"]),
     ]

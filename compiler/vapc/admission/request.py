@@ -12,7 +12,7 @@ OPERATIONS = ("CREATE", "UPDATE", "DELETE", "CONNECT")
 
 
 class User(NamedTuple):
-    """A requester. The groups that the server adds, such as system:authenticated, need not be listed."""
+    """A requester. The group system:authenticated need not be listed."""
 
     username: str = "user"
     groups: Sequence[str] = ()
@@ -20,10 +20,8 @@ class User(NamedTuple):
     extra: Mapping[str, Sequence[str]] = MappingProxyType({})
 
     def authenticated(self) -> User:
-        """The user with all their groups. As with `kubectl --as`, a service account gets its own if none is listed."""
+        """The user with the group that the server adds to everyone."""
         groups = self.groups
-        if not groups and self.username.startswith("system:serviceaccount:") and self.username.count(":") == 3:
-            groups = ("system:serviceaccounts", f"system:serviceaccounts:{self.username.split(':')[2]}")
         if "system:authenticated" in groups or "system:unauthenticated" in groups:
             return self
         last = "system:unauthenticated" if self.username == "system:anonymous" else "system:authenticated"
