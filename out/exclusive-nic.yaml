@@ -239,7 +239,10 @@ spec:
           .matches('^(nic-.*)$'))
   - name: claims
     expression: |-
-      variables.limitedEntries.map(entry, {
+      variables.limitedEntries.filter(entry,
+        !has(entry.resourceClaimName) || !variables.limitedEntries.exists(other,
+          other.name < entry.name && other.?resourceClaimName == entry.?resourceClaimName)
+      ).map(entry, {
         'entries': variables.pod.?resourceClaims.orValue([])
           .filter(other, other == entry ||
             has(entry.resourceClaimName) && other.?resourceClaimName == entry.?resourceClaimName)
@@ -271,14 +274,24 @@ spec:
           'oldRequests': dyn(container.oldUses.filter(use, use.name in claim.oldEntries)
             .map(use, use.?request.orValue('*')))
         }))
-  - name: overused
+  - name: contested
     expression: |-
       variables.usersOfClaims.filter(users,
-        size(users) > 1 && users.exists(user, user.requests != user.oldRequests) &&
-        users.exists(asker, asker.requests.exists(item,
-          size(users.filter(user, item in user.requests || '*' in user.requests)) > 1 &&
-          users.exists(user, (item in user.requests || '*' in user.requests) &&
-            !(item in user.oldRequests || '*' in user.oldRequests)))))
+        size(users) > 1 && users.exists(user, user.requests != user.oldRequests))
+  - name: requestsOfClaims
+    expression: |-
+      variables.contested.map(users, {
+        'users': dyn(users),
+        'requests': dyn(users.map(user, user.requests.filter(item,
+          !users.exists(other, item in other.requests && other.name < user.name))))
+      })
+  - name: overused
+    expression: |-
+      variables.requestsOfClaims.filter(claim, claim.requests.exists(items, items.exists(item,
+        size(claim.users.filter(user, item in user.requests || '*' in user.requests)) > 1 &&
+        claim.users.exists(user, (item in user.requests || '*' in user.requests) &&
+          !(item in user.oldRequests || '*' in user.oldRequests)))))
+        .map(claim, claim.users)
   validations:
   - expression: size(variables.overused) == 0
     message: A limited request can be used by at most 1 container. Give each container its own request or its own claim.

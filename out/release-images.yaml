@@ -25,7 +25,6 @@ spec:
       resources:
       - deployments
       operations:
-      - CREATE
       - UPDATE
       scope: '*'
   variables:
@@ -105,14 +104,13 @@ spec:
   - name: mutableSpecTemplateSpecContainersImageAllowed
     expression: request.userInfo.username in ['system:serviceaccount:ci:deployer']
   validations:
-  - expression: oldObject == null || size(variables.frozenSpecTemplateSpecContainersChanges) == 0
+  - expression: size(variables.frozenSpecTemplateSpecContainersChanges) == 0
     message: spec.template.spec.containers is frozen
     reason: Forbidden
     messageExpression: |-
       variables.frozenSpecTemplateSpecContainersChanges.min().find('^.{0,500}') +
       '; spec.template.spec.containers is frozen'
   - expression: |-
-      oldObject == null ||
       size(variables.containersImageChange) == 0 ||
       variables.mutableSpecTemplateSpecContainersImageAllowed
     message: only service account ci/deployer may change spec.template.spec.containers[*].image

@@ -168,13 +168,19 @@ def large_scenario(fields):
     one = {"e": (SOURCES[1], "nic-0")}
     many = [{f"e{index}": (source, "nic-0") for index in range(50)} for source in SOURCES]
     thirty_two = dict(list(many[1].items())[:32])
+    one_claim = dict(list(many[0].items())[:32])
     layouts = [
         (one, {name: [("e", f"r{index % 32}")] for index, name in enumerate(names)}),
         (one, {name: [("e", request) for request in requests] for name in names}),
         *((entries, {name: [(f"e{index}", None)] for index, name in enumerate(names)}) for entries in many),
         (thirty_two, {name: [(entry, None) for entry in thirty_two] for name in names}),
+        (one_claim, {name: [(entry, None) for entry in one_claim] for name in names}),
     ]
     for entries, containers in layouts:
         whole, smaller = workload(entries, containers), workload(entries, dict(list(containers.items())[:-1]))
         changes += [(whole, None), (whole, whole), (smaller, whole), (whole, smaller)]
+    # Every request must be counted to admit these: a container gives one up, and each container has its own.
+    every = layouts[1][1]
+    changes.append((workload(one, every | {names[-1]: every[names[-1]][1:]}), workload(one, every)))
+    changes.append((workload(thirty_two, {name: [(entry, name) for entry in thirty_two] for name in names}), None))
     return scenario({"maxPodsPerClaim": 1, **fields}, stored, changes)
