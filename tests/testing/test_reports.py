@@ -112,6 +112,7 @@ metadata: {name: gpu, annotations: {vapc/spec: other}}
 spec:
   deviceClasses: [gpu]
   labelEditors: {users: [pat]}
+  description: Only Pat opens a namespace.
 """
 LABELLED = manifest("v1", "Namespace", "team", {"labels": {"resource.k8s.io/admin-access": "true"}})
 
@@ -121,6 +122,7 @@ def test_a_generated_rule_is_shown_at_its_line_with_the_compilers_warnings(vapc,
     write(here / "a.test.yaml", suite(["gpu.yaml"], {"object": LABELLED, "expect": "allow"}))
     result = vapc("test")
     assert "gpu: label-editor in gpu-labels (gpu.yaml:6)" in result.stdout
+    assert "Only Pat opens a namespace." in result.stdout
     assert "warning[reserved-key]" in result.stderr
 
 
