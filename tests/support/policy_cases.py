@@ -291,6 +291,15 @@ POLICY_CASES = {
             ),
         },
     ),
+    "UPDATE alone": (
+        policy("Deployment", TRUSTED, {"field": "spec.replicas", "immutable": True}, operations=["UPDATE"]),
+        {
+            "CREATE": (create(deployment(BAD, name="new")), ALLOW),
+            "a new fault": (update(deployment(), deployment(BAD)), "must be like"),
+            "an old fault": (update(deployment(BAD), deployment(BAD, labels=PROD)), ALLOW),
+            "scale": (scale(deployment(), 0), "spec.replicas is immutable"),
+        },
+    ),
     "DELETE": (
         policy(
             "ConfigMap",

@@ -50,7 +50,9 @@ def lower(context: Context[FieldMutability]) -> list[Object]:
     for entries in (items, mutable):
         _report_repeats(context, [entry for entry in entries if entry.by])
     checks = [*_creators(context, target), *_guards(frozen, items, mutable), *_bounds(context, target)]
-    return manifests(context, [(target, checks)], Matching(["CREATE", "UPDATE"]))
+    idle_in = {"CREATE": Guard, "UPDATE": Creators}
+    operations = [name for name, idle in idle_in.items() if not all(isinstance(check, idle) for check in checks)]
+    return manifests(context, [(target, checks)], Matching(operations))
 
 
 def _frozen(context: Context[FieldMutability], target: Target) -> Iterator[_Entry]:

@@ -27,7 +27,7 @@ class View:
     def __init__(self, target: Target, operations: Sequence[str]) -> None:
         self.target = target
         self.operations = operations
-        self.has_old = "oldObject != null" if "UPDATE" in operations else "false"
+        self.has_old = "false" if "UPDATE" not in operations else "oldObject != null" if len(operations) > 1 else "true"
         self.new, self.old = self._scope(_NEW), self._scope(_OLD)
 
     def scopes(self, check: Check) -> tuple[Scope, Scope]:
