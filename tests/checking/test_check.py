@@ -143,6 +143,15 @@ def test_sarif_has_violations_and_broken_input(check):
     assert lines == [7, 7, 15, 27]
 
 
+def test_reports_show_the_description_of_a_spec(check):
+    described = policy("keys", forbid("token"))
+    described[0]["metadata"] = {"name": "keys", "annotations": {"vapc/description": "Keep secrets out."}}
+    text, report, log = (check("--format", name, "-", stdin=MIXED, policies=described).stdout for name in FORMATS[:3])
+    assert "no token\n\nkeys: Keep secrets out.\n\n4 objects" in text
+    assert json.loads(report)["results"][1]["violations"][0]["description"] == "Keep secrets out."
+    assert valid_sarif(log)["runs"][0]["tool"]["driver"]["rules"][0]["shortDescription"]["text"] == "Keep secrets out."
+
+
 def test_junit_has_a_case_for_each_object_and_each_error(check):
     root = ElementTree.fromstring(check("--format", "junit", "-", "gone.yaml", stdin=MIXED).stdout)
     assert [(suite.get("name"), suite.get("failures"), suite.get("errors")) for suite in root] == [

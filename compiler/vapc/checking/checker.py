@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from typing import Any
 
 from vapc.admission import Admission, Request
+from vapc.admission.decision import Violation
 from vapc.checking.intake import Intake
 from vapc.checking.results import Finding, Result
 from vapc.checking.workers import map_in_order
@@ -60,10 +62,16 @@ def _decide(document: Document, admission: Admission, request: Request) -> list[
         decision.namespace,
         decision.name,
         decision.to_json(),
-        [violation.to_json() for violation in decision.violations],
+        list(map(_violation_json, decision.violations)),
         bool(decision.matched),
     )
     return [*document.warnings, *decision.diagnostics, *_name_warnings(document, decision.name), result]
+
+
+def _violation_json(violation: Violation) -> dict[str, Any]:
+    annotations = violation.rule.document.value["metadata"].get("annotations") or {}
+    description = annotations.get("vapc/description")
+    return {**violation.to_json(), "description": description} if description else violation.to_json()
 
 
 def _name_warnings(document: Document, name: str) -> Iterator[Diagnostic]:

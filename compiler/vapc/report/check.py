@@ -26,6 +26,7 @@ _ACTIONS: dict[str, tuple[Severity, Style]] = {
 def _write_text(findings: Findings, summary: Summary, stream: TextIO) -> None:
     paint = Painter(stream)
     last_file = None
+    descriptions: dict[str, str] = {}
     for result in findings:
         if not isinstance(result, Result) or not result.violations:
             continue
@@ -33,10 +34,14 @@ def _write_text(findings: Findings, summary: Summary, stream: TextIO) -> None:
         last_file = result.file
         lines.append(paint(printable(f"{result.file}:{result.line}: {result.title}"), "bold"))
         for violation in result.violations:
+            if "description" in violation:
+                descriptions[violation["spec"]] = violation["description"]
             action = _action(violation)
             label = paint(action.lower().ljust(len("audit")), _ACTIONS[action][1])
             lines.append(f"  {label} {printable(_describe(violation))}")
         stream.write("\n".join(lines) + "\n")
+    if descriptions:
+        stream.write("\n" + "".join(f"{printable(f'{spec}: {text}')}\n" for spec, text in descriptions.items()))
     stream.write(("\n" if last_file else "") + _summary_line(summary, paint) + "\n")
 
 
@@ -84,13 +89,15 @@ def _write_json(findings: Findings, summary: Summary, stream: TextIO) -> None:
 def _write_sarif(findings: Findings, summary: Summary, stream: TextIO) -> None:
     from vapc.report.sarif import write_sarif
 
-    write_sarif(_diagnostics(findings), stream)
+    # Filled as the results are written, and read only after the last.
+    descriptions: dict[str, str] = {}
+    write_sarif(_diagnostics(findings, descriptions), stream, descriptions)
 
 
 def _write_github(findings: Findings, summary: Summary, stream: TextIO) -> None:
     from vapc.report.github import write_annotations
 
-    write_annotations(_diagnostics(findings), stream)
+    write_annotations(_diagnostics(findings, {}), stream)
 
 
 def _write_junit(findings: Findings, summary: Summary, stream: TextIO) -> None:
@@ -99,10 +106,11 @@ def _write_junit(findings: Findings, summary: Summary, stream: TextIO) -> None:
     write_junit(_cases(findings), stream, "vapc check")
 
 
-def _diagnostics(findings: Findings) -> Iterator[Diagnostic]:
+def _diagnostics(findings: Findings, descriptions: dict[str, str]) -> Iterator[Diagnostic]:
     for finding in findings:
         if isinstance(finding, Result):
             for violation in finding.violations:
+                descriptions[_rule_id(violation)] = violation.get("description", "")
                 message = f"{finding.title}: {violation['message']}"
                 severity = _ACTIONS[_action(violation)][0]
                 yield Diagnostic(_rule_id(violation), message, Position(finding.file, finding.line), None, severity)
