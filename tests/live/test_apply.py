@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from tests.support.device_suites import OWN, RECORDED, SHIPPED, short_name
 from tests.support.paths import ROOT
 from tests.support.sharing_oracle import large_scenario, random_scenario
+from tests.support.spec_suites import OWN, RECORDED, SHIPPED, short_name
 from tests.support.specs import FULL_FIELDS, manifests_of, spec
 from vapc.admission import Admission, Cluster
 from vapc.live import replay

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.device_suites import OWN, RECORDED, short_name
 from tests.support.sharing_oracle import large_scenario, random_scenario
+from tests.support.spec_suites import OWN, RECORDED, short_name
 from vapc.admission import Admission, Cluster
 from vapc.releases import LATEST
 from vapc.testing.running import Runner

@@ -48,7 +48,7 @@ class Requester(Model):
     username: HeaderText = "user"
     """The user's name. A service account's is `system:serviceaccount:NAMESPACE:NAME`."""
     groups: list[HeaderText] = Field(default_factory=list)
-    """The user's groups. `system:authenticated` is always added. A service account that lists none gets its own."""
+    """Only `system:authenticated` is added, so list a service account's own groups if a policy reads them."""
     uid: HeaderText | None = None
     """The user's unique id."""
     extra: dict[HeaderText, list[HeaderText]] = Field(default_factory=dict)
