@@ -1,9 +1,12 @@
 """What a user is told about a Policy or FieldMutability that does not fit its kind."""
 
+import copy
 import re
 
 import pytest
 
+from tests.support.random_rules import INTEGER, map_of
+from tests.support.rule_objects import GADGET_CRD
 from tests.support.rule_scenarios import CRDS
 from vapc.source import dump_yaml
 
@@ -187,3 +190,18 @@ def test_mistake_is_shown_where_it_is(vapc, tmp_path, severity, marked, code, ad
 def test_too_new_for_the_release(vapc, text, advice):
     result = vapc("compile", "-", "-o", "-", "--kubernetes", "1.30", stdin=text)
     assert (result.exit_code, advice in result.stderr) == (2, True), result.stderr
+
+
+def test_subresource_that_cannot_be_matched_is_told(vapc, tmp_path):
+    crd = copy.deepcopy(GADGET_CRD)
+    crd["spec"]["conversion"] = {"strategy": "Webhook"}
+    old, new = crd["spec"]["versions"]
+    del new["subresources"]["status"]
+    new["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["pools"] = map_of(INTEGER)
+    new["subresources"]["scale"]["specReplicasPath"] = ".spec.pools.main"
+    (tmp_path / "crd.yaml").write_text(dump_yaml(crd))
+    text = rule("{field: 'spec.pools[*]', max: 3}", "Gadget")
+    result = vapc("compile", "-", "-o", "-", "--cluster", tmp_path, stdin=text)
+    assert result.exit_code == 0
+    assert f"example.com/{old['name']} has /status" in result.stderr
+    assert "add the same rule for spec.pools.main" in result.stderr

@@ -18,6 +18,7 @@ from vapc.lowering.context import Context
 from vapc.lowering.fields.checks import Check, Guard
 from vapc.lowering.fields.conditions import Comparison
 from vapc.lowering.fields.layout import lay_out
+from vapc.lowering.fields.paths import fits
 from vapc.lowering.fields.places import RESERVED_WORDS
 from vapc.lowering.fields.targets import Target, resource_name
 from vapc.lowering.fields.views import DeleteView, ScaleView, View
@@ -61,11 +62,22 @@ def _policies(context: Context[Spec], target: Target, checks: Sequence[Check], m
         told = selector if "UPDATE" in writes else []
         yield from _policy(context, target.suffix, rules, View(target, writes), checks, matching.selector, told)
     if "UPDATE" in taken:
+        _warn_of_other_versions(context, target)
         yield from _scale_policies(context, target, checks, matching)
     if "DELETE" in taken:
         rules = list(_resource_rules(target, ["DELETE"], {}))
         kept = [check for check in checks if not isinstance(check, Guard)]
         yield from _policy(context, f"{target.suffix}-delete", rules, DeleteView(target), kept, matching.selector)
+
+
+def _warn_of_other_versions(context: Context[Spec], target: Target) -> None:
+    """The server converts a request to a subresource only to a version that has that subresource too."""
+    first, *_ = read = target.kinds[0].resources
+    for other in context.catalog.versions(first.group, first.kind) if first.crd else ():
+        for name in other.subresources.keys() - {name for resource in read for name in resource.subresources}:
+            message = f"{other.api_version} has /{name} and {first.api_version} does not, so no rule holds there"
+            hint = f"give {first.version} the subresource too, or write the kind as {other.api_version}/{other.kind}"
+            context.warn("unmatched-subresource", message, ("metadata", "name"), hint)
 
 
 def _as_conditions(selector: LabelSelector | None, target: Target) -> list[Comparison]:
@@ -106,6 +118,9 @@ def _scale_policies(
 def _on_scale(context: Context[Spec], view: ScaleView, whole: Check, matching: Matching) -> Check | None:
     check = whole.for_scale(view.replicas)
     has_selector = bool(_as_conditions(matching.selector, view.target))
+    if any(field.loops and fits(field.key, view.replicas.key) for field in whole.fields):
+        message = f"/scale writes {view.replicas}, and is not checked through a [*]"
+        context.warn("unmatched-subresource", message, whole.origin, f"add the same rule for {view.replicas}")
     if check is None or not (has_selector or view.is_blind_to(check)):
         return check
     if matching.blind_scale == "skip":

@@ -90,6 +90,11 @@ class Field(NamedTuple):
         return (head + "".join(spell(step.name) for step in steps)).removeprefix(".")
 
 
+def fits(pattern: Key, key: Key) -> bool:
+    """Whether `pattern` is `key`, if each `[*]` in it may stand for a name."""
+    return len(pattern) == len(key) and all(part in (None, name) for part, name in zip(pattern, key, strict=True))
+
+
 def spell(name: str | None) -> str:
     """One segment as it is written after another."""
     if name is None:

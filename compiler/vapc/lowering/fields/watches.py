@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from vapc.lowering.fields.paths import Field, Key
+from vapc.lowering.fields.paths import Field, Key, fits
 from vapc.lowering.fields.shapes import Shape
 
 # The server writes these itself, so they differ in updates that change nothing.
@@ -45,23 +45,19 @@ class Exceptions(NamedTuple):
     lists: Sequence[Key] = ()
 
     def cover(self, field: Field) -> bool:
-        return any(_fits(key, field.key) for key in self.fields)
+        return any(fits(key, field.key) for key in self.fields)
 
     def free_items(self, field: Field) -> bool:
-        return any(_fits(key, field.key) for key in self.lists)
+        return any(fits(key, field.key) for key in self.lists)
 
     def below(self, field: Field) -> list[str | None]:
         """The next step of each exception that lies under the field."""
         length = len(field.key)
-        keys = [key for key in (*self.fields, *self.lists) if len(key) > length and _fits(key[:length], field.key)]
+        keys = [key for key in (*self.fields, *self.lists) if len(key) > length and fits(key[:length], field.key)]
         return list(dict.fromkeys(key[length] for key in keys))
 
     def touch(self, field: Field) -> bool:
         return self.cover(field) or self.free_items(field) or bool(self.below(field))
-
-
-def _fits(pattern: Key, key: Key) -> bool:
-    return len(pattern) == len(key) and all(part in (None, name) for part, name in zip(pattern, key, strict=True))
 
 
 def whole(field: Field) -> Field:
