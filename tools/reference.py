@@ -68,7 +68,9 @@ def commands(_: str) -> str:
     for name in COMMANDS:
         command = main.get_command(click.Context(main), name)
         assert command is not None
-        text = command.get_help(click.Context(command, info_name=f"vapc {name}", terminal_width=100))
+        text = command.get_help(
+            click.Context(command, info_name=f"vapc {name}", terminal_width=100, **main.context_settings)
+        )
         sections.append(f"## vapc {name}\n\n```text\n{text}\n```")
     return "\n\n".join(sections)
 
