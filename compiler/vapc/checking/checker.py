@@ -23,15 +23,11 @@ def decide_all(intake: Intake, admission: Admission, request: Request, jobs: int
     """The findings of each batch in turn, with each object put in place of `request`'s."""
 
     def decide_batch(index: int) -> list[Finding]:
+        # Reading a whole batch and then deciding it suits the processor's caches better than taking turns.
+        everything = [found for piece in intake[index] for found in _read(piece)]
         findings: list[Finding] = []
-        for piece in intake[index]:
-            for found in objects_in(piece) if isinstance(piece, Piece) else [piece]:
-                if not isinstance(found, Document):
-                    findings.append(found)
-                elif is_vapc_document(found.value):
-                    findings.append(_not_a_manifest(found, isinstance(piece, Piece) and piece.is_named))
-                else:
-                    findings += _decide(found, admission, request)
+        for found in everything:
+            findings += _decide(found, admission, request) if isinstance(found, Document) else [found]
         return findings
 
     if not len(intake):
@@ -40,6 +36,17 @@ def decide_all(intake: Intake, admission: Admission, request: Request, jobs: int
     yield decide_batch(0)
     rest = range(1, len(intake))
     yield from map_in_order(decide_batch, rest, max(min(jobs, len(rest) // _BATCHES_PER_WORKER), 1))
+
+
+def _read(piece: Piece | Diagnostic) -> Iterator[Document | Finding]:
+    if isinstance(piece, Diagnostic):
+        yield piece
+        return
+    for found in objects_in(piece):
+        if isinstance(found, Document) and is_vapc_document(found.value):
+            yield _not_a_manifest(found, piece.is_named)
+        else:
+            yield found
 
 
 def _not_a_manifest(document: Document, is_named: bool) -> Finding:
