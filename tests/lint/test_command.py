@@ -11,15 +11,6 @@ from vapc.source import read_documents
 
 MISSPELT = as_text(policy("pods", "has(object.spec.hostNetwrk)"))
 UNGUARDED = as_text(policy("pods", "object.spec.hostNetwork == false"))
-SPEC = """\
-apiVersion: vapc/v1
-kind: Policy
-metadata: {name: NAME}
-spec:
-  match: {kinds: [Pod]}
-  rules:
-    - RULE
-"""
 
 REFUSED = {
     "has() of an index": (policy("pods", "has(object.metadata.labels['k'])"), "invalid-cel"),
@@ -95,20 +86,19 @@ def test_silencing(vapc, old, new, is_silent):
     assert (vapc("lint", "-", stdin=UNGUARDED.replace(old, new, 1)).stdout == "") is is_silent
 
 
-def test_a_refusal_cannot_be_silenced(vapc):
-    text = as_text(policy("pods", "1 + 1")).replace("1 + 1", "1 + 1 # vapc: ignore[invalid-cel]")
+@pytest.mark.parametrize(("index", "is_silent"), [(0, False), (1, True)], ids=["another rule", "that rule"])
+def test_a_comment_at_the_start_covers_the_whole_expression(vapc, index, is_silent):
+    lines = as_text(policy("pods", "true &&\ntrue", "true &&\nobject.spec.hostNetwork == false")).splitlines()
+    lines[[number for number, line in enumerate(lines) if "expression:" in line][index]] += (
+        " # vapc: ignore[unguarded-field]"
+    )
+    assert (vapc("lint", "-", stdin="\n".join(lines)).stdout == "") is is_silent
+
+
+@pytest.mark.parametrize(("objects", "code"), [REFUSED["has() of an index"], REFUSED["a field that kubectl refuses"]])
+def test_a_refusal_cannot_be_silenced(vapc, objects, code):
+    text = as_text(objects).replace("metadata:\n", f"metadata:\n  annotations: {{vapc/lint-ignore: {code}}}\n", 1)
     assert vapc("lint", "-", stdin=text).exit_code == 1
-
-
-def test_findings_in_specs_point_at_what_was_written(vapc):
-    rules = {
-        "a": "{field: spec.hostNetwrk, forbidden: true}",
-        "b": "{cel: 'object.spec.nodeName != \"a\"', message: No.}",
-    }
-    text = "---\n".join(SPEC.replace("NAME", name).replace("RULE", rule) for name, rule in rules.items())
-    found = json.loads(vapc("lint", "--format", "json", "-", stdin=text).stdout)["findings"]
-    places = [(each["code"], text.splitlines()[each["line"] - 1][each["column"] - 1 :][:8]) for each in found]
-    assert places == [("unknown-field", "hostNetw"), ("unguarded-field", "nodeName")]
 
 
 @pytest.mark.parametrize("folder", ["out", "policies"])

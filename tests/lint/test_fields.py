@@ -1,10 +1,12 @@
 import pytest
 
-from tests.support.linting import WIDGET_CRD, findings, marked, policy
+from tests.support.linting import WIDGET_CRD, findings, marked, policy, rule
+from vapc.releases import Release
 
 ELSEWHERE = ("unchecked-containers", "unmatched-subresource", "blocks-finalizers", "blocks-namespace-deletion")
 POD = """object.kind == 'Pod' ? object.spec :
     object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec"""
+EACH = "object.spec.containers.all(c, {})".format
 WORKLOADS = "pods deployments cronjobs"
 CONFIG_MAP = {"paramKind": {"apiVersion": "v1", "kind": "ConfigMap"}}
 PARAM_REF = {"binding": {"paramRef": {"name": "limits", "parameterNotFoundAction": "Deny"}}}
@@ -62,6 +64,22 @@ MISSPELT = {
         "externalIps",
         "externalIPs",
     ),
+    "through a map that the expression builds": (
+        policy("pods", "variables.v.spec.containers.all(c, has(c.imag))", variables={"v": "{'spec': object.spec}"}),
+        "imag",
+        "image",
+    ),
+    "after first()": (policy("pods", "object.spec.containers.first().?imag.hasValue()"), "imag", "image"),
+    "after unwrapOpt()": (
+        policy("pods", "object.spec.containers.map(c, c.?securityContext).unwrapOpt().all(s, has(s.runAsUsr))"),
+        "runAsUsr",
+        "runAsUser",
+    ),
+    "of the kind to which a binding narrows everything": (
+        policy("*", "has(object.spec.replica)", binding={"matchResources": {"resourceRules": [rule("deployments")]}}),
+        "replica",
+        "replicas",
+    ),
     "a pod's field on a workload": (
         policy("deployments", "!has(object.spec.hostNetwork)"),
         "hostNetwork",
@@ -77,6 +95,36 @@ def test_an_unknown_field_is_an_error_that_names_the_nearest(objects, written, m
     assert written.strip("'") in marked(finding)
 
 
+MISPLACED = {
+    "inside a list": ("pods", "has(object.spec.hostPath)", '"volumes[*].hostPath"'),
+    "a container's, on the pod": (
+        "pods",
+        "has(object.spec.securityContext.privileged)",
+        '"object.spec.containers[*].securityContext.privileged"',
+    ),
+    "the pod's, on a container": (
+        "pods",
+        EACH("c.?securityContext.?fsGroup.hasValue()"),
+        '"object.spec.securityContext.fsGroup"',
+    ),
+    "metadata, in the spec": ("deployments", "has(object.spec.labels)", '"object.metadata.labels"'),
+    "misspelt as well": ("pods", EACH("has(c.priviliged)"), '"securityContext.privileged"'),
+    "cut short": ("pods", "has(object.spec.node)", '"nodeName"'),
+    "of another workload": ("deployments", "has(object.spec.jobTemplate)", "a field of cronjobs"),
+    "of another version": ("horizontalpodautoscalers", "has(object.spec.metrics)", "autoscaling/v2"),
+    "of a later release": ("pods", "has(object.spec.resources)", "Kubernetes 1.32"),
+    "never sent to a policy": ("secrets", "!has(object.stringData)", "moves it into data"),
+    "like nothing at all": ("configmaps", "has(object.spec)", "it has apiVersion, binaryData"),
+}
+
+
+@pytest.mark.parametrize(("resource", "expression", "hint"), MISPLACED.values(), ids=MISPLACED.keys())
+def test_the_hint_says_where_a_field_is(resource, expression, hint):
+    [finding] = findings(policy(resource, expression), Release(1, 31), ignoring=ELSEWHERE)
+    assert (finding.severity, finding.code) == ("error", "unknown-field")
+    assert hint in finding.hint
+
+
 def test_one_misspelling_does_not_hide_the_next():
     objects = policy("pods", "has(object.spec.hostNetwrk) && has(object.spec.hostPid)")
     assert [marked(finding) for finding in findings(objects)] == ["hostNetwrk", "hostPid"]
@@ -88,6 +136,33 @@ FAILING = {
         policy("pods", "object.spec.containers.all(c, !has(c.securityContext.privileged))"),
         "warning unguarded-field",
         "c.securityContext is optional",
+    ),
+    "a test that needs what it would guard": (
+        policy("pods", EACH("!has(c.securityContext.privileged) || !c.securityContext.privileged")),
+        "warning unguarded-field",
+        "c.securityContext is optional",
+    ),
+    "the same with in": (
+        policy("pods", "'a' in object.metadata.labels && object.metadata.labels.a == 'b'"),
+        "warning unguarded-field",
+        "labels is optional",
+    ),
+    "the same in a match condition": (
+        policy("pods", "false", when="'a' in object.metadata.labels"),
+        "warning unguarded-field",
+        "labels is optional",
+    ),
+    "!= null, which is no guard": (
+        policy("pods", "object.spec.nodeName != null && object.spec.nodeName != 'a'"),
+        "warning unguarded-field",
+        "nodeName",
+    ),
+    "value()": (policy("pods", "object.spec.?nodeName.value() != 'a'"), "warning unguarded-field", "value() fails"),
+    "a user's extra": (policy("pods", "size(request.userInfo.extra) == 0"), "warning unguarded-field", "extra"),
+    "the namespace of everything": (
+        policy("*", "object.metadata.namespace != 'a'"),
+        "warning unguarded-field",
+        "absent for cluster-scoped resources",
     ),
     "a key of a map": (
         policy("pods", "has(object.metadata.labels) && object.metadata.labels['team'] != ''"),
@@ -219,6 +294,31 @@ SOUND = {
     "a custom resource whose schema is not at hand": policy("widgets", "object.spec.anything == 1"),
     "a rule for everything": policy("*", "!has(object.spec) || !has(object.spec.anything)"),
     "the body of a subresource": policy("pods/exec", "!has(object.tty)", operations="CONNECT"),
+    "has() compared with false": policy("pods", "has(object.spec.nodeName) == false || object.spec.nodeName != 'a'"),
+    "present in both or in neither": policy(
+        "configmaps",
+        "has(object.data) == has(oldObject.data) && (!has(object.data) || object.data == oldObject.data)",
+        operations="UPDATE",
+    ),
+    "a guard after a test that needs it": policy(
+        "pods", "has(object.metadata.labels.a) && has(object.metadata.labels)"
+    ),
+    "value() after hasValue()": policy(
+        "pods", "object.spec.?nodeName.hasValue() && object.spec.?nodeName.value() != 'a'"
+    ),
+    "value() of what is always there": policy("pods", "size(object.?spec.value().containers) < 3"),
+    "a guard with a computed key": policy(
+        "pods",
+        "object.spec.containers.all(i, c,"
+        " !object.spec.containers[?i].?tty.hasValue() || object.spec.containers[i].tty)",
+    ),
+    "what the server sets": policy("deployments", "object.metadata.generation < 9"),
+    "an earlier validation that refuses the kind": policy(
+        WORKLOADS, "object.kind == 'Pod'", "size(object.spec.containers) < 3"
+    ),
+    "the namespace of everything namespaced": policy(
+        [rule("*", scope="Namespaced")], "object.metadata.namespace != 'a'"
+    ),
     "a long chain": policy("pods", " + ".join(["size(object.spec.containers)"] * 200) + " > 0"),
 }
 
@@ -226,3 +326,25 @@ SOUND = {
 @pytest.mark.parametrize("objects", SOUND.values(), ids=SOUND.keys())
 def test_no_false_alarm(objects):
     assert findings(objects, ignoring=ELSEWHERE) == []
+
+
+IS_POD = [
+    "object.apiVersion + '/' + object.kind == 'v1/Pod'",
+    "object.kind in {'Pod': true}",
+    "{'Pod': 1, 'Deployment': 2, 'CronJob': 3}[object.kind] == 1",
+    "string(object.kind) in ['Job'] + ['Pod']",
+    "['Pod'].exists_one(k, k == object.kind)",
+    "size(['Pod'].filter(k, k == object.kind)) > 0",
+    "['Pod'].indexOf(object.kind) >= 0",
+    "request.requestKind.group == ''",
+    "object.apiVersion.split('/')[0] == 'v1'",
+]
+
+
+@pytest.mark.parametrize("test", IS_POD)
+def test_any_way_to_branch_on_the_kind(test):
+    right, wrong = (
+        policy(WORKLOADS, f"!({test}) || object.spec.{field} != 'a'") for field in ("schedulerName", "schedule")
+    )
+    assert findings(right) == []
+    assert [(each.severity, marked(each)) for each in findings(wrong)] == [("error", "schedule")]

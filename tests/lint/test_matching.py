@@ -23,6 +23,23 @@ UNSERVED = {
         "warning unserved-version",
         '"v1"',
     ),
+    "a group that sounds official": (
+        rule("deployments", apiGroups=["apps.k8s.io"]),
+        "warning unserved-resource",
+        '"apps"',
+    ),
+    "a short name": (rule("pvc"), "error unserved-resource", "kubectl api-resources"),
+    "a subresource of anything": (rule("*/scal", "UPDATE", apiGroups=["apps"]), "error unserved-resource", '"scale"'),
+    "a removed version in any group": (
+        rule("cronjobs", apiGroups=["*"], apiVersions=["v1beta1"]),
+        "warning unserved-version",
+        '"v1"',
+    ),
+    "what no policy is asked about": (
+        rule("validatingadmissionpolicies", apiGroups=["admissionregistration.k8s.io"]),
+        "error never-matched",
+        "RBAC",
+    ),
     "an operation that it never has": (rule("pods/exec", "CREATE"), "error never-matched", "CONNECT"),
     "a scope that it does not have": (rule("nodes", scope="Namespaced"), "error never-matched", "scope"),
 }
@@ -38,6 +55,35 @@ def test_a_rule_that_matches_nothing(written, kind, hint):
 def test_what_is_served_depends_on_the_release():
     [finding] = findings(policy("resourceclaims", "true"), Release(1, 32))
     assert (finding.severity, finding.code, finding.hint) == ("error", "unserved-version", 'did you mean "v1beta1"?')
+
+
+def test_what_a_later_release_serves():
+    [finding] = findings(policy("pods/resize", "true", operations="UPDATE"), Release(1, 31))
+    assert finding.hint == "it comes with Kubernetes 1.32"
+
+
+def with_params(on, kind, **reference):
+    binding = {"paramRef": {"name": "a", "parameterNotFoundAction": "Deny", **reference}}
+    return policy(on, "true", paramKind={"apiVersion": "v1", "kind": kind}, binding=binding)
+
+
+def bound_to(*rules):
+    return {"matchResources": {"resourceRules": list(rules)}}
+
+
+WARN = {"validationActions": ["Warn"]}
+ILL_SUITED = {
+    "nothing in common": (policy("pods", "true", binding=bound_to(rule("deployments"))), "error never-matched"),
+    "a namespace for parameters that have none": (with_params("pods", "Node", namespace="a"), "error unusable-params"),
+    "no namespace to look in": (with_params("nodes", "ConfigMap"), "error unusable-params"),
+    "none for one of the kinds": (with_params("pods nodes", "ConfigMap"), "warning unusable-params"),
+    "a warning with a line break": (policy("pods", "true &&\nfalse", binding=WARN), "warning lost-warning"),
+}
+
+
+@pytest.mark.parametrize(("objects", "kind"), ILL_SUITED.values(), ids=ILL_SUITED.keys())
+def test_a_binding_that_does_not_suit_its_policy(objects, kind):
+    assert [f"{each.severity} {each.code}" for each in findings(objects)] == [kind]
 
 
 def test_a_parameter_kind_that_is_not_served():
@@ -56,6 +102,25 @@ NOT_ADMIN = "!object.spec.devices.?requests.hasValue()"
 
 WAYS_ROUND = {
     "scale": (policy("deployments", SMALL), "unmatched-subresource", "deployments/scale"),
+    "scale, matched and skipped": (
+        policy([rule("deployments"), rule("deployments/scale", "UPDATE")], f"object.kind != 'Deployment' || {SMALL}"),
+        "unmatched-subresource",
+        "deployments/scale",
+    ),
+    "another field of init containers": (
+        policy(
+            "deployments",
+            f"object.spec.template.spec.containers.{PRIVILEGED}",
+            "object.spec.template.spec.?initContainers.orValue([]).all(c, has(c.securityContext))",
+        ),
+        "unchecked-containers",
+        "not initContainers",
+    ),
+    "a rule on the old object alone": (
+        policy("configmaps", "!oldObject.metadata.?labels.?frozen.hasValue()", operations="UPDATE"),
+        "blocks-finalizers",
+        "finalizer",
+    ),
     "a namespace's labels": (
         policy("namespaces", LABELLED),
         "unmatched-subresource",
@@ -133,6 +198,17 @@ SOUND = {
     "skipping what is being deleted": policy(
         "configmaps", LABELLED, operations="UPDATE", when="!has(object.metadata.deletionTimestamp)"
     ),
+    "the same with an optional": policy(
+        "configmaps", f"object.metadata.?deletionTimestamp.orValue(null) != null || {LABELLED}", operations="UPDATE"
+    ),
+    "asking for a sidecar": policy("pods", "object.spec.containers.exists(c, c.image == 'proxy')"),
+    "the label that holds a namespace's name": policy(
+        "namespaces", "object.metadata.labels['kubernetes.io/metadata.name'] != 'a'"
+    ),
+    "a custom resource with a name like a stock one": policy([rule("adminnetworkpolicies", apiGroups=["*"])], "true"),
+    "parameters in the namespace that is being made": with_params("namespaces", "ConfigMap"),
+    "a binding that narrows": policy("pods secrets", "true", binding=bound_to(rule("pods"))),
+    "a warning of one line": policy("pods", "false\n", binding=WARN),
     "only warning": policy("configmaps", LABELLED, operations="UPDATE", binding={"validationActions": ["Warn"]}),
     "letting controllers through": policy(
         "secrets", "false", operations="DELETE", when="!request.userInfo.username.startsWith('system:')"

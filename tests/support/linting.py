@@ -6,6 +6,7 @@ from vapc.source import dump_yaml, parse_documents
 
 GROUPS = {
     "apps": {"deployments", "statefulsets"},
+    "autoscaling": {"horizontalpodautoscalers"},
     "batch": {"cronjobs", "jobs"},
     "storage.k8s.io": {"csinodes"},
     "resource.k8s.io": {"resourceclaims"},

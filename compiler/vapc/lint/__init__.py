@@ -9,9 +9,9 @@ from vapc.admission.policies import Binding, Policy
 from vapc.admission.validation import is_policy_or_binding, read_all
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
-from vapc.lint.analysis import Analysis
-from vapc.lint.checks import bypasses, fields, lockouts, resources
-from vapc.lint.silencing import unsilenced
+from vapc.lint.analysis import Analysis, Reads
+from vapc.lint.checks import bypasses, containers, fields, lockouts, pairing, resources, values
+from vapc.lint.silencing import silenced
 from vapc.loading import is_spec
 from vapc.releases import Release
 from vapc.source import Document
@@ -34,13 +34,15 @@ def lint(documents: Sequence[Document], release: Release, cluster: Sequence[Docu
     findings += [
         _as_error(each) if each.code in ("unknown-field", "duplicate-key") else each for each in as_kubectl_would
     ]
+    refused = {each for each in findings if each.severity == "error"}
 
     bindings_of: dict[str, list[Binding]] = defaultdict(list)
     for binding in bindings:
         bindings_of[binding.policy_name].append(binding)
     analyses = [Analysis(each, bindings_of[each.name], catalog, spec_of.get(each.document)) for each in policies]
     findings += _checks(analyses, bindings, catalog)
-    return sorted(unsilenced(dict.fromkeys(findings), [*specs, *manifests]), key=_place)
+    accepted = set(silenced([each for each in findings if each not in refused], [*specs, *manifests]))
+    return sorted((each for each in dict.fromkeys(findings) if each not in accepted), key=_place)
 
 
 def _compile(
@@ -57,17 +59,21 @@ def _compile(
 
 
 def _checks(analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: Catalog) -> Iterator[Diagnostic]:
-    reads = bypasses.Reads(analyses)
+    reads = Reads(analyses)
     models: list[Policy | Binding] = [*(analysis.policy for analysis in analyses), *bindings]
     for model in models:
         yield from resources.unserved_resources(model, catalog)
     for analysis in analyses:
         yield from resources.unserved_param_kind(analysis.policy, catalog)
+        yield from pairing.unmatched_bindings(analysis)
+        yield from pairing.lost_warnings(analysis)
+        yield from pairing.unusable_params(analysis)
+        yield from values.impossible_operands(analysis)
         yield from fields.unknown_fields(analysis)
         yield from fields.failing_reads(analysis)
         yield from fields.namespace_in_conditions(analysis)
         yield from bypasses.unmatched_subresources(analysis, reads)
-        yield from bypasses.unchecked_containers(analysis, reads)
+        yield from containers.unchecked_containers(analysis, reads)
         yield from bypasses.unconverted_versions(analysis)
         yield from bypasses.named_deletions(analysis)
         yield from lockouts.blocked_deletions(analysis)

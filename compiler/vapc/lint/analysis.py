@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vapc.admission import policies
 from vapc.cel.syntax import Identifier, Literal, Select, room_to_recurse, walk
-from vapc.diagnostics import Diagnostic, Position, Severity
-from vapc.kube.catalog import Catalog
+from vapc.diagnostics import Diagnostic, Severity
+from vapc.kube.catalog import Catalog, Resource
 from vapc.lint.knowledge import Facts, Known
-from vapc.lint.observations import Expression, Hazard, Lookup, Observation, Site, doubtful, uncured
+from vapc.lint.observations import Expression, Hazard, Lookup, Observation, Site, doubtful, taken_for_granted, uncured
 from vapc.lint.scenarios import Scenario, root, scenario_of
+from vapc.lint.specs import Spec
 from vapc.lint.targets import find_targets
 from vapc.lint.walker import Outcome, Walker
 from vapc.source import Document, FieldPath
@@ -31,6 +32,10 @@ class Trace(NamedTuple):
     def deciding(self) -> list[Observation]:
         return self.conditions + [each for outcome in self.validations for each in outcome.observations]
 
+    @property
+    def observations(self) -> list[Observation]:
+        return self.deciding + self.rest
+
     def reads(self) -> set[Path]:
         """The fields of `object` on which the decision rests."""
         places = (each.found for each in self.deciding if isinstance(each, Lookup))
@@ -42,7 +47,8 @@ class Analysis:
         self, policy: policies.Policy, bindings: Sequence[policies.Binding], catalog: Catalog, spec: Document | None
     ) -> None:
         """`spec` is what the policy was compiled from, if it was. Findings then point there."""
-        self.policy, self.bindings, self.catalog, self._spec = policy, bindings, catalog, spec
+        self.policy, self.bindings, self.catalog = policy, bindings, catalog
+        self.spec = Spec(spec) if spec else None
         # An expression that does not compile has its own finding.
         self.expressions = {
             each: Expression(each.rule.path, each.rule.expression, each.program.checked.root)
@@ -52,6 +58,8 @@ class Analysis:
         nodes = [node for expression in self.expressions.values() for node in walk(expression.root)]
         words = {node.value for node in nodes if isinstance(node, Literal) and isinstance(node.value, str)}
         self._variables_read = {node.field for node in nodes if isinstance(node, Select) and _is_variable(node)}
+        param_kind = policy.param_kind or {}
+        self.param_resource = catalog.find(param_kind.get("apiVersion", ""), param_kind.get("kind", ""))
         params = self._params()
         scenarios = [scenario_of(target, catalog, params) for target in find_targets(policy, bindings, catalog, words)]
 
@@ -72,59 +80,83 @@ class Analysis:
 
         conditions = [outcome_of(expression, frozenset()) for _, expression in self.policy.conditions]
         matched = frozenset().union(*(value.facts_if(True) for value, _ in conditions))
-        in_conditions = uncured([each for _, observations in conditions for each in observations], matched)
+        guards = frozenset().union(*(value.facts_if(True) - taken_for_granted(seen) for value, seen in conditions))
+        in_conditions = uncured([each for _, observations in conditions for each in observations], guards)
         if any(value.constant is False for value, _ in conditions):
-            return Trace(scenario, _lookups(in_conditions), [], [])
+            return Trace(scenario, _without_hazards(in_conditions), [], [])
         is_always_matched = all(value.constant is True for value, _ in conditions)
 
         rest: list[Observation] = []
         for name, expression in self.policy.variables:
             if expression in self.expressions:
                 observations = walker.define(name, self.expressions[expression]).observations
-                rest += [] if name in self._variables_read else _lookups(observations)
+                rest += [] if name in self._variables_read else _without_hazards(observations)
         # Only the first failure is reported, so each validation guards those after it.
-        validations, facts = [], matched
+        validations: list[Outcome] = []
+        facts = matched
         for validation in self.policy.validations:
             value, observations = outcome_of(validation.expression, facts)
+            if any(earlier.constant is False for earlier, _ in validations):
+                observations = _without_hazards(observations)
             validations.append(Outcome(value, observations if is_always_matched else doubtful(observations)))
             facts |= value.facts_if(True)
             if validation.message_expression and value.constant is not True:
                 # If it fails, the plain message stands in.
-                rest += _lookups(outcome_of(validation.message_expression, facts).observations)
+                rest += _without_hazards(outcome_of(validation.message_expression, facts).observations)
         for _, expression in self.policy.annotations:
             rest += doubtful(outcome_of(expression, matched).observations)
         return Trace(scenario, in_conditions if len(conditions) < 2 else doubtful(in_conditions), validations, rest)
 
+    def on_whole_objects(self) -> list[Trace]:
+        """The requests that are validated, other than those to a subresource."""
+        return [trace for trace in self.traces if trace.validations and not trace.scenario.target.subresource]
+
+    def as_written(self, site: Site) -> Site | None:
+        """The place in the author's own CEL. None for what the compiler wrote, which the author cannot mend."""
+        return self.spec.origin(site) if self.spec else site
+
     def finding(
         self, code: str, where: Site | FieldPath, message: str, hint: str | None, severity: Severity = "warning"
     ) -> Diagnostic:
-        position = self._position(where) if isinstance(where, Site) else self.policy.document.position(where)
-        return Diagnostic(code, message, position, hint, severity)
-
-    def _position(self, site: Site) -> Position:
-        offset, length = site.span
-        if self._spec is None:
-            return self.policy.document.position(site.expression.path, offset=offset, length=length)
-        start, end, _ = site.node.span
-        written = site.expression.source[start:end]
-        for path, source in _cel_in(self._spec.value, ()):
-            if written in source:
-                return self._spec.position(path, offset=source.index(written) + offset - start, length=length)
-        return self._spec.position()
+        """`where` is in what the author wrote: the spec if there is one, or else the policy."""
+        document = self.spec.document if self.spec else self.policy.document
+        if isinstance(where, Site):
+            offset, length = where.span
+            return Diagnostic(
+                code, message, document.position(where.expression.path, offset=offset, length=length), hint, severity
+            )
+        return Diagnostic(code, message, document.position(where), hint, severity)
 
     def _params(self) -> Known:
         if self.bindings and not any(binding.param_ref for binding in self.bindings):
             return Known(None)
-        param_kind = self.policy.param_kind or {}
-        resource = self.catalog.find(param_kind.get("apiVersion", ""), param_kind.get("kind", ""))
-        return root("params", resource.schema if resource else None)
+        return root("params", self.param_resource.schema if self.param_resource else None)
+
+
+class Reads:
+    """The fields that any of the policies reads, by resource and subresource: one may close another's gap."""
+
+    def __init__(self, analyses: Iterable[Analysis]) -> None:
+        self._paths: dict[tuple[str, str, str], set[Path]] = {}
+        for analysis in analyses:
+            for trace in analysis.traces:
+                resource, subresource = trace.scenario.target[:2]
+                self._paths.setdefault((resource.group, resource.plural, subresource), set()).update(trace.reads())
+
+    def on(self, resource: Resource, subresource: str = "") -> set[Path]:
+        return self._paths.get((resource.group, resource.plural, subresource), set())
+
+
+def innermost(paths: set[Path]) -> set[Path]:
+    """Without those that only lead to another."""
+    return paths - {path[:length] for path in paths for length in range(len(path))}
 
 
 def _is_variable(node: Select) -> bool:
     return isinstance(node.operand, Identifier) and node.operand.name == "variables"
 
 
-def _lookups(observations: Sequence[Observation]) -> list[Observation]:
+def _without_hazards(observations: Sequence[Observation]) -> list[Observation]:
     return [each for each in observations if not isinstance(each, Hazard)]
 
 
@@ -132,16 +164,7 @@ def _never_found(traces: Sequence[Trace]) -> dict[Site, list[Lookup]]:
     """The places where an expression looks for a field that none of the kinds reaching that place has."""
     by_site: dict[Site, list[Lookup]] = {}
     for trace in traces:
-        for each in (*trace.deciding, *trace.rest):
+        for each in trace.observations:
             if isinstance(each, Lookup):
                 by_site.setdefault(each.site, []).append(each)
     return {site: lookups for site, lookups in by_site.items() if not any(each.found for each in lookups)}
-
-
-def _cel_in(value: object, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
-    """The CEL that a spec's author wrote."""
-    if isinstance(value, str) and path[-1] == "cel":
-        yield path, value
-    elif isinstance(value, dict | list):
-        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _cel_in(child, (*path, step))

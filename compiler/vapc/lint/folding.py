@@ -1,4 +1,4 @@
-"""What is known of the result of a call or a macro, given what is known of its operands."""
+"""What is known of a literal, a call or a macro, given what is known of its operands."""
 
 from __future__ import annotations
 
@@ -6,17 +6,75 @@ from collections.abc import Sequence
 
 from vapc.cel import library
 from vapc.cel.errors import EvalError
-from vapc.cel.syntax import Macro
-from vapc.cel.values import Value
-from vapc.lint.knowledge import UNKNOWN, Facts, Fallback, Identity, Known, Marker, below, presence, under
+from vapc.cel.syntax import ListLiteral, Macro, MapLiteral
+from vapc.cel.values import NONE, Optional, Value
+from vapc.lint.knowledge import UNKNOWN, Facts, Fallback, Identity, Known, Marker, below, either, presence, under
 from vapc.releases import LATEST
 
 # The calls with which a policy tells kinds, operations and users apart.
 # None of these makes a value that is much larger than its arguments, so folding cannot run away.
 _FOLDED = frozenset(
     {"_==_", "_!=_", "_<_", "_<=_", "_>_", "_>=_", "@in", "size", "contains", "startsWith", "endsWith", "matches"}
-    | {"lowerAscii", "upperAscii", "split", "sets.contains", "sets.intersects", "hasValue", "optional.of"}
+    | {"lowerAscii", "upperAscii", "split", "trim", "substring", "find", "indexOf", "string", "_+_"}
+    | {"sets.contains", "sets.equivalent", "sets.intersects", "hasValue", "optional.of"}
 )
+# Sums could, since each variable can double the one before.
+_MAX_SUM = 2000
+
+
+def call_result(function: str, operands: Sequence[Known]) -> Known:
+    match function, operands:
+        case "!_", [operand]:
+            return operand.negated()
+        case "optional.none", []:
+            return Known(NONE, is_optional=True)
+        case "optional.of" | "optional.ofNonZeroValue", [operand] if not operand.is_constant:
+            return Known(places=operand.places, items=operand.items, is_optional=True)
+        case "first" | "last", [operand]:
+            return operand.item()._replace(constant=Marker.UNKNOWN, is_optional=True)
+        case "unwrapOpt" | "optional.unwrap", [operand]:
+            return Known(items=operand.item()._replace(constant=Marker.UNKNOWN, is_optional=False, fallback=None))
+        case "dyn" | "value", [operand] if not isinstance(operand.constant, Optional):
+            return operand._replace(is_optional=False)
+        case "_+_", [left, right] if _is_list(left) or _is_list(right):
+            items = either([each.item() for each in operands if each.constant != []])
+            return Known(fold(function, operands).constant, items=items)
+    return fold(function, operands)
+
+
+def list_literal(node: ListLiteral, items: Sequence[Known]) -> Known:
+    is_constant = all(item.is_constant for item in items) and not any(entry.optional for entry in node.entries)
+    constant = [item.constant for item in items] if is_constant else Marker.UNKNOWN
+    return Known(constant, items=either(items)._replace(is_optional=False) if items else None)
+
+
+def map_literal(node: MapLiteral, keys: Sequence[Known], values: Sequence[Known]) -> Known:
+    if not keys:
+        return Known({})
+    if any(entry.optional for entry in node.entries) or not all(isinstance(key.constant, str) for key in keys):
+        return UNKNOWN
+    entries = {key.constant: value for key, value in zip(keys, values, strict=True)}
+    return Known(items=either(values), entries=entries, built_type="map")
+
+
+def equality(left: Known, right: Known) -> Known:
+    for value, other in ((left, right), (right, left)):
+        if value.is_constant:
+            continue
+        if other.constant is None:
+            return Known(if_false=value.facts_if_not_null())
+        if value.key_of and isinstance(other.constant, str):
+            return Known(if_true=presence((*value.key_of, other.constant)))
+        if isinstance(other.constant, bool) and (value.if_true or value.if_false):
+            return value if other.constant else value.negated()
+    return fold("_==_", [left, right])
+
+
+def type_test(value: Known, type_name: str) -> Known:
+    """`type(value) == type_name`."""
+    if type_name == "null_type":
+        return Known(if_false=value.facts_if_not_null())
+    return Known(False) if value.type_name not in ("", type_name) else Known(if_true=value.facts_if_not_null())
 
 
 def fold(function: str, operands: Sequence[Known]) -> Known:
@@ -58,13 +116,24 @@ def macro_result(node: Macro, target: Known, item: Known, body: Known) -> Known:
         case "filter":
             kept = body.facts_if(True)
             return Known(items=item._replace(present=item.present | below(variable, kept), given=item.given | kept))
-        case "map" | "transformList":
-            return Known(items=body._replace(constant=Marker.UNKNOWN, if_true=frozenset(), if_false=frozenset()))
+        case "map" | "transformList" | "transformMap":
+            items = body._replace(constant=Marker.UNKNOWN, if_true=frozenset(), if_false=frozenset())
+            return Known(items=items, built_type="map" if node.name == "transformMap" else "list")
     return UNKNOWN
+
+
+def apply(function: str, arguments: Sequence[Value]) -> Value:
+    """Raises EvalError."""
+    return library.dispatch(library.functions(LATEST)[function], arguments).implementation(*arguments)
 
 
 def _apply(function: str, arguments: Sequence[Value]) -> Value:
     try:
-        return library.dispatch(library.functions(LATEST)[function], arguments).implementation(*arguments)
+        result = apply(function, arguments)
     except EvalError:
         return Marker.UNKNOWN
+    return Marker.UNKNOWN if isinstance(result, str | bytes | list) and len(result) > _MAX_SUM else result
+
+
+def _is_list(value: Known) -> bool:
+    return bool(value.items or value.places) and value.type_name in ("", "list")

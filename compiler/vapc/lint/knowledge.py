@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
+from vapc.cel.values import type_of
 from vapc.kube.schema import Schema
 
 Identity = tuple[Hashable, ...]
 """Names a value by how it is reached, such as `("object", "spec")`. As a fact, it says that the value is present."""
 Facts = frozenset[Identity]
 
+DROPPED_FIELDS = {("core.v1.Secret", "stringData"): "the server moves it into data, as base64, before a policy sees it"}
+"""By type: what the schema has and no request does."""
+# A custom resource's `number` arrives as an int or a double, as it was written.
+_CEL_TYPES = {"string": "string", "integer": "int", "boolean": "bool", "array": "list", "object": "map"}
+_EXTRA = ("request", "userInfo", "extra")
+
 
 class Marker(Enum):
     UNKNOWN = "a constant: the value depends on the request"
     EACH = "a step of an identity: every item of the list"
     NOT_NULL = "the last step of a fact: the value is not null"
+    TOGETHER = "the first step of a fact: of the two identities that follow, both are present or neither is"
 
 
 class Place(NamedTuple):
@@ -34,13 +42,20 @@ class Place(NamedTuple):
         if schema is None:
             return Place(None, path) if self.path else self
         if name in schema.properties:
-            return Place(schema.properties[name], path)
+            return None if (schema.type_name, name) in DROPPED_FIELDS else Place(schema.properties[name], path)
         is_free_form = (schema.type == "object" and not schema.properties) or not (
             schema.type or schema.is_int_or_string
         )
         if schema.values or schema.keeps_unknown_fields or is_free_form:
             return Place(schema.values, path)
         return None
+
+    def may_lack(self, field: str) -> bool:
+        """Whether the field can be absent. Parameters do not count: the policy's author writes them too."""
+        schema, path = self
+        if schema is None or path[0] == "params":
+            return _EXTRA in (path, (*path, field))
+        return not schema.properties[field].always_present if field in schema.properties else schema.values is not None
 
 
 ANYWHERE = Place(None, ())
@@ -58,7 +73,9 @@ class Known(NamedTuple):
     places: tuple[Place, ...] = ()
     """Where it may have come from."""
     items: Known | None = None
-    """The items of a list that the expression has built."""
+    """The items of a list, or the values of a map, that the expression has built."""
+    entries: Mapping[str, Known] | None = None
+    """Of a map that it has built with fixed keys."""
     identity: Identity = ()
     present: Facts = frozenset()
     """What is present below it, relative to it. Unlike a fact, this travels with the value."""
@@ -70,6 +87,8 @@ class Known(NamedTuple):
     if_false: Facts = frozenset()
     fallback: Fallback | None = None
     is_optional: bool = False
+    built_type: str = ""
+    """Of a map that the expression has built, or of a choice between values: `places` would not tell."""
 
     @property
     def is_constant(self) -> bool:
@@ -77,7 +96,22 @@ class Known(NamedTuple):
 
     @property
     def is_mapping(self) -> bool:
-        return any(schema and schema.type == "object" for schema, _ in self.places)
+        is_object = any(schema and schema.type == "object" for schema, _ in self.places)
+        return is_object or self.built_type == "map" or any(path == _EXTRA for _, path in self.places)
+
+    @property
+    def type_name(self) -> str:
+        """What CEL calls its type, or "" if that depends on the request."""
+        return "" if self.is_optional else self.content_type
+
+    @property
+    def content_type(self) -> str:
+        """The same, but of an optional's content."""
+        if self.is_constant:
+            return "" if self.is_optional else type_of(self.constant).name
+        return self.built_type or _the_one(
+            _CEL_TYPES.get(schema.type, "") if schema else "" for schema, _ in self.places
+        )
 
     def facts_if(self, outcome: bool) -> Facts:
         """What is present if this condition comes out as `outcome`."""
@@ -98,14 +132,6 @@ class Known(NamedTuple):
             return Known(not self.constant)
         return Known(if_true=self.facts_if(False), if_false=self.facts_if(True))
 
-    def may_lack(self, field: str) -> bool:
-        """Whether a schema lets the field be absent. Parameters do not count: the policy's author writes them too."""
-        schemas = [schema for schema, path in self.places if schema and path[0] != "params"]
-        return any(
-            not schema.properties[field].always_present if field in schema.properties else schema.values is not None
-            for schema in schemas
-        )
-
     def carrying(self, facts: Facts) -> Known:
         """This value, ready to leave the branch or loop in which `facts` hold."""
         return self._replace(present=self.present | below(self.identity, facts)) if self.identity else self
@@ -123,6 +149,12 @@ UNKNOWN = Known()
 def presence(identity: Identity) -> Facts:
     """The facts that follow from one value being there: so are all those on the way to it."""
     return frozenset(identity[:length] for length in range(2, len(identity) + 1))
+
+
+def with_partners(facts: Facts) -> Facts:
+    """`facts`, and what is present only together with one of them."""
+    pairs = (fact[1:] for fact in facts if fact[0] is Marker.TOGETHER)
+    return facts.union(*(pair for pair in pairs if not facts.isdisjoint(pair)))  # type: ignore[arg-type]
 
 
 def below(identity: Identity, facts: Iterable[Identity]) -> Facts:
@@ -143,7 +175,7 @@ def either(alternatives: Sequence[Known]) -> Known:
         return UNKNOWN
     if len(shaped) == 1:
         only = shaped[0]
-        return only if len(alternatives) == 1 else only._replace(constant=Marker.UNKNOWN, fallback=None)
+        return only if len(alternatives) == 1 else only._replace(constant=Marker.UNKNOWN, fallback=None, entries=None)
     places = (place for each in shaped for place in each.places or (() if each.items else (ANYWHERE,)))
     built_items = [each.items for each in shaped if each.items]
     return Known(
@@ -152,4 +184,10 @@ def either(alternatives: Sequence[Known]) -> Known:
         present=frozenset.intersection(*(each.present for each in shaped)),
         given=frozenset.intersection(*(each.given for each in shaped)),
         is_optional=any(each.is_optional for each in shaped),
+        built_type=_the_one(each.content_type for each in shaped),
     )
+
+
+def _the_one(names: Iterable[str]) -> str:
+    distinct = set(names)
+    return distinct.pop() if len(distinct) == 1 else ""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from vapc.cel.syntax import Index, Node, Select
-from vapc.lint.knowledge import Facts, Identity, Place
+from vapc.lint.knowledge import Facts, Identity, Known, Place
 from vapc.source import FieldPath
 
 
@@ -35,6 +36,14 @@ class Site(NamedTuple):
         start, end, _ = (node.key if isinstance(node, Index) else node).span
         return start, end - start
 
+    def at(self, node: Node) -> Site:
+        return Site(self.expression, node)
+
+    @property
+    def holder(self) -> Site:
+        """What the field is read from."""
+        return self.at(self.node.operand) if isinstance(self.node, Select | Index) else self
+
 
 class Lookup(NamedTuple):
     """A field was read or tested for on `holder`. `found` is None if the holder's schema rules it out."""
@@ -49,7 +58,7 @@ class Hazard(NamedTuple):
     """Evaluation fails at `site` unless the fact `unless` holds."""
 
     site: Site
-    cause: Literal["no-such-field", "optional-field", "null-object", "null-list"]
+    cause: Literal["no-such-field", "optional-field", "empty-optional", "null-object", "null-list"]
     unless: Identity = ()
     is_certain: bool = True
     """No condition that depends on the request stands in the way."""
@@ -62,7 +71,21 @@ class Comparison(NamedTuple):
     path: tuple[str, ...]
 
 
-Observation = Lookup | Hazard | Comparison
+@dataclass(frozen=True, eq=False)
+class Application:
+    """A function or an operator was applied."""
+
+    site: Site
+    function: str
+    operands: Sequence[tuple[Node, Known]]
+
+
+Observation = Lookup | Hazard | Comparison | Application
+
+
+def taken_for_granted(observations: Sequence[Observation]) -> Facts:
+    """What an expression fails without. It is no guard for these: `has(a.b.c)` fails, not answers, without `a.b`."""
+    return frozenset(each.unless for each in observations if isinstance(each, Hazard))
 
 
 def uncured(observations: Sequence[Observation], facts: Facts) -> list[Observation]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from vapc.kube.catalog import Catalog, split_api_version
@@ -10,7 +10,17 @@ from vapc.kube.schema import Schema
 from vapc.lint.knowledge import Facts, Identity, Known, Place, presence
 from vapc.lint.targets import Target
 
+NAME_LABEL = ("metadata", "labels", "kubernetes.io/metadata.name")
+"""The server gives each namespace this label, and nobody can change it."""
+
 _NULL = Known(None)
+_GENERATION = ("metadata", "generation")
+# What every object of a kind has, though its schema cannot say so.
+_ALWAYS_SET: dict[str, list[tuple[str, ...]]] = {
+    "Namespace": [NAME_LABEL],
+    "PersistentVolumeClaim": [("spec", "resources", "requests", "storage")],
+    **{kind: [_GENERATION] for kind in ("CronJob", "DaemonSet", "Deployment", "Job", "ReplicaSet", "StatefulSet")},
+}
 
 
 class Scenario(NamedTuple):
@@ -20,16 +30,13 @@ class Scenario(NamedTuple):
     facts: Facts
     absent: frozenset[Identity]
 
-    def with_facts(self, *present: Identity) -> Scenario:
-        return self._replace(facts=self.facts.union(*map(presence, present)))
-
-    def with_constants(self, constants: Mapping[Identity, Any]) -> Scenario:
-        return self._replace(constants={**self.constants, **constants})
+    def with_constants(self, constants: Iterable[tuple[Identity, Any]]) -> Scenario:
+        return self._replace(constants={**self.constants, **dict(constants)})
 
     def sent_by(self, controller: str) -> Scenario:
         groups = ["system:serviceaccounts", "system:serviceaccounts:kube-system", "system:authenticated"]
         user = {"username": f"system:serviceaccount:kube-system:{controller}", "groups": groups}
-        return self.with_constants({("request", "userInfo", field): value for field, value in user.items()})
+        return self.with_constants((("request", "userInfo", field), value) for field, value in user.items())
 
 
 def root(name: str, schema: Schema | None) -> Known:
@@ -64,7 +71,9 @@ def scenario_of(target: Target, catalog: Catalog, params: Known) -> Scenario:
         constants |= {
             ("request", "kind", "group"): group,
             ("request", "kind", "version"): version,
+            ("request", "requestKind", "group"): group,
             ("request", "resource", "group"): resource.group,
+            ("request", "requestResource", "group"): resource.group,
             ("request", "resource", "version"): resource.version,
             ("object", "apiVersion"): api_version,
             ("oldObject", "apiVersion"): api_version,
@@ -72,13 +81,13 @@ def scenario_of(target: Target, catalog: Catalog, params: Known) -> Scenario:
     subresource_fields: list[Identity] = [("request", "subResource"), ("request", "requestSubResource")]
     constants |= dict.fromkeys(subresource_fields, subresource) if subresource else {}
     absent = [] if subresource else subresource_fields
-    # The server labels each namespace with its name.
-    present: list[Identity] = [("namespaceObject", "metadata", "labels", "kubernetes.io/metadata.name")]
-    present.append(("namespaceObject", "status", "phase"))
+    present: list[Identity] = [("namespaceObject", *NAME_LABEL), ("namespaceObject", "status", "phase")]
+    present.append(("oldObject", "metadata", "resourceVersion"))
     for name in ("object", "oldObject"):
         present += [(name, "metadata", field) for field in ("uid", "creationTimestamp")]
-        present += [(name, "metadata", "labels", "kubernetes.io/metadata.name")] if kind == "Namespace" else []
+        present += [(name, *path) for path in _ALWAYS_SET.get(kind, ()) if not resource.crd]
+        present += [(name, *_GENERATION)] if resource.crd and kind == resource.kind else []
         (present if resource.namespaced else absent).append((name, "metadata", "namespace"))
     if not resource.namespaced and resource.kind != "Namespace":
         absent.append(("request", "namespace"))
-    return Scenario(target, roots, constants, frozenset(), frozenset(absent)).with_facts(*present)
+    return Scenario(target, roots, constants, frozenset().union(*map(presence, present)), frozenset(absent))

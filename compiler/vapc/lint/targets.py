@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from vapc.admission.matching import ResourceRule
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.unknown_kinds import open_resource
 from vapc.kube.catalog import Catalog, Resource
+from vapc.source import FieldPath
 
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 
@@ -26,20 +28,30 @@ class Target(NamedTuple):
     def key(self) -> tuple[Resource, str, str]:
         return self.resource, self.subresource, self.operation
 
+    def entry(self, field: str) -> FieldPath:
+        """The item of the rule's `resources` or `operations` that names this, or else the first."""
+        listed, name = (
+            (self.rule.resources, str(self)) if field == "resources" else (self.rule.operations, self.operation)
+        )
+        return (*self.rule.path, field, listed.index(name) if name in listed else 0)
+
     def __str__(self) -> str:
+        if self.resource.plural == "*":
+            return f"{'namespaced' if self.resource.namespaced else 'cluster-scoped'} resources"
         return f"{self.resource.plural}/{self.subresource}".rstrip("/")
 
 
 def find_targets(policy: Policy, bindings: Sequence[Binding], catalog: Catalog, words: Collection[str]) -> list[Target]:
     """`words` are the strings in the policy's expressions: of a rule for everything, only the kinds they name count."""
+    narrowed = [rule for each in bindings for rule in each.match.rules]
+    naming = [rule for rule in narrowed if not _is_for_everything(rule)]
     targets = []
     for rule in policy.match.rules:
-        is_for_everything = "*" in rule.groups and any(entry.startswith("*") for entry in rule.resources)
         for target in known_targets(rule, catalog):
-            is_named = not is_for_everything or target.resource.kind in words or target.resource.plural in words
-            if is_named and _is_in_force(target, policy, bindings):
+            is_named = target.resource.kind in words or target.resource.plural in words or is_taken_by(naming, target)
+            if (is_named or not _is_for_everything(rule)) and _is_in_force(target, policy, bindings):
                 targets.append(target)
-        targets += _stand_ins(rule, catalog, words)
+        targets += (each for each in _stand_ins(rule, catalog, words) if _may_be_bound(each, bindings, catalog))
     return targets
 
 
@@ -68,18 +80,33 @@ def may_be_custom(group: str, catalog: Catalog) -> bool:
     return group == "*" or ("." in group and not is_built_in)
 
 
+def is_taken_by(rules: Sequence[ResourceRule], target: Target) -> bool:
+    """In any version, since the server converts."""
+    return any(_takes(rule._replace(versions=["*"]), target) for rule in rules)
+
+
 def _takes(rule: ResourceRule, target: Target) -> bool:
     return next(rule.misses(target.resource, target.subresource, target.operation), None) is None
 
 
-def _is_in_force(target: Target, policy: Policy, bindings: Sequence[Binding]) -> bool:
-    def is_taken_by(rules: Sequence[ResourceRule]) -> bool:
-        # Of another version too, since the server converts.
-        return any(_takes(rule._replace(versions=["*"]), target) for rule in rules)
+def _is_for_everything(rule: ResourceRule) -> bool:
+    return "*" in rule.groups and any(entry.startswith("*") for entry in rule.resources)
 
-    if is_taken_by([rule for rule in policy.match.exclusions if not rule.names]):
+
+def _may_be_bound(stand_in: Target, bindings: Sequence[Binding], catalog: Catalog) -> bool:
+    if not bindings or not all(binding.match.rules for binding in bindings):
+        return True
+    bound = (each for binding in bindings for rule in binding.match.rules for each in _stand_ins(rule, catalog, ()))
+    return any(
+        each.operation == stand_in.operation and each.resource.namespaced == stand_in.resource.namespaced
+        for each in bound
+    )
+
+
+def _is_in_force(target: Target, policy: Policy, bindings: Sequence[Binding]) -> bool:
+    if is_taken_by([rule for rule in policy.match.exclusions if not rule.names], target):
         return False
-    return not bindings or any(not each.match.rules or is_taken_by(each.match.rules) for each in bindings)
+    return not bindings or any(not each.match.rules or is_taken_by(each.match.rules, target) for each in bindings)
 
 
 def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> Iterator[Target]:
@@ -92,8 +119,10 @@ def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> 
     kinds = ["CustomResource", *sorted(custom_kinds - {resource.kind for resource in catalog.resources()})]
     for entry in unknown:
         plural, _, subresource = entry.partition("/")
-        for kind in kinds:
+        # A custom resource is most often namespaced, but "everything" is sure to include some that are not.
+        scopes = (True, False) if rule.scope == "*" and _is_for_everything(rule) else (rule.scope != "Cluster",)
+        for kind, namespaced in product(kinds, scopes):
             api_version = f"{group}/{next(iter(rule.versions), 'v1')}"
-            resource = open_resource(api_version, kind, plural, rule.scope != "Cluster", catalog.release)
+            resource = open_resource(api_version, kind, plural, namespaced, catalog.release)
             for operation in _WRITES if "*" in rule.operations else rule.operations:
                 yield Target(resource, subresource.strip("*"), operation, rule, is_known=False)

@@ -7,26 +7,29 @@ Conditions yield facts (`has(a.b)` being true means that `a.b` is present), and 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from vapc.cel.syntax import Call, Has, Identifier, Index, ListLiteral, Literal, Macro, MapLiteral, Node, Select
-from vapc.cel.values import NONE, Optional
-from vapc.lint.folding import fold, macro_result
-from vapc.lint.knowledge import (
-    UNKNOWN,
-    Facts,
-    Fallback,
-    Known,
-    Marker,
-    below,
-    either,
-    presence,
+from vapc.cel.values import NONE, Optional, Value
+from vapc.lint.folding import call_result, equality, list_literal, macro_result, map_literal, type_test
+from vapc.lint.knowledge import UNKNOWN, Facts, Fallback, Known, Marker, below, either, presence, with_partners
+from vapc.lint.observations import (
+    Application,
+    Comparison,
+    Expression,
+    Hazard,
+    Lookup,
+    Observation,
+    Site,
+    doubtful,
+    taken_for_granted,
+    uncured,
 )
-from vapc.lint.observations import Comparison, Expression, Hazard, Lookup, Observation, Site, doubtful, uncured
 from vapc.lint.scenarios import Scenario
 
 _NAMESPACES = ("optional", "sets")
-_SAME_VALUE = ("dyn", "value")
+_TYPE_NAMES = ("null_type", "bool", "int", "uint", "double", "string", "bytes", "list", "map")
 _MAX_UNROLLED_ITEMS = 2000
 
 
@@ -41,7 +44,7 @@ class _Scope(NamedTuple):
     loop_variables: Mapping[str, Known]
 
     def assuming(self, facts: Facts) -> _Scope:
-        return self._replace(facts=self.facts | facts)
+        return self._replace(facts=with_partners(self.facts | facts)) if facts else self
 
     def binding(self, variable: Identifier, value: Known) -> _Scope:
         named = value._replace(identity=(variable,))
@@ -59,7 +62,7 @@ class Walker:
 
     def walk(self, expression: Expression, facts: Facts = frozenset()) -> Outcome:
         self._seen = []
-        value = self._visit(expression.root, _Scope(expression, facts | self._scenario.facts, {}))
+        value = self._visit(expression.root, _Scope(expression, self._scenario.facts, {}).assuming(facts))
         return Outcome(value, list(dict.fromkeys(self._seen)))
 
     def define(self, name: str, expression: Expression) -> Outcome:
@@ -88,23 +91,19 @@ class Walker:
                 return self._call(node, scope)
             case Macro():
                 return self._macro(node, scope)
-        return self._literal_container(node, scope)
-
-    def _literal_container(self, node: Node, scope: _Scope) -> Known:
         parts = [self._visit(child, scope).carrying(scope.facts) for child in node.children()]
         if isinstance(node, MapLiteral):
-            return UNKNOWN if parts else Known({})
-        assert isinstance(node, ListLiteral)
-        items = either(parts)._replace(is_optional=False) if parts else None
-        if all(part.is_constant and not entry.optional for part, entry in zip(parts, node.entries, strict=True)):
-            return Known([part.constant for part in parts], items=items)
-        return Known(items=items)
+            return map_literal(node, parts[::2], parts[1::2])
+        return list_literal(node, parts) if isinstance(node, ListLiteral) else UNKNOWN
 
     # Fields
 
     def _look_up(self, site: Site, holder: Known, field: str, scope: _Scope) -> tuple[Known, bool | None]:
         """The field's value, and whether it is there: None if that depends on the request."""
-        identity = (*(holder.identity or (_text_of_holder(site),)), field)
+        # A value with no better name is known by its text, so a guard that repeats the text covers it.
+        identity = (*(holder.identity or (site.holder.text,)), field)
+        if holder.entries:
+            return holder.entries.get(field, UNKNOWN), field in holder.entries
         if holder.constant is None or holder.constant is NONE or identity in self._scenario.absent:
             return UNKNOWN, False
         if site in self._overlooked:
@@ -122,14 +121,16 @@ class Walker:
     def _read(self, node: Select | Index, holder: Known, field: str, scope: _Scope) -> Known:
         site = Site(scope.expression, node)
         value, is_there = self._look_up(site, holder, field, scope)
+        may_be_absent = is_there is None and any(place.may_lack(field) for place in holder.places)
         if node.optional or holder.is_optional:
             if is_there is False:
                 return Known(NONE, is_optional=True)
             constant = Optional(value.constant) if value.is_constant else Marker.UNKNOWN
-            return value._replace(constant=constant, is_optional=True, fallback=Fallback(value.identity, NONE))
+            fallback = Fallback(value.identity, NONE) if may_be_absent or holder.fallback else None
+            return value._replace(constant=constant, is_optional=True, fallback=fallback)
         if is_there is False:
             self._seen.append(Hazard(site, "null-object" if holder.constant is None else "no-such-field"))
-        elif not (is_there or value.identity in scope.facts or (field,) in holder.present) and holder.may_lack(field):
+        elif may_be_absent and value.identity not in scope.facts and (field,) not in holder.present:
             self._seen.append(Hazard(site, "optional-field", value.identity))
         return value
 
@@ -141,7 +142,10 @@ class Walker:
         holder, key = self._visit(node.operand, scope), self._visit(node.key, scope)
         if isinstance(key.constant, str):
             return self._read(node, holder, key.constant, scope)
-        identity = (Site(scope.expression, node).text,)
+        if isinstance(holder.constant, list) and key.constant in range(len(holder.constant)) and not node.optional:
+            return Known(holder.constant[int(key.constant)])
+        site = Site(scope.expression, node)
+        identity = (*(holder.identity or (site.holder.text,)), f"[{site.at(node.key).text}]")
         item = holder.carrying(scope.facts).item()
         return item._replace(
             constant=Marker.UNKNOWN, identity=identity, is_optional=node.optional or holder.is_optional
@@ -163,7 +167,7 @@ class Walker:
             function, operand_nodes = f"{node.target.name}.{function}", node.arguments
         match function, operand_nodes:
             case "_&&_" | "_||_", _:
-                steps = [lambda scope, operand=operand: self._visit(operand, scope) for operand in operand_nodes]
+                steps = [partial(self._visit, operand) for operand in operand_nodes]
                 return self._logic(steps, function == "_&&_", scope)
             case "_?_:_", [condition, when_true, when_false]:
                 return self._choice(self._visit(condition, scope), when_true, when_false, scope)
@@ -172,26 +176,21 @@ class Walker:
             case "_==_" | "_!=_", [left, right]:
                 result = self._equality(node, left, right, scope)
                 return result if function == "_==_" else result.negated()
-        operands = [self._visit(operand, scope) for operand in operand_nodes]
-        if function in ("size", "_+_", "@in"):
-            for operand_node, operand in zip(operand_nodes, operands, strict=True):
-                self._require_items(operand_node, operand, scope)
-        return self._plain_call(node, function, operands, scope)
-
-    def _plain_call(self, node: Call, function: str, operands: Sequence[Known], scope: _Scope) -> Known:
+        operands = self._operands(node, function, operand_nodes, scope)
         match function, operands:
-            case "!_", [operand]:
-                return operand.negated()
-            case "optional.none", []:
-                return Known(NONE, is_optional=True)
-            case "_+_", [left, right] if left.places or left.items or right.places or right.items:
-                items = [each.carrying(scope.facts).item() for each in operands if each.constant != []]
-                return Known(items=either(items))
             case "@in", [Known(constant=str(key)), holder] if holder.is_mapping:
                 return self._test(node.arguments[0], holder, key, scope)
-            case _, [operand] if function in _SAME_VALUE and not isinstance(operand.constant, Optional):
-                return operand._replace(is_optional=False)
-        return fold(function, operands)
+            case "value", [Known(fallback=Fallback(field=field), is_constant=False)] if field not in scope.facts:
+                self._seen.append(Hazard(Site(scope.expression, operand_nodes[0]), "empty-optional", field))
+            case "size" | "_+_" | "@in", _:
+                for operand_node, operand in zip(operand_nodes, operands, strict=True):
+                    self._require_items(operand_node, operand, scope)
+        return call_result(function, [each.carrying(scope.facts) for each in operands])
+
+    def _operands(self, call: Call, function: str, nodes: Sequence[Node], scope: _Scope) -> list[Known]:
+        operands = [self._visit(node, scope) for node in nodes]
+        self._seen.append(Application(Site(scope.expression, call), function, list(zip(nodes, operands, strict=True))))
+        return operands
 
     def _logic(self, steps: Sequence[Callable[[_Scope], Known]], goes_on_if: bool, scope: _Scope) -> Known:
         """`&&`, which goes on while its operands are true, or `||`. Either absorbs an error on either side."""
@@ -203,7 +202,7 @@ class Walker:
             if operand.constant is (not goes_on_if):
                 self._seen[start:before] = [each for each in self._seen[start:before] if not isinstance(each, Hazard)]
                 return operand
-            gained |= operand.facts_if(goes_on_if)
+            gained |= operand.facts_if(goes_on_if) - taken_for_granted(self._seen[before:])
             operands += [] if operand.constant is goes_on_if else [operand]
         if len(operands) < 2:
             return operands[0] if operands else Known(goes_on_if)
@@ -240,20 +239,20 @@ class Walker:
         return either([optional, default])._replace(fallback=fallback, is_optional=stays_optional)
 
     def _equality(self, node: Call, left_node: Node, right_node: Node, scope: _Scope) -> Known:
-        for type_call, name in ((left_node, right_node), (right_node, left_node)):
-            if isinstance(type_call, Call) and type_call.function == "type" and isinstance(name, Identifier):
-                facts = self._visit(type_call.children()[0], scope).facts_if_not_null()
-                return Known(if_false=facts) if name.name == "null_type" else Known(if_true=facts)
-        left, right = self._visit(left_node, scope), self._visit(right_node, scope)
+        for call, name in ((left_node, right_node), (right_node, left_node)):
+            match call, name:
+                case Call(function="type", arguments=[typed]), Identifier(name=type_name) if type_name in _TYPE_NAMES:
+                    return type_test(self._visit(typed, scope), type_name)
+        left, right = self._operands(node, "_==_", (left_node, right_node), scope)
+        if isinstance(left_node, Has) and isinstance(right_node, Has) and left.if_true and right.if_true:
+            tested = (max(each.if_true, key=len) for each in (left, right))
+            return Known(if_true=frozenset({(Marker.TOGETHER, *tested)}))
         for value, other in ((left, right), (right, left)):
-            if other.constant is None and not value.is_constant:
-                is_an_object = any(value is root for root in self._scenario.roots.values())
-                return Known(False) if is_an_object and value.places else Known(if_false=value.facts_if_not_null())
-            if value.key_of and isinstance(other.constant, str):
-                return Known(if_true=presence((*value.key_of, other.constant)))
+            if other.constant is None and value.places and any(value is each for each in self._scenario.roots.values()):
+                return Known(False)
             if value.identity[:1] == ("object",) and other.identity == ("oldObject", *value.identity[1:]):
                 self._seen.append(Comparison(Site(scope.expression, node), tuple(map(str, value.identity[1:]))))
-        return fold("_==_", [left, right])
+        return equality(left, right)
 
     # Macros
 
@@ -262,20 +261,34 @@ class Walker:
         if node.name in ("optMap", "optFlatMap"):
             return self._optional_macro(node, target, scope)
         self._require_items(node.target, target, scope)
-        if node.name in ("all", "exists") and len(node.variables) == 1 and self._may_unroll(target):
-            steps = [
-                lambda scope, item=item: self._visit(node.body, scope.binding(node.variables[0], Known(item)))
-                for item in target.constant
-            ]
-            return self._logic(steps, node.name == "all", scope)
+        if len(node.variables) == 1 and self._may_unroll(target) and (result := self._unrolled(node, target, scope)):
+            return result
         if target.constant == []:
             return {"all": Known(True), "exists": Known(False)}.get(node.name, target)
         key = Known(key_of=target.identity) if target.is_mapping else UNKNOWN
         item = key if len(node.variables) == 1 and target.is_mapping else target.item()
         inner = scope.binding(node.variables[0], key).binding(node.variables[-1], item)
         if node.condition:
-            inner = inner.assuming(self._visit(node.condition, inner).facts_if(True))
+            condition = self._visit(node.condition, inner)
+            if condition.constant is False:
+                return Known({} if node.name.startswith("transformMap") else [])
+            inner = inner.assuming(condition.facts_if(True))
         return macro_result(node, target, item, self._visit(node.body, inner).carrying(inner.facts))
+
+    def _unrolled(self, node: Macro, target: Known, scope: _Scope) -> Known | None:
+        def visit_with(item: Value, scope: _Scope) -> Known:
+            return self._visit(node.body, scope.binding(node.variables[0], Known(item)))
+
+        steps = [partial(visit_with, item) for item in target.constant]
+        if node.name in ("all", "exists"):
+            return self._logic(steps, node.name == "all", scope)
+        if node.name not in ("filter", "exists_one"):
+            return None
+        outcomes = [step(scope).constant for step in steps]
+        if Marker.UNKNOWN in outcomes:
+            return UNKNOWN
+        kept = [item for item, outcome in zip(target.constant, outcomes, strict=True) if outcome is True]
+        return Known(kept if node.name == "filter" else len(kept) == 1)
 
     def _optional_macro(self, node: Macro, target: Known, scope: _Scope) -> Known:
         if target.constant is NONE:
@@ -290,9 +303,3 @@ class Walker:
             return False
         self._unrolled_items += len(target.constant)
         return True
-
-
-def _text_of_holder(site: Site) -> str:
-    """A value with no better name is known by its text, so a guard that repeats the text covers it."""
-    holder = site.node.operand if isinstance(site.node, Select | Index) else site.node
-    return site._replace(node=holder).text

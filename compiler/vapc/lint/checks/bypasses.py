@@ -2,52 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from vapc.admission.matching import ResourceRule
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.schema import Schema
 from vapc.kube.subresources import scale_path, writers
-from vapc.kube.workloads import WORKLOADS
-from vapc.lint.analysis import Analysis, Path, Trace
-from vapc.lint.observations import Lookup, Site
+from vapc.lint.analysis import Analysis, Path, Reads, Trace, innermost
+from vapc.lint.observations import Lookup
+from vapc.lint.scenarios import NAME_LABEL
 from vapc.source import FieldPath
-
-_POD_SPECS = {(workload.group, workload.kind): (*workload.pod_path, "spec") for workload in WORKLOADS}
-# An init container has these only if it is a sidecar, and an ephemeral container has none of the rest either.
-_NOT_IN_INIT = {"lifecycle", "livenessProbe", "readinessProbe", "startupProbe"}
-_NOT_IN_EPHEMERAL = _NOT_IN_INIT | {"ports", "resizePolicy", "resources", "restartPolicy", "restartPolicyRules"}
-
-
-class Reads:
-    """The fields that any of the policies reads, by resource and subresource: one may close another's gap."""
-
-    def __init__(self, analyses: Iterable[Analysis]) -> None:
-        self._paths: dict[tuple[str, str, str], set[Path]] = {}
-        for analysis in analyses:
-            for trace in analysis.traces:
-                resource, subresource = trace.scenario.target[:2]
-                self._paths.setdefault((resource.group, resource.plural, subresource), set()).update(trace.reads())
-
-    def on(self, resource: Resource, subresource: str = "") -> set[Path]:
-        return self._paths.get((resource.group, resource.plural, subresource), set())
 
 
 def unmatched_subresources(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
-    missing: dict[tuple[FieldPath, str], dict[str, None]] = {}
-    for trace in _on_whole_objects(analysis):
+    if analysis.spec:
+        return  # The compiler adds each subresource, unless the spec tells it not to.
+    matched = {str(trace.scenario.target) for trace in analysis.traces}
+    for trace in analysis.on_whole_objects():
         target = trace.scenario.target
+        missing: dict[str, list[str]] = {}
         for subresource, what in _ways_round(trace, reads):
-            missing.setdefault((target.rule.path, what), {})[f"{target.resource.plural}/{subresource}"] = None
-    for (rule_path, what), names in missing.items():
-        message = f"{what} can be changed through {' and '.join(names)}, which this policy does not check"
-        hint = f"add {' and '.join(names)} to resources, with the operation UPDATE"
-        yield analysis.finding("unmatched-subresource", (*rule_path, "resources"), message, hint)
+            missing.setdefault(what, []).append(f"{target}/{subresource}")
+        for what, names in missing.items():
+            message = f"{what} can be changed through {' and '.join(names)}, which this policy does not check"
+            hint = f"add {' and '.join(names)} to resources, with the operation UPDATE"
+            if matched.issuperset(names):
+                hint = "it is matched, but the rule is skipped there"
+                hint += ': object.kind is "Scale"' if what == "replicas" else ""
+            yield analysis.finding("unmatched-subresource", target.entry("resources"), message, hint)
 
 
 def _ways_round(trace: Trace, reads: Reads) -> Iterator[tuple[str, str]]:
-    resource, paths = trace.scenario.target.resource, trace.reads()
+    resource, paths = trace.scenario.target.resource, innermost(trace.reads()) - {NAME_LABEL}
     is_scaled = "scale" in resource.subresources and scale_path(resource, "specReplicasPath") in paths
     if is_scaled and ("spec", "replicas") not in reads.on(resource, "scale"):
         yield "scale", "replicas"
@@ -63,33 +50,6 @@ def _ways_round(trace: Trace, reads: Reads) -> Iterator[tuple[str, str]]:
                 yield subresource, what
 
 
-def unchecked_containers(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
-    """An init container has the same powers as any other, and `kubectl debug` adds an ephemeral one at any time."""
-    forgotten: dict[Site, dict[str, None]] = {}
-    for trace in _on_whole_objects(analysis):
-        resource, paths = trace.scenario.target.resource, trace.reads()
-        if not (pod_spec := _POD_SPECS.get((resource.group, resource.kind))):
-            continue
-        # A rule about something else still reads the name, for its message.
-        fields = _fields_of((*pod_spec, "containers"), paths)
-        fields = fields - {"name"} or fields
-        lists = [("initContainers", "", _NOT_IN_INIT)]
-        lists += [("ephemeralContainers", "ephemeralcontainers", _NOT_IN_EPHEMERAL)] if resource.kind == "Pod" else []
-        for name, subresource, unsettable in lists:
-            if not fields - unsettable <= _fields_of((*pod_spec, name), reads.on(resource, subresource)):
-                is_read = subresource and (*pod_spec, name) in paths
-                gap = f"pods/{subresource}" if is_read else name
-                forgotten.setdefault(_site_of(("object", *pod_spec, "containers"), trace), {})[gap] = None
-    for site, gaps in forgotten.items():
-        message = f"containers are checked, but not {' or '.join(gaps)}"
-        hints = {
-            "initContainers": "check .?initContainers.orValue([]) too",
-            "ephemeralContainers": "check .?ephemeralContainers.orValue([]) on UPDATE of pods/ephemeralcontainers",
-            "pods/ephemeralcontainers": "match UPDATE of pods/ephemeralcontainers, the only way to add one",
-        }
-        yield analysis.finding("unchecked-containers", site, message, "; ".join(hints[gap] for gap in gaps))
-
-
 def unconverted_versions(analysis: Analysis) -> Iterator[Diagnostic]:
     """The server converts a request to the version that a rule names, unless the rule names them all or is Exact."""
     reported: set[tuple[FieldPath, str]] = set()
@@ -102,7 +62,7 @@ def unconverted_versions(analysis: Analysis) -> Iterator[Diagnostic]:
             names = ", ".join(each.version for each in versions)
             message = f'"*" turns conversion off, and the versions of {resource.plural} differ in shape: {names}'
             hint = f"write apiVersions: [{versions[0].version}]; the server converts the others to it"
-            yield analysis.finding("wildcard-version", (*rule.path, "apiVersions"), message, hint)
+            yield analysis.finding("wildcard-version", (*rule.path, "apiVersions", 0), message, hint)
         elif analysis.policy.match.is_exact and (missed := _unmatched(versions, analysis.policy.match.rules)):
             message = f"with matchPolicy: Exact, {resource.plural} sent as {' or '.join(missed)} are not checked"
             path = ("spec", "matchConstraints", "matchPolicy")
@@ -118,20 +78,6 @@ def named_deletions(analysis: Analysis) -> Iterator[Diagnostic]:
             message = "resourceNames does not match a request that deletes a whole collection"
             hint = "test oldObject.metadata.name in a match condition instead"
             yield analysis.finding("named-deletion", (*rule.path, "resourceNames"), message, hint)
-
-
-def _on_whole_objects(analysis: Analysis) -> Iterator[Trace]:
-    return (trace for trace in analysis.traces if trace.validations and not trace.scenario.target.subresource)
-
-
-def _fields_of(containers: Path, paths: Iterable[Path]) -> set[str]:
-    depth = len(containers)
-    return {path[depth] for path in paths if len(path) > depth and path[:depth] == containers}
-
-
-def _site_of(path: Path, trace: Trace) -> Site:
-    lookups = (each for each in trace.deciding if isinstance(each, Lookup))
-    return next(each.site for each in lookups if each.found and each.found.path == path)
 
 
 def _depends_on_shape(trace: Trace, rule: ResourceRule, versions: Sequence[Resource]) -> bool:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from vapc.diagnostics import Diagnostic
-from vapc.lint.analysis import Analysis
+from vapc.lint.analysis import Analysis, innermost
 from vapc.lint.observations import Comparison, Lookup, Observation
 from vapc.lint.scenarios import Scenario
+from vapc.source import FieldPath
 
+_NAMESPACE_CONTROLLER = "system:serviceaccount:kube-system:namespace-controller"
+_SOME_TIME = "2025-01-01T00:00:00Z"
 _HOLD_FINALIZERS = ((), ("metadata",), ("metadata", "finalizers"))
 
 
@@ -19,11 +22,19 @@ def blocked_deletions(analysis: Analysis) -> Iterator[Diagnostic]:
     if blocked := next((each.target for each in scenarios if _blocks_finalizers(analysis, each)), None):
         message = "an object that fails this policy cannot have a finalizer removed, so its deletion never ends"
         hint = "refuse only what differs from oldObject, or skip objects that have metadata.deletionTimestamp"
-        yield analysis.finding("blocks-finalizers", (*blocked.rule.path, "operations"), message, hint)
+        where: FieldPath = ("spec", "rules") if analysis.spec else blocked.entry("operations")
+        yield analysis.finding("blocks-finalizers", where, message, hint)
     if blocked := next((each.target for each in scenarios if _blocks_namespace_deletion(analysis, each)), None):
         message = "the namespace controller can be refused a DELETE, so a namespace stays Terminating"
-        hint = "let system:serviceaccount:kube-system:namespace-controller through with a match condition"
-        yield analysis.finding("blocks-namespace-deletion", (*blocked.rule.path, "operations"), message, hint)
+        if analysis.spec:
+            where, hint = (
+                analysis.spec.path_of("DELETE"),
+                "add exempt: {serviceAccounts: [kube-system/namespace-controller]}",
+            )
+        else:
+            where = blocked.entry("operations")
+            hint = f"add the match condition request.userInfo.username != '{_NAMESPACE_CONTROLLER}'"
+        yield analysis.finding("blocks-namespace-deletion", where, message, hint)
 
 
 def _blocks_finalizers(analysis: Analysis, scenario: Scenario) -> bool:
@@ -32,8 +43,8 @@ def _blocks_finalizers(analysis: Analysis, scenario: Scenario) -> bool:
     if target.operation != "UPDATE" or target.subresource not in ("", "finalize"):
         return False
     controller = "namespace-controller" if target.subresource else "generic-garbage-collector"
-    being_deleted = [(name, "metadata", "deletionTimestamp") for name in ("object", "oldObject")]
-    trace = analysis.trace(scenario.sent_by(controller).with_facts(*being_deleted))
+    being_deleted = {(name, "metadata", "deletionTimestamp"): _SOME_TIME for name in ("object", "oldObject")}
+    trace = analysis.trace(scenario.sent_by(controller).with_constants(being_deleted.items()))
     return any(
         value.constant is not True and not _needs_another_change([*trace.conditions, *observations])
         for value, observations in trace.validations
@@ -41,10 +52,12 @@ def _blocks_finalizers(analysis: Analysis, scenario: Scenario) -> bool:
 
 
 def _needs_another_change(observations: Sequence[Observation]) -> bool:
-    """A rule that looks at the old object is taken to pass what has not changed, unless it compares the finalizers."""
-    if any(isinstance(each, Comparison) and each.path in _HOLD_FINALIZERS for each in observations):
-        return False
-    return any(isinstance(each, Lookup) and each.holder.path[:1] == ("oldObject",) for each in observations)
+    """A rule that reads a field of both objects is taken to pass what has not changed, unless that holds finalizers."""
+    if compared := [each.path for each in observations if isinstance(each, Comparison)]:
+        return not any(path in _HOLD_FINALIZERS for path in compared)
+    paths = {(*each.holder.path, each.field) for each in observations if isinstance(each, Lookup)}
+    new, old = ({path[1:] for path in paths if path[0] == name} for name in ("object", "oldObject"))
+    return bool(innermost(new) & old or innermost(old) & new)
 
 
 def _blocks_namespace_deletion(analysis: Analysis, scenario: Scenario) -> bool:
@@ -52,7 +65,9 @@ def _blocks_namespace_deletion(analysis: Analysis, scenario: Scenario) -> bool:
     target = scenario.target
     if target.operation != "DELETE" or not target.resource.namespaced or target.rule.names:
         return False
-    terminating = scenario.with_constants({("namespaceObject", "status", "phase"): "Terminating"})
-    terminating = terminating.with_facts(("namespaceObject", "metadata", "deletionTimestamp"))
-    trace = analysis.trace(terminating.sent_by("namespace-controller"))
+    terminating = {
+        ("namespaceObject", "status", "phase"): "Terminating",
+        ("namespaceObject", "metadata", "deletionTimestamp"): _SOME_TIME,
+    }
+    trace = analysis.trace(scenario.with_constants(terminating.items()).sent_by("namespace-controller"))
     return any(value.constant is not True for value, _ in trace.validations)

@@ -6,17 +6,23 @@ from collections.abc import Iterator, Sequence
 
 from vapc.admission.matching import ResourceRule
 from vapc.admission.policies import Binding, Policy
+from vapc.admission.targets import Target as AdmissionTarget
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
 from vapc.kube.catalog import Catalog, Resource, split_api_version
+from vapc.lint.suggestions import slip_for
 from vapc.lint.targets import known_targets, may_be_custom, needs_enabling, resources_in_groups
+from vapc.releases import SUPPORTED
 from vapc.source import Document
+
+_OPERATIONS = {"CREATE", "UPDATE", "DELETE", "CONNECT", "*"}
+_LOOK_IT_UP = "kubectl api-resources lists each resource under NAME, and its group under APIVERSION"
 
 
 def unserved_resources(model: Policy | Binding, catalog: Catalog) -> Iterator[Diagnostic]:
     for rule in (*model.match.rules, *model.match.exclusions):
         # A rule that lacks one of these is refused outright.
         if rule.groups and rule.versions and rule.resources and rule.operations:
-            yield from _RuleCheck(rule, model.document, catalog).findings()
+            yield from _RuleCheck(rule, model.document, catalog, is_exclusion=rule in model.match.exclusions).findings()
 
 
 def unserved_param_kind(policy: Policy, catalog: Catalog) -> Iterator[Diagnostic]:
@@ -34,7 +40,8 @@ def unserved_param_kind(policy: Policy, catalog: Catalog) -> Iterator[Diagnostic
 class _RuleCheck:
     """A rule lists groups, versions and resources separately, so each need only work in some combination."""
 
-    def __init__(self, rule: ResourceRule, document: Document, catalog: Catalog) -> None:
+    def __init__(self, rule: ResourceRule, document: Document, catalog: Catalog, *, is_exclusion: bool) -> None:
+        self._is_exclusion = is_exclusion
         self._rule, self._document, self._catalog = rule, document, catalog
         self._in_groups = resources_in_groups(rule, catalog)
 
@@ -62,14 +69,12 @@ class _RuleCheck:
         for index, group in enumerate(self._rule.groups):
             if group == "*" or group in served:
                 continue
+            severity: Severity = "warning"
             if not may_be_custom(group, self._catalog):
-                severity: Severity = "warning" if self._in_groups else "error"
-                hint = f'did you mean "{homes[0]}"?' if homes and not self._in_groups else did_you_mean(group, served)
-            elif (near := nearest(group, homes)) and group.endswith(".k8s.io") and not self._in_groups:
-                severity, hint = (
-                    "warning",
-                    f'did you mean "{near}"? If it is a custom group, give its CRDs with --cluster',
-                )
+                severity = "warning" if self._in_groups else "error"
+                hint = _group_hint(homes[0] if homes and not self._in_groups else nearest(group, served))
+            elif not self._in_groups and (near := _stock_group_meant(group, homes)) is not None:
+                hint = f"{_group_hint(near)} If it is a custom group, give its CRDs with --cluster"
             else:
                 continue
             message = self._unserved(f'the group "{group}"')
@@ -79,21 +84,29 @@ class _RuleCheck:
         plural, _, subresource = entry.partition("/")
         named = [each for each in self._in_groups if plural in ("*", each.plural)]
         may_be_unknown = any(may_be_custom(group, self._catalog) for group in self._rule.groups)
-        if not named or plural == "*":
-            near = self._nearest_resource(plural)
+        if not named or (plural == "*" and may_be_unknown):
             # Beside CRDs that are not at hand, only a near miss of a known name is suspect.
-            if plural != "*" and (not may_be_unknown or nearest(plural, _plurals(self._in_groups), cutoff=0.85)):
+            if plural != "*" and (not may_be_unknown or slip_for(plural, _plurals(self._in_groups))):
                 message = self._unserved(f'"{plural}" in {_quoted(self._rule.groups)}')
                 severity: Severity = "warning" if "*" in self._rule.groups else "error"
-                yield self._finding("unserved-resource", "resources", index, message, near, severity)
+                hint = self._later_release(entry) or self._nearest_resource(plural) or _LOOK_IT_UP
+                yield self._finding("unserved-resource", "resources", index, message, hint, severity)
             return
         subresources = {name for each in named for name in each.subresources}
         if subresource not in ("", "*", *subresources):
-            hint = did_you_mean(subresource, subresources) or f"it has {_quoted(sorted(subresources)) or 'none'}"
+            hint = self._later_release(entry) or did_you_mean(subresource, subresources) or ""
+            hint = hint or f"it has {', '.join(sorted(subresources)) or 'none'}"
             message = self._unserved(f'the subresource "{entry}"')
             yield self._finding("unserved-resource", "resources", index, message, hint, "error")
-        elif "*" not in self._rule.groups:
+        elif "*" not in self._rule.groups and set(self._rule.operations) <= _OPERATIONS:
             yield from self._never_matched(index, entry, named)
+
+    def _later_release(self, entry: str) -> str | None:
+        rule = self._rule._replace(resources=[entry], versions=["*"], operations=["*"], scope="*")
+        later = (release for release in SUPPORTED if release > self._catalog.release)
+        return next(
+            (f"it comes with Kubernetes {each}" for each in later if any(known_targets(rule, Catalog(each)))), None
+        )
 
     def _nearest_resource(self, plural: str) -> str | None:
         resources = self._catalog.resources()
@@ -102,13 +115,18 @@ class _RuleCheck:
                 return f'"{plural}" is in the group "{each.group}"'
             if plural.lower() in (each.kind.lower(), each.plural):
                 return f'did you mean "{each.plural}"?'
-        return did_you_mean(plural, _plurals(self._in_groups)) or did_you_mean(plural, _plurals(resources))
+        near = nearest(plural, _plurals(self._in_groups), cutoff=0.7) or nearest(
+            plural, _plurals(resources), cutoff=0.8
+        )
+        return near and f'did you mean "{near}"?'
 
     def _never_matched(self, index: int, entry: str, named: Sequence[Resource]) -> Iterator[Diagnostic]:
         rule = self._rule._replace(resources=[entry], versions=["*"])
-        if any(known_targets(rule, self._catalog)):
+        if all(AdmissionTarget("CREATE", each, "", ()).is_exempt for each in named) and not self._is_exclusion:
+            reason, hint = "the server consults no policy about it", "guard it with RBAC"
+        elif any(known_targets(rule, self._catalog)):
             return
-        if any(known_targets(rule._replace(scope="*"), self._catalog)):
+        elif any(known_targets(rule._replace(scope="*"), self._catalog)):
             reason, hint = f"it is not in the scope {rule.scope}", "remove scope"
         else:
             possible = known_targets(rule._replace(scope="*", operations=["*"]), self._catalog)
@@ -121,7 +139,7 @@ class _RuleCheck:
     def _versions(self) -> Iterator[Diagnostic]:
         rule = self._rule
         plurals = {entry.partition("/")[0] for entry in rule.resources}
-        if "*" in rule.versions or "*" in rule.groups:
+        if "*" in rule.versions or ("*" in rule.groups and "*" in plurals):
             return
         by_plural: dict[str, list[Resource]] = {}
         for each in self._in_groups:
@@ -134,9 +152,8 @@ class _RuleCheck:
             is_optional = any(each.version in rule.versions for each in resources)
             message = self._unserved(f'"{plural}" in {_quoted(rule.versions)}') + " unless it is enabled" * is_optional
             hint = f'did you mean "{usable[0].version}"?'
-            yield self._finding(
-                "unserved-version", "apiVersions", 0, message, hint, "warning" if is_optional else "error"
-            )
+            severity: Severity = "warning" if is_optional or "*" in rule.groups else "error"
+            yield self._finding("unserved-version", "apiVersions", 0, message, hint, severity)
         yield from self._idle_versions([each for resources in by_plural.values() for each in resources])
 
     def _idle_versions(self, resources: Sequence[Resource]) -> Iterator[Diagnostic]:
@@ -151,6 +168,20 @@ class _RuleCheck:
                 message = self._unserved(f'these resources in "{version}"')
                 hint = f"it serves {_quoted(sorted(served))}"
                 yield self._finding("unserved-version", "apiVersions", index, message, hint, "warning")
+
+
+def _stock_group_meant(group: str, homes: Sequence[str]) -> str | None:
+    """Which of the groups that have the rule's resources a group that sounds official is a mistake for."""
+    if not group.endswith(".k8s.io"):
+        return None
+    stem = group.removesuffix(".k8s.io")
+    return next((home for home in homes if stem == (home or "core")), nearest(group, homes))
+
+
+def _group_hint(group: str | None) -> str:
+    if group is None:
+        return _LOOK_IT_UP
+    return f'did you mean "{group}"?' if group else 'did you mean "", the core group?'
 
 
 def _plurals(resources: Sequence[Resource]) -> list[str]:

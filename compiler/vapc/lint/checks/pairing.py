@@ -1,0 +1,56 @@
+"""Bindings that the server accepts, but that do not suit their policy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vapc.diagnostics import Diagnostic, Severity
+from vapc.lint.analysis import Analysis
+from vapc.lint.suggestions import listed
+from vapc.lint.targets import find_targets, is_taken_by
+
+
+def unmatched_bindings(analysis: Analysis) -> Iterator[Diagnostic]:
+    """A binding can only narrow what its policy matches."""
+    targets = find_targets(analysis.policy, (), analysis.catalog, ())
+    if not targets or not all(target.is_known for target in targets):
+        return
+    for binding in analysis.bindings:
+        if binding.match.rules and not any(is_taken_by(binding.match.rules, target) for target in targets):
+            message = f'binding "{binding.name}" matches none of the requests that its policy matches'
+            hint = f"the policy matches {listed(f'{each.operation} of {each}' for each in targets)}"
+            position = binding.document.position(("spec", "matchResources", "resourceRules"), key=True)
+            yield Diagnostic("never-matched", message, position, hint)
+
+
+def lost_warnings(analysis: Analysis) -> Iterator[Diagnostic]:
+    """The default message quotes the expression, and the server drops a warning that has a line break."""
+    if not any("Warn" in binding.actions for binding in analysis.bindings):
+        return
+    for expression, message, message_expression, _ in analysis.policy.validations:
+        if not (message or message_expression) and "\n" in expression.rule.expression.strip():
+            text = "under Warn nothing is shown for this rule: its default message has a line break"
+            yield analysis.finding("lost-warning", expression.rule.path, text, "give the validation a message")
+
+
+def unusable_params(analysis: Analysis) -> Iterator[Diagnostic]:
+    resource = analysis.param_resource
+    if not resource:
+        return
+    for binding in analysis.bindings:
+        if (reference := binding.param_ref) is None:
+            continue
+        targets = [each for each in find_targets(analysis.policy, [binding], analysis.catalog, ()) if each.is_known]
+        # A request about a Namespace has that namespace as its own.
+        outside = [each for each in targets if not each.resource.namespaced and each.resource.kind != "Namespace"]
+        severity: Severity = "error"
+        if reference.namespace and not resource.namespaced:
+            message = f"{resource.kind} is cluster-scoped, so with a namespace here the binding fails for every request"
+            hint = "remove namespace"
+        elif resource.namespaced and not reference.namespace and outside:
+            message = f"the binding fails for {listed(map(str, outside))}: there is no namespace to find parameters in"
+            hint, severity = "give the paramRef a namespace", "error" if outside == targets else "warning"
+        else:
+            continue
+        position = binding.document.position(("spec", "paramRef"), key=True)
+        yield Diagnostic("unusable-params", message, position, hint, severity)

@@ -1,0 +1,82 @@
+"""A finding in a spec speaks of what its author wrote, and following the hint ends it."""
+
+import random
+
+import pytest
+
+from tests.support.linting import findings, marked
+from tests.support.random_rules import WIDGET_CRD, as_written, random_rule
+from vapc.lint import lint
+from vapc.lowering import compile_specs
+from vapc.releases import LATEST
+from vapc.source import Document
+
+
+def spec(kind, *rules, match=None, **fields):
+    fields |= {"match": {"kinds": [kind], **(match or {})}, "rules": list(rules)}
+    return {"apiVersion": "vapc/v1", "kind": "Policy", "metadata": {"name": "s"}, "spec": fields}
+
+
+KEPT = {"field": "metadata.labels.keep", "forbidden": True}
+ON_DELETE = {"operations": ["DELETE"]}
+
+MENDED = {
+    "a misspelt path": (
+        spec("Pod", {"field": "spec.hostNetwrk", "forbidden": True}),
+        ("unknown-field", "hostNetwrk", '"hostNetwork"'),
+        spec("Pod", {"field": "spec.hostNetwork", "forbidden": True}),
+    ),
+    "an optional field of every kind of pod": (
+        spec("AnyPod", {"cel": "pod.spec.nodeName != 'a'"}),
+        ("unguarded-field", "nodeName", "write pod.spec.?nodeName"),
+        spec("AnyPod", {"cel": "pod.spec.?nodeName.orValue('') != 'a'"}),
+    ),
+    "the object of a DELETE": (
+        spec("Node", {"cel": "object.spec.podCIDR != 'a'"}, match=ON_DELETE),
+        ("unguarded-field", "podCIDR", "has(object.spec.podCIDR)"),
+        spec("Node", {"cel": "!has(object.spec.podCIDR) || object.spec.podCIDR != 'a'"}, match=ON_DELETE),
+    ),
+    "a path through one list of containers": (
+        spec("Pod", {"field": "spec.containers[*].image", "like": "a*"}),
+        ("unchecked-containers", "spec.containers[*].image", '"container."'),
+        spec("Pod", {"field": "container.image", "like": "a*"}),
+    ),
+    "the same in CEL": (
+        spec("Pod", {"cel": "object.spec.containers.all(c, c.image != 'a')"}),
+        ("unchecked-containers", "containers", "containers.all("),
+        spec("Pod", {"cel": "containers.all(c, c.image != 'a')"}),
+    ),
+    "refusing a deletion": (
+        spec("Secret", KEPT, match=ON_DELETE),
+        ("blocks-namespace-deletion", "DELETE", "exempt: {serviceAccounts: [kube-system/namespace-controller]}"),
+        spec("Secret", KEPT, match=ON_DELETE, exempt={"serviceAccounts": ["kube-system/namespace-controller"]}),
+    ),
+}
+
+
+@pytest.mark.parametrize(("written", "expected", "mended"), MENDED.values(), ids=MENDED.keys())
+def test_one_finding_that_its_hint_ends(written, expected, mended):
+    code, text, hint = expected
+    [finding] = findings([written])
+    assert (finding.code, marked(finding)) == (code, text)
+    assert hint in finding.hint
+    assert findings([mended]) == []
+
+
+def test_of_two_reads_the_unguarded_one_is_marked():
+    guarded = {"cel": "!has(object.spec.nodeName) || object.spec.nodeName != 'a'"}
+    [finding] = findings([spec("Pod", guarded, {"cel": "object.spec.nodeName != 'b'"})])
+    assert "'b'" in finding.position.line_text
+
+
+def test_a_subresource_that_the_spec_lets_past():
+    limit = {"field": "spec.replicas", "max": 5, "when": [{"field": "metadata.labels.small", "required": True}]}
+    assert findings([spec("Deployment", limit, match={"blindScale": "skip"})]) == []
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_silent_on_generated_cel(seed):
+    cluster = [Document.of(WIDGET_CRD)]
+    written = spec("example.com/Widget", as_written(random_rule(random.Random(seed))))
+    [compiled] = compile_specs([Document.of(written)], LATEST, cluster)
+    assert [str(each) for each in lint(list(map(Document.of, compiled.manifests)), LATEST, cluster)] == []
