@@ -5,26 +5,34 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 
 from vapc.spec import KINDS
+from vapc.spec.model import Model
 from vapc.testing.model import Suite
 
-_MODELS = {**KINDS, "TestSuite": Suite}
+_MODELS: dict[str, type[Model]] = {**KINDS, "TestSuite": Suite}
 
 
-class _WithoutFieldTitles(GenerateJsonSchema):
-    """An editor would show each field's name twice."""
-
+class _ForEditors(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
+        """An editor would show each field's name twice."""
         return False
+
+    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
+        """None stands for a field that is left out. One that is written with no value is a mistake."""
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        generated = super().default_schema(schema)
+        return {key: value for key, value in generated.items() if (key, value) != ("default", None)}
 
 
 def json_schema() -> dict[str, Any]:
     references, shared = models_json_schema(
         [(model, "validation") for model in _MODELS.values()],
         ref_template="#/definitions/{model}",
-        schema_generator=_WithoutFieldTitles,
+        schema_generator=_ForEditors,
     )
     return {
         # The newest draft that every editor's YAML support reads.

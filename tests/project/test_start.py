@@ -63,6 +63,13 @@ def test_the_schema_finds_a_misspelt_field():
         jsonschema.validate(document, json_schema())
 
 
+def test_the_schema_finds_a_field_with_no_value():
+    spec = {"labelEditors": {"groups": ["admins"]}, "deviceClasses": None}
+    document = {"apiVersion": "vapc/v1", "kind": "AdminAccess", "metadata": {"name": "a"}, "spec": spec}
+    with pytest.raises(jsonschema.ValidationError, match="None is not of type"):
+        jsonschema.validate(document, json_schema())
+
+
 def test_every_field_is_described():
     definitions = json_schema()["definitions"]
     fields = {
