@@ -46,6 +46,11 @@ MENDED = {
         ("unchecked-containers", "containers", "containers.all("),
         spec("Pod", {"cel": "containers.all(c, c.image != 'a')"}),
     ),
+    "refusing every update of some objects": (
+        spec("Secret", {"cel": "oldObject == null || !has(oldObject.data)"}),
+        ("blocks-finalizers", "oldObject == null || !has(oldObject.data)", "deletionTimestamp"),
+        spec("Secret", {"cel": "oldObject == null || !has(oldObject.data) || has(object.metadata.deletionTimestamp)"}),
+    ),
     "refusing a deletion": (
         spec("Secret", KEPT, match=ON_DELETE),
         ("blocks-namespace-deletion", "DELETE", "exempt: {serviceAccounts: [kube-system/namespace-controller]}"),

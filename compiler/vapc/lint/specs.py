@@ -28,8 +28,8 @@ class Spec:
         return max(candidates, key=lambda site: _likeness(site, generated), default=None)
 
     def path_of(self, word: str) -> FieldPath:
-        """The first value with this word in it."""
-        return next((path for path, text in self._texts if word in text and path[-1] not in _PROSE), ("spec",))
+        """The first value with this word in it, or () if there is none."""
+        return next((path for path, text in self._texts if word in text and path[-1] not in _PROSE), ())
 
 
 def _texts(value: Any, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:

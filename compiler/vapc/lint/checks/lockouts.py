@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from vapc.diagnostics import Diagnostic
 from vapc.lint.analysis import Analysis, innermost
 from vapc.lint.observations import Comparison, Lookup, Observation
 from vapc.lint.scenarios import Scenario
-from vapc.source import FieldPath
+from vapc.lint.targets import Target
 
 _NAMESPACE_CONTROLLER = "system:serviceaccount:kube-system:namespace-controller"
 _SOME_TIME = "2025-01-01T00:00:00Z"
@@ -16,25 +16,39 @@ _HOLD_FINALIZERS = ((), ("metadata",), ("metadata", "finalizers"))
 
 
 def blocked_deletions(analysis: Analysis) -> Iterator[Diagnostic]:
-    if analysis.bindings and not any("Deny" in binding.actions for binding in analysis.bindings):
+    if not analysis.bindings or any("Deny" in binding.actions for binding in analysis.bindings):
+        yield from _blocked_finalizers(analysis)
+        yield from _blocked_namespace_deletion(analysis)
+
+
+def _blocked_finalizers(analysis: Analysis) -> Iterator[Diagnostic]:
+    spec = analysis.spec
+    # The compiler lets an unchanged object pass, except in a `cel` rule that reads the old object itself.
+    if (spec and not spec.path_of("oldObject")) or not (blocked := _first(analysis, _blocks_finalizers)):
         return
-    scenarios = [trace.scenario for trace in analysis.traces]
-    if blocked := next((each.target for each in scenarios if _blocks_finalizers(analysis, each)), None):
-        message = "an object that fails this policy cannot have a finalizer removed, so its deletion never ends"
-        hint = "refuse only what differs from oldObject, or skip objects that have metadata.deletionTimestamp"
-        where: FieldPath = ("spec", "rules") if analysis.spec else blocked.entry("operations")
-        yield analysis.finding("blocks-finalizers", where, message, hint)
-    if blocked := next((each.target for each in scenarios if _blocks_namespace_deletion(analysis, each)), None):
-        message = "the namespace controller can be refused a DELETE, so a namespace stays Terminating"
-        if analysis.spec:
-            where, hint = (
-                analysis.spec.path_of("DELETE"),
-                "add exempt: {serviceAccounts: [kube-system/namespace-controller]}",
-            )
-        else:
-            where = blocked.entry("operations")
-            hint = f"add the match condition request.userInfo.username != '{_NAMESPACE_CONTROLLER}'"
-        yield analysis.finding("blocks-namespace-deletion", where, message, hint)
+    message = "an object that fails this policy cannot have a finalizer removed, so its deletion never ends"
+    hint = "refuse only what differs from oldObject, or skip objects that have metadata.deletionTimestamp"
+    yield analysis.finding(
+        "blocks-finalizers", spec.path_of("oldObject") if spec else blocked.entry("operations"), message, hint
+    )
+
+
+def _blocked_namespace_deletion(analysis: Analysis) -> Iterator[Diagnostic]:
+    if not (blocked := _first(analysis, _blocks_namespace_deletion)):
+        return
+    message = "the namespace controller can be refused a DELETE, so a namespace stays Terminating"
+    where = blocked.entry("operations")
+    hint = f"add the match condition request.userInfo.username != '{_NAMESPACE_CONTROLLER}'"
+    if analysis.spec:
+        where, hint = (
+            analysis.spec.path_of("DELETE"),
+            "add exempt: {serviceAccounts: [kube-system/namespace-controller]}",
+        )
+    yield analysis.finding("blocks-namespace-deletion", where, message, hint)
+
+
+def _first(analysis: Analysis, is_blocked: Callable[[Analysis, Scenario], bool]) -> Target | None:
+    return next((trace.scenario.target for trace in analysis.traces if is_blocked(analysis, trace.scenario)), None)
 
 
 def _blocks_finalizers(analysis: Analysis, scenario: Scenario) -> bool:
