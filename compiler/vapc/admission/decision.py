@@ -22,6 +22,12 @@ class Rule(NamedTuple):
     document: Document
     path: FieldPath
 
+    @property
+    def description(self) -> str:
+        """That of the spec, if the policy was compiled from one that has a description."""
+        annotations = self.document.value["metadata"].get("annotations") or {}
+        return str(annotations.get("vapc/description") or "")
+
     def position(self) -> Position:
         return self.document.position(self.path)
 

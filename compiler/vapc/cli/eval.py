@@ -56,7 +56,9 @@ def command(
     engine_name: str,
     shows_cost: bool,
 ) -> None:
-    """Evaluate one CEL expression as the API server would, and print its value as JSON.
+    """Evaluate one CEL expression as the API server would.
+
+    The value is printed as JSON.
 
     A Kubernetes object is seen as a policy sees it: with its defaults, and with `request`, `namespaceObject` and
     `authorizer` for a CREATE (--object), an UPDATE (both) or a DELETE (--old-object). Any other YAML or JSON is taken

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from vapc.diagnostics import Diagnostic
-from vapc.releases import LATEST, OLDEST, Release, target_release
+from vapc.releases import LATEST, OLDEST, SUPPORTED, Release, target_release
 from vapc.report.diagnostics import print_diagnostics
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -36,6 +36,7 @@ def kubernetes(default: Release | None = LATEST) -> Callable[[Command], Command]
         metavar="RELEASE",
         default=default and str(default),
         callback=_read_release,
+        shell_complete=lambda ctx, param, typed: [str(each) for each in SUPPORTED if str(each).startswith(typed)],
         help=f"The cluster's release, {OLDEST} to {LATEST}.  [default: {LATEST}]",
     )
 

@@ -91,17 +91,12 @@ def _is_of(rule: Rule, name: str) -> bool:
 
 def _violation(violation: Violation) -> _Entry:
     lines = _rule_lines(violation.rule, ", ".join(violation.actions))
-    if description := _description(violation.rule):
+    if description := violation.rule.description:
         lines.insert(1, description)
     if violation.is_error:
         return "error", [*lines, violation.message]
     values = [f"{' '.join(expression.split())} = {value}" for expression, value in violation.values]
     return "failed", [*lines, *(f"{'      ' if index else 'where '}{value}" for index, value in enumerate(values))]
-
-
-def _description(rule: Rule) -> str:
-    annotations = rule.document.value["metadata"].get("annotations") or {}
-    return str(annotations.get("vapc/description") or "")
 
 
 def _rule_lines(rule: Rule, remark: str = "") -> list[str]:
