@@ -76,8 +76,7 @@ def _decide(document: Document, admission: Admission, request: Request) -> list[
 
 
 def _violation_json(violation: Violation) -> dict[str, Any]:
-    annotations = violation.rule.document.value["metadata"].get("annotations") or {}
-    description = annotations.get("vapc/description")
+    description = violation.rule.description
     return {**violation.to_json(), "description": description} if description else violation.to_json()
 
 
