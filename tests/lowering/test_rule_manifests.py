@@ -80,8 +80,9 @@ def test_default_rule_names_come_from_the_rules():
 
 
 def test_lint_finds_nothing_in_the_output(vapc, tmp_path):
-    # These have careless CEL of their own, and the second would hold up a namespace's deletion.
-    quiet = [each.spec for each in SCENARIOS if each.title not in ("CEL and older objects", "DELETE")]
+    # These have careless CEL of their own, or would hold up a namespace's deletion.
+    noisy = ("CEL and older objects", "CEL that counts on", "CEL of which a part", "DELETE")
+    quiet = [each.spec for each in SCENARIOS if not each.title.startswith(noisy)]
     (tmp_path / "crds.yaml").write_text("---\n".join(map(dump_yaml, CRDS)))
     output = "---\n".join(map(dump_yaml, manifests_of(*quiet, cluster=CRDS)))
     result = vapc("lint", "-", "--cluster", tmp_path, "--format", "json", stdin=output)

@@ -84,11 +84,6 @@ ERRORS = {
         "never-holds",
         "forbidden: true",
     ),
-    "a field that is always set": (
-        rule("{field: container.imagePullPolicy, forbidden: §true}"),
-        "never-holds",
-        "always sets",
-    ),
     "an empty range": (rule("{field: container.resources.limits.cpu, min: §2, max: 1500m}"), "never-holds", "swap"),
     "required and optional": (
         rule("{field: container.args, required: true, optional: §true}"),
@@ -159,6 +154,19 @@ WARNINGS = {
     ),
     "a zero that passes noneOf": (rule("{field: pod.spec.hostPID, noneOf: §[false]}"), "dropped-zero", "required"),
     "an object that is always there": (rule("{field: container.resources, required: §true}"), "always-set", "under it"),
+    "a field that is always set": (
+        rule("{field: container.imagePullPolicy, forbidden: §true}"),
+        "always-set",
+        "never holds",
+    ),
+    "a limit on the length of names": (rule("§cel: size(object.metadata.name) < 9"), "generated-names", "Deployment"),
+    "a fixed end of names": (rule("§{field: metadata.name, like: '*-prod'}"), "generated-names", "suffix"),
+    "a status that no new object has": (
+        rule("§{field: status.phase, equals: Active}", "Namespace"),
+        "set-later",
+        "UPDATE",
+    ),
+    "frozen finalizers": (mutability("frozen: [§metadata]"), "frozen-finalizers", "to mutable"),
     "a version that is off": (kind("§resource.k8s.io/v1beta1/DeviceClass"), "not-served", "where it is enabled"),
     "a field that the scheduler sets": (rule("{field: §pod.spec.nodeName, forbidden: true}"), "binding", "scheduler"),
 }

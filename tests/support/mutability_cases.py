@@ -1,6 +1,6 @@
 """What a FieldMutability decides. See `rule_scenarios`."""
 
-from tests.support.policy_cases import ALLOW, config_map, crowd, role
+from tests.support.policy_cases import ALLOW, config_map, crowd, role, tolerant
 from tests.support.rule_objects import container, create, deployment, env, gadget, pod, resource, scale, update
 
 ANN = {"users": ["ann"]}
@@ -22,6 +22,10 @@ def ingress(*hosts):
         for host, path in hosts
     ]
     return resource("networking.k8s.io/v1", "Ingress", spec={"rules": rules})
+
+
+def running(**lists):
+    return deployment(container(**{name: words.split() for name, words in lists.items()}))
 
 
 def with_memory(amount):
@@ -152,6 +156,27 @@ MUTABILITY_CASES = {
                 "the length of spec.rules",
             ),
             "reordering": (update(ingress(("a", "/"), ("b", "/")), ingress(("b", "/"), ("a", "/"))), ALLOW),
+        },
+    ),
+    "mutable items do not open a frozen list": (
+        {
+            "kind": "Deployment",
+            "frozen": ["spec"],
+            "items": [{"field": "container.command", "by": {"users": ["bob"]}}],
+            "mutable": [
+                {"field": "container.args[*]", "by": ANN},
+                {"field": "container.command[*]", "by": ANN},
+                {"field": "pod.spec.tolerations[*]"},
+            ],
+        },
+        {
+            "ann edits": (update(running(args="a b"), running(args="b c"), "ann"), ALLOW),
+            "nobody else reorders": (update(running(args="a b"), running(args="b a")), "only user ann"),
+            "nobody adds": (update(running(args="a"), running(args="a b"), "ann"), "args would change; spec is frozen"),
+            "bob adds under items": (update(running(command="a"), running(command="a b"), "bob"), ALLOW),
+            "but edits nothing": (update(running(command="a"), running(command="b"), "bob"), "only user ann"),
+            "anyone edits an object": (update(tolerant("a"), tolerant("b")), ALLOW),
+            "and adds none": (update(tolerant("a"), tolerant("a", "b")), "tolerations[1] would be added"),
         },
     ),
     "null and empty are one list": (

@@ -54,6 +54,12 @@ def claim(version, **request):
     )
 
 
+def tolerant(*keys, labels=PROD):
+    return deployment(
+        labels=labels, tolerations=[{"operator": "Exists"} | ({"key": key} if key else {}) for key in keys]
+    )
+
+
 def crowd(value, changed=None, count=100):
     """Fifty containers with a hundred variables each."""
     variables = {f"VARIABLE_{number}": f"{value}-{number}" for number in range(count)} | (changed or {})
@@ -96,7 +102,7 @@ POLICY_CASES = {
             "a pod's labels": (create(pod()), "metadata.labels.app is not set; it must be set"),
         },
     ),
-    "a limit on names does not stop the controllers": (
+    "a rule binds the controllers too": (
         policy("AnyPod", {"field": "metadata.name", "matches": ".{1,20}"}),
         {
             "a user": (create(workload("ReplicaSet", name=LONG_NAME)), "must match"),
@@ -104,7 +110,7 @@ POLICY_CASES = {
                 create(
                     workload("ReplicaSet", name=LONG_NAME), "system:serviceaccount:kube-system:deployment-controller"
                 ),
-                ALLOW,
+                "must match",
             ),
         },
     ),
@@ -261,6 +267,69 @@ POLICY_CASES = {
             "a rule that knows of CREATE": (create(config_map(owner="a", late="1")), "Not at first."),
         },
     ),
+    "CEL that counts on a field which the old object lacks": (
+        policy(
+            "Deployment",
+            {"cel": "containers.all(c, c.name == 'free' || !c.securityContext.privileged)", "message": "Privileged."},
+            {
+                "cel": "object.metadata.labels['env'] == 'prod' ? size(pod.spec.tolerations.map(t, t.key)) < 2 : true",
+                "message": "Too tolerant.",
+            },
+        ),
+        {
+            "it failed too": (
+                update(deployment(), deployment(container(securityContext={"privileged": True}))),
+                ALLOW,
+            ),
+            "neither can be evaluated": (update(deployment(), deployment(BAD)), ALLOW),
+            "it held without reading the field": (
+                update(deployment(container("free")), deployment(container(securityContext={"privileged": True}))),
+                "Privileged.",
+            ),
+            "an item lacks it": (update(tolerant(None), tolerant("a", "b")), ALLOW),
+            "no item does": (update(tolerant("a"), tolerant("a", "b")), "Too tolerant."),
+            "the other branch held": (update(tolerant(labels={"env": "dev"}), tolerant("a", "b")), "Too tolerant."),
+        },
+    ),
+    "CEL that counts on a field only as a fallback": (
+        policy("ConfigMap", {"cel": "object.data.?a.orValue(object.data.b) == '1'", "message": "No."}),
+        {"the old object held without it": (update(config_map(a="1"), config_map(a="2")), "No.")},
+    ),
+    "CEL of which a part compares the objects": (
+        policy("ConfigMap", {"cel": "object.data.a != '1' && object.data.a >= oldObject.data.a", "message": "No."}),
+        {
+            "the other part holds on CREATE": (create(config_map(a="1")), "No."),
+            "which skips the comparison": (create(config_map(a="2")), ALLOW),
+            "an UPDATE does not": (update(config_map(a="3"), config_map(a="2")), "No."),
+        },
+    ),
+    "what is no change": (
+        policy(
+            "Deployment",
+            {"field": "pod.spec.containers", "maxItems": 1},
+            {"field": "container.resources.limits.memory", "immutable": True, "optional": True},
+        ),
+        {
+            "editing an item of a list that is too long": (
+                update(deployment(container(), container("b")), deployment(BAD, container("b"))),
+                ALLOW,
+            ),
+            "not adding one": (
+                update(deployment(*map(container, "ab")), deployment(*map(container, "abc"))),
+                "has 3 item(s)",
+            ),
+            "the same amount in other units": (
+                update(*(deployment(container(resources={"limits": {"memory": size}})) for size in ("1Gi", 2**30))),
+                ALLOW,
+            ),
+        },
+    ),
+    "a status that a new object cannot have is absent": (
+        policy(
+            "Gadget", {"anyOf": [{"field": "status.phase", "equals": "A"}, {"field": "spec.colour", "equals": "red"}]}
+        ),
+        {"neither": (create(gadget()), "status.phase is not set"), "the other": (create(gadget(colour="red")), ALLOW)},
+    ),
     "a rule that is a bare field": (
         policy("ConfigMap", {"cel": "object.?immutable.orValue(true)", "message": "No."}, operations=["CREATE"]),
         {"false": (create(config_map() | {"immutable": False}), "No."), "true": (create(config_map()), ALLOW)},
@@ -375,7 +444,7 @@ POLICY_CASES = {
         },
     ),
     "messages": (
-        policy("ConfigMap Secret", {"field": "data[*]", "notLike": "*Y*"}),
+        policy("core/v1/ConfigMap Secret", {"field": "data[*]", "notLike": "*Y*"}),
         {
             "a line break": (create(config_map(a="x\nY")), 'data["a"] is "x\\nY"; data[*] must not be like "*Y*"'),
             "a long value": (create(config_map(a="é" * 9000 + "Y")), 'éé; data[*] must not be like "*Y*"'),
@@ -407,7 +476,7 @@ POLICY_CASES = {
             {"field": "spec.size.width", "max": 3, "optional": True},
             {"field": "spec.copies", "max": 3, "optional": True},
             {"field": "spec.count", "max": 4, "optional": True},
-            {"field": "status.phase", "oneOf": ["Ready"]},
+            {"field": "status.phase", "oneOf": ["Ready"], "optional": True},
         ),
         {
             **{version: (create(gadget(version, colour="red")), "must not be") for version in ("v1", "v2")},

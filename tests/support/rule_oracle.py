@@ -132,12 +132,16 @@ def _brings_fault(rule, loops, new, old):
         )
     if not _is_faulty(rule, new):
         return False
-    paths = [each["field"] for each in rule.get("anyOf", [rule]) if not _open_loops(each, new)]
-    return not (
-        old
-        and _is_faulty(rule, old)
-        and all(_same(_get(new, path), _get(old, path), schema_at(path)) for path in paths)
-    )
+    decided = [each for each in rule.get("anyOf", [rule]) if not _open_loops(each, new)]
+    return not (old and _is_faulty(rule, old) and all(_finds_the_same(each, new, old) for each in decided))
+
+
+def _finds_the_same(comparison, new, old):
+    schema = schema_at(comparison["field"])
+    left, right = (_get(bound, comparison["field"]) for bound in (new, old))
+    if comparison.keys() & {"minItems", "maxItems"} and kind_of(schema) != "any" and None not in (left, right):
+        return len(left) == len(right)
+    return _same(left, right, schema)
 
 
 def rule_allows(rule, new, old):

@@ -9,13 +9,15 @@ from vapc.lowering.context import Context
 from vapc.lowering.fields.checks import Check, Creators, Guard, Requirement
 from vapc.lowering.fields.emit import Matching, manifests
 from vapc.lowering.fields.kinds import choose_versions
-from vapc.lowering.fields.paths import Field
+from vapc.lowering.fields.paths import Field, fits
 from vapc.lowering.fields.reading import can_be_watched, read_comparison, read_field, read_kind, slug
 from vapc.lowering.fields.targets import NotInTemplateError, Target
-from vapc.lowering.fields.watches import Exceptions, Watch, appearances_of, changes_under, items_of, whole
+from vapc.lowering.fields.watches import Exceptions, Watch, appearances_of, changes_under, edits_of, items_of, whole
 from vapc.source import FieldPath, Object
 from vapc.spec.common import Subjects
 from vapc.spec.field_mutability import FieldMutability, Items, Mutable
+
+_FINALIZERS = [("object", "metadata"), ("object", "metadata", "finalizers")]
 
 
 class _Entry(NamedTuple):
@@ -46,9 +48,10 @@ def lower(context: Context[FieldMutability]) -> list[Object]:
     paths = [*spec.frozen, *(entry.field for entry in spec.items), *(entry.field for entry in spec.mutable)]
     target = Target("", [choose_versions(named, context.catalog, paths)], context.catalog)
     frozen, items = list(_frozen(context, target)), list(_items(context, target))
-    mutable = list(_mutable(context, target, items))
+    mutable = list(_mutable(context, target, frozen, items))
     for entries in (items, mutable):
         _report_repeats(context, [entry for entry in entries if entry.by])
+    _warn_of_frozen_finalizers(context, frozen, [*items, *mutable])
     checks = [*_creators(context, target), *_guards(frozen, items, mutable), *_bounds(context, target)]
     idle_in = {"CREATE": Guard, "UPDATE": Creators}
     operations = [name for name, idle in idle_in.items() if not all(isinstance(check, idle) for check in checks)]
@@ -71,12 +74,16 @@ def _items(context: Context[FieldMutability], target: Target) -> Iterator[_Entry
             context.error("wrong-type", message, entry.origin, "list it under mutable")
 
 
-def _mutable(context: Context[FieldMutability], target: Target, items: Sequence[_Entry]) -> Iterator[_Entry]:
-    """A last `[*]` is the items that stay, if there is a way to tell which do. Otherwise it is the list or map."""
-    with_keys = [entry.field.key for entry in items if entry.field.shape.form == "map"]
+def _mutable(
+    context: Context[FieldMutability], target: Target, frozen: Sequence[_Entry], items: Sequence[_Entry]
+) -> Iterator[_Entry]:
+    """A last `[*]` is the items that stay, if they have keys or another entry decides which do. Else it is them all."""
     for entry in _entries(context, target, "mutable", context.model.spec.mutable):
         holder = whole(entry.field)
-        yield entry if holder.shape.list_keys or holder.key in with_keys else entry._replace(field=holder)
+        is_frozen = any(fits(each.field.key, holder.key[: len(each.field.key)]) for each in frozen)
+        has_items = any(each.field.key == holder.key for each in items)
+        is_of_items = holder.shape.list_keys or has_items or (is_frozen and holder.shape.form == "list")
+        yield entry if is_of_items else entry._replace(field=holder)
 
 
 def _entries(
@@ -109,6 +116,17 @@ def _report_repeats(context: Context[FieldMutability], entries: Sequence[_Entry]
             context.error("duplicate-field", message, entry.origin, "name all of them in one `by`")
 
 
+def _warn_of_frozen_finalizers(
+    context: Context[FieldMutability], frozen: Sequence[_Entry], opened: Sequence[_Entry]
+) -> None:
+    if context.model.spec.exempt or any(entry.field.key in _FINALIZERS for entry in opened):
+        return
+    for entry in frozen:
+        if entry.field.key in _FINALIZERS:
+            message = "nobody could remove a finalizer, so a deletion that waits for one would never finish"
+            context.warn("frozen-finalizers", message, entry.origin, "add {field: metadata.finalizers} to mutable")
+
+
 def _creators(context: Context[FieldMutability], target: Target) -> Iterator[Check]:
     if creators := context.model.spec.creators:
         demand = f"only {creators.describe()} may create this {target.resources[0].kind}"
@@ -134,7 +152,7 @@ def _guards(frozen: Sequence[_Entry], items: Sequence[_Entry], mutable: Sequence
         field, exceptions = entry.field, exceptions_to(entry.field)
         if entry.by:
             demand = f"only {entry.by.describe()} may change {field}"
-            yield entry.guard(demand, list(changes_under(field, exceptions)), exceptions)
+            yield entry.guard(demand, edits_of(field, exceptions), exceptions)
 
 
 def _bounds(context: Context[FieldMutability], target: Target) -> Iterator[Check]:

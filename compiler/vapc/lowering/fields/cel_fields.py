@@ -7,7 +7,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from vapc.lowering.fields.expressions import Expression, Read
-from vapc.lowering.fields.paths import Field, resolve
+from vapc.lowering.fields.paths import Field, Segment, resolve
+from vapc.lowering.fields.shapes import Shape
 from vapc.lowering.fields.targets import NotInTemplateError, Target, is_in_template
 from vapc.spec import SpecError
 
@@ -47,6 +48,24 @@ def fields_read(expression: Expression, target: Target) -> list[Field]:
     """The fewest fields that hold all that the expression can reach. Raises NotInTemplateError."""
     by_key = {field.key: field for read in expression.reads for field in _holder_of(read, target)}
     return [field for key, field in by_key.items() if not any(key[:length] in by_key for length in range(len(key)))]
+
+
+def unguarded_reads(expression: Expression, target: Target) -> frozenset[int]:
+    """The offsets of the names that an object of the target may lack, and that the expression never tests for."""
+    return frozenset(
+        segment.offset
+        for read in expression.reads
+        for segment in _optional_segments(read, _start(read, target))
+        if not expression.tests_for(str(segment.name))
+    )
+
+
+def _optional_segments(read: Read, start: Field) -> Iterator[Segment]:
+    shape: Shape | None = start.shape
+    for segment in read.segments[len(start.steps) :]:
+        shape = shape and shape.child(segment.name)
+        if shape and shape.optional:
+            yield segment
 
 
 def _holder_of(read: Read, target: Target) -> Iterator[Field]:

@@ -30,7 +30,6 @@ class Check:
     demand: str
     message: str | None = None
     when: Sequence[Condition] = ()
-    waived_for: Sequence[str] = ()
 
     @property
     def demand_after_finding(self) -> str:
@@ -123,11 +122,15 @@ class Guard(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class CelRule(Check):
-    """A user's expression holds. `reads` are the fields whose values it can depend on."""
+    """A user's expression holds. `reads` are the fields whose values it can depend on.
+
+    `risks` are the offsets in its source of the names that can be absent, and that it never tests for.
+    """
 
     macro = "cel_rule"
     expression: Expression
     reads: Sequence[Field]
+    risks: frozenset[int]
 
     @property
     def subjects(self) -> Sequence[Field]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from vapc.lowering.fields.paths import Field
 
 _HOLD_IF_ABSENT = frozenset({"forbidden", "noneOf", "notLike", "maxItems"})
+_ON_SIZE = frozenset({"minItems", "maxItems", "required"})
 _PHRASES = {
     "required": "be set",
     "forbidden": "not be set",
@@ -30,12 +31,11 @@ _LONGEST_OPERAND = 400
 
 
 class Comparison(NamedTuple):
-    """A field with operators. One that is `set_later` is absent from every new object, and may be."""
+    """A field with operators."""
 
     field: Field
     operators: Mapping[str, Any]
     optional: bool = False
-    set_later: bool = False
 
     @property
     def alternatives(self) -> Sequence[Condition]:
@@ -55,7 +55,7 @@ class Comparison(NamedTuple):
 
     @property
     def is_about_size(self) -> bool:
-        return self.operators.keys() <= {"minItems", "maxItems", "required"}
+        return self.field.shape.form in ("list", "map") and self.operators.keys() <= _ON_SIZE
 
     @property
     def hides_value(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vapc.cel import syntax
@@ -50,41 +50,47 @@ class Expression:
             raise CompileError(message, [Problem(message, 0, len(source.rstrip()))])
         self.source = source
         self.is_untyped = checked.result_type == DYN
-        self._root = checked.root
+        self.root = checked.root
         with syntax.room_to_recurse():
-            self.reads = list(_reads(self._root, {}))
-            self._mentions = set(_mentions(self._root, frozenset()))
+            self.reads = list(_reads(self.root, {}))
+            self._mentions = set(_mentions(self.root, frozenset()))
 
     def mentions(self, *variables: str) -> bool:
         return any(_name(mention) in variables for mention in self._mentions)
 
     def needs(self, *variables: str) -> bool:
         """Whether it reads one of these objects with no sign of knowing that it can be null."""
-        for node in syntax.walk(self._root):
+        for node in syntax.walk(self.root):
             if isinstance(node, syntax.Select) and (_name(node.operand), node.field) == ("request", "operation"):
                 return False
             if any(_name(tested) in variables for tested in _null_tested(node)):
                 return False
         return self.mentions(*variables)
 
+    def tests_for(self, field: str) -> bool:
+        """Whether it asks anywhere if a field or key of this name is there."""
+        return any(_tested_name(node) == field for node in syntax.walk(self.root))
+
     def expects_to_lack(self, field: str) -> bool:
         """Whether it tests for a field of this name, or for the kind, as a rule for kinds of several shapes must."""
-        selections = [node for node in syntax.walk(self._root) if isinstance(node, syntax.Select)]
-        tested = [node.select for node in syntax.walk(self._root) if isinstance(node, syntax.Has)]
-        return any(
-            node.field in ("kind", "resource") or (node.field == field and (node.optional or node in tested))
-            for node in selections
-        )
+        selected = {node.field for node in syntax.walk(self.root) if isinstance(node, syntax.Select)}
+        return self.tests_for(field) or bool(selected & {"kind", "resource"})
 
     def renamed(self, names: Mapping[str, str], node: syntax.Node | None = None) -> str:
         """The source, or that of one node, with other names for the objects."""
         start, end = node.span[:2] if node else (0, len(self.source))
         text = ""
-        for part in syntax.walk(node or self._root):
+        for part in syntax.walk(node or self.root):
             if part in self._mentions and _name(part) in names:
                 text += self.source[start : part.span.start] + names[_name(part)]
                 start = part.span.end
         return text + self.source[start:end]
+
+    def without(self, variable: str, names: Mapping[str, str]) -> str:
+        """What is left when each operand of the outermost `&&` that mentions the variable is taken to hold."""
+        mentions = {each for each in self._mentions if _name(each) == variable}
+        kept = [term for term in syntax.terms(self.root, "_&&_") if mentions.isdisjoint(syntax.walk(term))]
+        return _all_of([self.renamed(names, term) for term in kept]) or "true"
 
     def narrowed(self, names: Mapping[str, str], shown: Callable[[Read], bool], changes: Callable[[Read], bool]) -> str:
         """A test on what is `shown` that implies the expression, given that it held before the read that `changes`."""
@@ -98,14 +104,31 @@ class Expression:
             parts = [implying(part) for part in syntax.terms(node, "_||_") if part is not node]
             return " || ".join(part for part in parts if part != "false") or "false"
 
-        parts = [implying(part) for part in syntax.terms(self._root, "_&&_") if any(map(changes, reads_of(part)))]
-        return " && ".join(f"({part})" if len(parts) > 1 else part for part in parts) or "false"
+        parts = [implying(part) for part in syntax.terms(self.root, "_&&_") if any(map(changes, reads_of(part)))]
+        return _all_of(parts) or "false"
+
+
+def _all_of(parts: Sequence[str]) -> str:
+    return " && ".join(f"({part})" if len(parts) > 1 else part for part in parts)
 
 
 def _name(node: syntax.Node) -> str:
     if isinstance(node, syntax.Select) and node.field == "kind" and _name(node.operand) == "request":
         return "request.kind"
     return node.name.lstrip(".") if isinstance(node, syntax.Identifier) else ""
+
+
+def _tested_name(node: syntax.Node) -> str | None:
+    match node:
+        case syntax.Has():
+            return node.select.field
+        case syntax.Select(optional=True):
+            return node.field
+        case syntax.Index(optional=True, key=syntax.Literal(value=str(key))):
+            return key
+        case syntax.Call(function="@in", arguments=[syntax.Literal(value=str(key)), _]):
+            return key
+    return None
 
 
 def _null_tested(node: syntax.Node) -> list[syntax.Node]:

@@ -47,6 +47,7 @@ def find_kind(name: str, catalog: Catalog) -> list[Resource]:
 
 def _named(name: str, catalog: Catalog) -> list[Resource]:
     prefix, _, kind = name.rpartition("/")
+    prefix = "v1" if prefix == "core/v1" else prefix
     found = [
         resource
         for resource in catalog.resources()

@@ -23,7 +23,11 @@ _OPPOSITES = {"==": "!=", "!=": "=="}
 
 def lay_out(source: str) -> str:
     """The same expression, simplified and broken into lines."""
-    return "\n".join(_lines(_term(parse(source, LATEST)), _WIDTH))
+    return wrapped(_term(parse(source, LATEST)))
+
+
+def wrapped(term: Term) -> str:
+    return "\n".join(_lines(term, _WIDTH))
 
 
 def _term(node: syntax.Node) -> Term:
@@ -78,10 +82,11 @@ def _call(node: syntax.Call) -> Term:
         return chosen if test == TRUE or str(chosen) == str(other) else other if test == FALSE else Choice(*arguments)
     if symbol == "==" and str(arguments[0]) == str(arguments[1]):
         return TRUE
-    return _joined(symbol, arguments) if symbol in ("&&", "||", "+") else Operation(symbol, arguments)
+    return joined(symbol, arguments) if symbol in ("&&", "||", "+") else Operation(symbol, arguments)
 
 
-def _joined(symbol: str, terms: Sequence[Term]) -> Term:
+def joined(symbol: str, terms: Sequence[Term]) -> Term:
+    """The terms with `&&`, `||` or `+` between them, less those that add nothing."""
     flat: list[Term] = []
     for term in terms:
         flat += term.operands if isinstance(term, Operation) and term.symbol == symbol else [term]
@@ -101,7 +106,7 @@ def _negation(term: Term) -> Term:
     if isinstance(term, Operation) and term.symbol in _OPPOSITES:
         return Operation(_OPPOSITES[term.symbol], term.operands)
     if isinstance(term, Operation) and _is(term, "&&", "||") and _is(term.operands[0], "!"):
-        return _joined("&&" if term.symbol == "||" else "||", [_negation(each) for each in term.operands])
+        return joined("&&" if term.symbol == "||" else "||", [_negation(each) for each in term.operands])
     return Operation("!", [term])
 
 

@@ -19,8 +19,6 @@ def contradictions(comparison: Comparison) -> Iterator[SpecError]:
     field, operators = comparison.field, comparison.operators
     if "forbidden" in operators and len(operators) > 1:
         yield SpecError("a forbidden field has no value to test", "forbidden", hint="keep one of the operators")
-    elif "forbidden" in operators and not field.can_be_absent:
-        yield _never_holds(f"the server always sets {field}", "forbidden", "test its value, or a field under it")
     if comparison.optional and "required" in operators:
         yield SpecError("a field cannot be both required and optional", "optional", hint="keep one of the two")
     for low, high in (("min", "max"), ("minItems", "maxItems")):
@@ -38,6 +36,9 @@ def surprises(comparison: Comparison) -> Iterator[SpecError]:
     if "required" in operators and field.shape.form == "struct" and field.names and not field.can_be_absent:
         message = f"the server always sets {field}, if only to {{}}"
         yield SpecError(message, "required", hint="require a field under it", code="always-set")
+    if "forbidden" in operators and not field.can_be_absent:
+        message = f"the server always sets {field}, so this never holds"
+        yield SpecError(message, "forbidden", hint="test its value, or a field under it", code="always-set")
     zero = _ZEROS.get(field.shape.form)
     if not is_dropped(field, zero):
         return

@@ -71,6 +71,10 @@ class Place(NamedTuple):
         """A map, or an object as the map of its fields. Absent is empty."""
         return f"({self.has_type('map')} ? {self.value} : {{}})" if self.shape.form == "any" else self._or_empty("{}")
 
+    @property
+    def items(self) -> str:
+        return self.as_map if self.shape.form in ("map", "struct") else self.as_list
+
     def has_type(self, name: str) -> str:
         return f"({self.guard} && type({self._or('null')}) == {name})"
 

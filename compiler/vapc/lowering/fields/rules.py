@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from vapc.cel.errors import CompileError
 from vapc.lowering.context import Context
-from vapc.lowering.controllers import controller_users
-from vapc.lowering.fields.cel_fields import check_read, fields_read
+from vapc.lowering.fields.cel_fields import check_read, fields_read, unguarded_reads
 from vapc.lowering.fields.checks import CelRule, Check, Guard, Requirement
 from vapc.lowering.fields.conditions import AnyOf, Comparison, Condition
 from vapc.lowering.fields.expressions import Expression
@@ -21,11 +20,6 @@ from vapc.lowering.fields.watches import Exceptions, appearances_of, changes_und
 from vapc.source import FieldPath
 from vapc.spec import policy as written
 
-# Each names what it makes after the object that it makes it from, with a suffix.
-_NAMING_CONTROLLERS = controller_users(
-    *(f"{name}-controller" for name in ("cronjob", "daemon-set", "deployment", "job", "replicaset", "replication")),
-    "statefulset-controller",
-)
 _LONGEST_QUOTED_CEL = 400
 
 
@@ -53,16 +47,21 @@ class RuleReader:
                 message = "this rule reads what only a Pod has, not a pod template"
                 self._context.error("never-applies", message, self._at, "add Pod to match.kinds")
             return []
-        return [replace(each, waived_for=_NAMING_CONTROLLERS) if self._limits_names(each) else each for each in checks]
+        if any(map(self._limits_names, checks)):
+            message = "controllers add a suffix to a name, so this can admit a Deployment and then refuse its pods"
+            hint = "put it in a Policy for the kinds that people create, such as Deployment, in place of AnyPod"
+            self._context.warn("generated-names", message, self._at, hint)
+        return checks
 
     def _checks(self, target: Target) -> Iterator[Check]:
         rule, at = self._rule, self._at
         if expression := self._expression:
             demand = f"this must hold: {expression.source[:_LONGEST_QUOTED_CEL]}"
-            reads = fields_read(expression, target)
-            yield CelRule(name=self._name, origin=at, demand=demand, expression=expression, reads=reads)
+            reads, risks = fields_read(expression, target), unguarded_reads(expression, target)
+            yield CelRule(name=self._name, origin=at, demand=demand, expression=expression, reads=reads, risks=risks)
         has_values = rule.any_of or rule.operators.keys() - {"immutable"}
-        if has_values and (condition := self._condition(rule, at, target, required=True)):
+        if has_values and (condition := self._condition(rule, at, target)):
+            self._warn_if_cleared(condition, target)
             yield Requirement(name=self._name, origin=at, demand=condition.demand(), condition=condition)
         if rule.immutable and rule.field:
             field = read_field(self._context, target, rule.field, (*at, "field"))
@@ -76,29 +75,26 @@ class RuleReader:
         demand = f"{field} is immutable"
         return Guard(name=name, origin=self._at, demand=demand, field=watched, watches=watches, optional=optional)
 
-    def _conditions(
-        self, conditions: Sequence[written.Condition], at: FieldPath, target: Target, *, required: bool = False
-    ) -> list[Condition]:
-        read = [self._condition(each, (*at, index), target, required=required) for index, each in enumerate(conditions)]
+    def _conditions(self, conditions: Sequence[written.Condition], at: FieldPath, target: Target) -> list[Condition]:
+        read = [self._condition(each, (*at, index), target) for index, each in enumerate(conditions)]
         return [condition for condition in read if condition]
 
-    def _condition(
-        self, condition: written.Condition, at: FieldPath, target: Target, *, required: bool
-    ) -> Condition | None:
-        """A condition is `required` of the object, or else it says whether the rule applies."""
+    def _condition(self, condition: written.Condition, at: FieldPath, target: Target) -> Condition | None:
         if condition.any_of:
-            alternatives = self._conditions(condition.any_of, (*at, "anyOf"), target, required=required)
-            return (
-                AnyOf([each for alternative in alternatives for each in alternative.comparisons])
-                if alternatives
-                else None
-            )
+            alternatives = self._conditions(condition.any_of, (*at, "anyOf"), target)
+            return AnyOf([each for one in alternatives for each in one.comparisons]) if alternatives else None
         field = read_field(self._context, target, str(condition.field), (*at, "field"))
         operators = {name: operand for name, operand in condition.operators.items() if name != "immutable"}
-        comparison = field and read_comparison(self._context, field, operators, at, optional=condition.optional)
-        if not comparison:
-            return None
-        return comparison._replace(set_later=required and target.is_set_later(comparison.field))
+        return field and read_comparison(self._context, field, operators, at, optional=condition.optional)
+
+    def _warn_if_cleared(self, condition: Condition, target: Target) -> None:
+        needed = [each.field for each in condition.comparisons if not (each.holds_if_absent or each.field.loops)]
+        is_hopeless = needed == condition.fields and all(map(target.is_set_later, needed))
+        if is_hopeless and "CREATE" in self._match.operations:
+            message = f"a new object has no {needed[0]} yet, and an absent field fails, so this refuses each CREATE"
+            self._context.warn(
+                "set-later", message, self._at, "add optional: true, or set match.operations to [UPDATE]"
+            )
 
     def _read_expression(self, source: str) -> Expression | None:
         at = (*self._at, "cel")
@@ -119,10 +115,14 @@ class RuleReader:
     def _limits_names(self, check: Check) -> bool:
         """Whether the check could admit a Deployment's name and then refuse the longer one of its ReplicaSet."""
         is_only_on_names = {field.key for field in check.fields} == {("object", "metadata", "name")}
-        if not is_only_on_names or ANY_POD not in self._match.kinds or self._match.selector:
+        if not is_only_on_names or ANY_POD not in self._match.kinds:
             return False
-        if isinstance(check, Requirement) and isinstance(check.condition, Comparison):
-            operators = check.condition.operators
-            has_fixed_end = any(not glob.endswith("*") for glob in operators.get("like", ()))
-            return has_fixed_end or bool(operators.keys() & {"matches", "equals", "oneOf"})
-        return not self._rule.cel or bool(re.search(r"\b(size|matches|endsWith)\(", self._rule.cel))
+        if isinstance(check, Requirement):
+            return all(_fixes_end(each) for each in check.condition.comparisons)
+        return bool(re.search(r"\bsize\(", self._rule.cel or ""))
+
+
+def _fixes_end(comparison: Comparison) -> bool:
+    operators = comparison.operators
+    patterns = [*operators.get("like", ()), operators.get("matches", "*").rstrip("$")]
+    return "equals" in operators or "oneOf" in operators or not all(each.endswith(("*", "+")) for each in patterns)

@@ -75,7 +75,7 @@ class Loop:
         self.plural = (prefix.root, *prefix.names)[-1]
         self.name = _variable_for(self.plural, self.is_map, new.variables)
         self.old_name = f"old{self.name[0].upper()}{self.name[1:]}"
-        items, old_items = (each.as_map if self.is_map else each.as_list for each in (self.holder, self.old_holder))
+        items, old_items = self.holder.items, self.old_holder.items
         self.items = define(self.plural, items) if define else items
         self.old_items = define(f"old {self.plural}", old_items) if define else old_items
         self._define = define

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from vapc.kube.catalog import Resource
 from vapc.lowering.fields.checks import CelRule, Check, holds_replicas
 from vapc.lowering.fields.expressions import Expression, Read
+from vapc.lowering.fields.guarding import guarded
 from vapc.lowering.fields.paths import Field, Key
 from vapc.lowering.fields.places import Place
 from vapc.lowering.fields.scopes import Scope
@@ -47,7 +48,11 @@ class View:
         return rule.expression.renamed(self._names(_NEW))
 
     def said_of_old(self, rule: CelRule) -> str:
-        return rule.expression.renamed(self._names(_OLD))
+        """An old object that lacks a field which the rule counts on fails the rule, and must not fail the request."""
+        return guarded(rule.expression, self._names(_OLD), rule.risks)
+
+    def said_without_old(self, rule: CelRule) -> str:
+        return rule.expression.without("oldObject", self._names(_NEW))
 
     def _names(self, names: dict[str, str]) -> dict[str, str]:
         return {**names, "pod": names["object"]} if self.target.is_pod else names
@@ -77,7 +82,7 @@ class DeleteView(View):
     def said_of_new(self, rule: CelRule) -> str:
         expression = rule.expression
         if not expression.mentions("oldObject"):
-            return self.said_of_old(rule)
+            return expression.renamed(self._names(_OLD))
         return "true" if expression.needs("object") else expression.renamed({**self._names(_OLD), "object": "object"})
 
 

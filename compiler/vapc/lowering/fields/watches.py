@@ -16,7 +16,8 @@ class Watch(NamedTuple):
     """One comparison, made in each item that is in both objects if the field has a `[*]`."""
 
     field: Field
-    aspect: Literal["value", "presence", "fields", "items"]
+    aspect: Literal["value", "presence", "fields", "items", "length", "contents"]
+    """`contents` is the value of a list for as long as its `length` stays."""
     skipped: Sequence[str] = ()
     """For `fields` and a map's `items`: those that other watches or other rules look after."""
     unordered: Sequence[str] = ()
@@ -34,8 +35,8 @@ class Watch(NamedTuple):
     @property
     def title(self) -> str:
         """Words for the variable that holds what the watch finds."""
-        ending = {"value": "change", "presence": "presence", "fields": "field changes", "items": "added or removed"}
-        return f"{self.noun} {ending[self.aspect]}"
+        endings = {"value": "change", "fields": "field changes", "items": "added or removed"}
+        return f"{self.noun} {endings.get(self.aspect, self.aspect)}"
 
 
 class Exceptions(NamedTuple):
@@ -82,13 +83,28 @@ def changes_under(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
         yield from _in_object(field, exceptions)
 
 
+def edits_of(field: Field, exceptions: Exceptions) -> list[Watch]:
+    """As `changes_under`, for a field that may be each item of a list whose length another rule looks after."""
+    if field.key[-1] is None and _has_plain_items(field.parent):
+        return [Watch(field.parent, "contents")]
+    return list(changes_under(field, exceptions))
+
+
 def items_of(field: Field, exceptions: Exceptions, holding: Field | None = None) -> Watch:
     """The watch for items that are added to a list or map, or removed."""
     if field.shape.form != "list":
         named = [name for name in exceptions.below(field) if name and exceptions.cover(field.child(name))]
         return Watch(field, "items", skipped=named, holding=holding)
-    editable = bool(field.shape.list_keys or exceptions.below(field) or holding)
-    return Watch(field, "items", editable=editable and not field.child(None).shape.is_scalar, holding=holding)
+    if _has_plain_items(field):
+        return Watch(field, "length") if exceptions.cover(field.child(None)) else Watch(field, "items", holding=holding)
+    return Watch(
+        field, "items", editable=bool(field.shape.list_keys or exceptions.below(field) or holding), holding=holding
+    )
+
+
+def _has_plain_items(field: Field) -> bool:
+    """Whether it is a list of numbers or strings, in which a changed item cannot be told from a new one."""
+    return field.shape.form == "list" and field.child(None).shape.is_scalar
 
 
 def appearances_of(field: Field, exceptions: Exceptions) -> Iterator[Watch]:
