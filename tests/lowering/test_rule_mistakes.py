@@ -104,11 +104,6 @@ ERRORS = {
         "unknown-field",
         '"privileged"',
     ),
-    "CEL that would fail on every Deployment": (
-        rule("cel: size(object.spec.§containers) < 3"),
-        "unknown-field",
-        "write pod",
-    ),
     "more values than an expression holds": (
         rule(f"{{field: container.image, oneOf: [{'a-long-name, ' * 8000}]}}").replace("spec:", "§spec:"),
         "too-large",
@@ -167,6 +162,12 @@ WARNINGS = {
         "UPDATE",
     ),
     "frozen finalizers": (mutability("frozen: [§metadata]"), "frozen-finalizers", "to mutable"),
+    "CEL that would fail on every Deployment": (
+        rule("cel: §size(object.spec.containers) < 3"),
+        "not-in-every-kind",
+        "write pod",
+    ),
+    "required items": (rule("{field: 'container.args[*]', required: §true}"), "always-set", "minItems: 1"),
     "a version that is off": (kind("§resource.k8s.io/v1beta1/DeviceClass"), "not-served", "where it is enabled"),
     "a field that the scheduler sets": (rule("{field: §pod.spec.nodeName, forbidden: true}"), "binding", "scheduler"),
 }

@@ -253,6 +253,22 @@ POLICY_CASES = {
             "which a CREATE skips": (create(deployment(name="new", replicas=5)), ALLOW),
         },
     ),
+    "CEL on replicas that allows for a null": (
+        policy(
+            "Deployment",
+            {"cel": "oldObject == null || object.spec.replicas >= oldObject.spec.replicas", "message": "Up only."},
+            {"cel": "object == null || object.spec.replicas < 9", "message": "Too many."},
+        ),
+        {
+            "down": (scale(deployment(), 0), "Up only."),
+            "up": (scale(deployment(), 2), ALLOW),
+            "too far": (scale(deployment(), 9), "Too many."),
+        },
+    ),
+    "DELETE, for CEL that allows for a null object": (
+        policy("ConfigMap", {"cel": "object == null || !has(object.data)"}, operations=["CREATE", "DELETE"]),
+        {"CREATE": (create(config_map(a="1")), "must hold"), "DELETE": (delete(config_map(a="1")), ALLOW)},
+    ),
     "CEL and older objects": (
         policy(
             "ConfigMap",
@@ -296,7 +312,11 @@ POLICY_CASES = {
         {"the old object held without it": (update(config_map(a="1"), config_map(a="2")), "No.")},
     ),
     "CEL of which a part compares the objects": (
-        policy("ConfigMap", {"cel": "object.data.a != '1' && object.data.a >= oldObject.data.a", "message": "No."}),
+        policy(
+            "ConfigMap",
+            {"cel": "object.data.a != '1' && object.data.a >= oldObject.data.a", "message": "No."},
+            {"cel": "object.?immutable.orValue(true) && oldObject.data.a != '0'"},
+        ),
         {
             "the other part holds on CREATE": (create(config_map(a="1")), "No."),
             "which skips the comparison": (create(config_map(a="2")), ALLOW),

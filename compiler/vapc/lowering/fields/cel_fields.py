@@ -13,8 +13,8 @@ from vapc.lowering.fields.targets import NotInTemplateError, Target, is_in_templ
 from vapc.spec import SpecError
 
 
-def check_read(read: Read, expression: Expression, targets: Sequence[Target]) -> None:
-    """Raises SpecError for a field that none of the kinds has, or that one lacks and the expression counts on."""
+def check_read(read: Read, expression: Expression, targets: Sequence[Target]) -> SpecError | None:
+    """Raises SpecError for a field that none of the kinds has. Returns one if some lack a field that is counted on."""
     starts = [start for target in targets for start in _starts(read, target)]
     errors = []
     for start in starts:
@@ -30,8 +30,9 @@ def check_read(read: Read, expression: Expression, targets: Sequence[Target]) ->
         raise named[0][0]
     for mistake, name in named:
         if not expression.expects_to_lack(name):
-            mistake.hint = f"only some of the kinds have it: test it with has(){_or_pod(targets)}"
-            raise mistake
+            mistake.hint = f"the rule fails on that kind: test the field with has(){_or_pod(targets)}"
+            return mistake
+    return None
 
 
 def _or_pod(targets: Sequence[Target]) -> str:

@@ -50,7 +50,7 @@ class Expression:
             raise CompileError(message, [Problem(message, 0, len(source.rstrip()))])
         self.source = source
         self.is_untyped = checked.result_type == DYN
-        self.root = checked.root
+        self.root, self._types = checked.root, checked.types
         with syntax.room_to_recurse():
             self.reads = list(_reads(self.root, {}))
             self._mentions = set(_mentions(self.root, frozenset()))
@@ -66,6 +66,10 @@ class Expression:
             if any(_name(tested) in variables for tested in _null_tested(node)):
                 return False
         return self.mentions(*variables)
+
+    def compares_with_null(self, variable: str) -> bool:
+        calls = [node for node in syntax.walk(self.root) if isinstance(node, syntax.Call)]
+        return any(_name(tested) == variable for call in calls for tested in _null_tested(call))
 
     def tests_for(self, field: str) -> bool:
         """Whether it asks anywhere if a field or key of this name is there."""
@@ -90,7 +94,12 @@ class Expression:
         """What is left when each operand of the outermost `&&` that mentions the variable is taken to hold."""
         mentions = {each for each in self._mentions if _name(each) == variable}
         kept = [term for term in syntax.terms(self.root, "_&&_") if mentions.isdisjoint(syntax.walk(term))]
-        return _all_of([self.renamed(names, term) for term in kept]) or "true"
+        return _all_of([self._as_test(term, names) for term in kept]) or "true"
+
+    def _as_test(self, node: syntax.Node, names: Mapping[str, str]) -> str:
+        """The server refuses a validation that is only known to be `dyn`, as a part taken alone may be."""
+        text = self.renamed(names, node)
+        return f"({text}) == true" if self._types[node] == DYN else text
 
     def narrowed(self, names: Mapping[str, str], shown: Callable[[Read], bool], changes: Callable[[Read], bool]) -> str:
         """A test on what is `shown` that implies the expression, given that it held before the read that `changes`."""
@@ -100,7 +109,7 @@ class Expression:
 
         def implying(node: syntax.Node) -> str:
             if all(map(shown, reads_of(node))):
-                return f"({self.renamed(names, node)})"
+                return f"({self._as_test(node, names)})"
             parts = [implying(part) for part in syntax.terms(node, "_||_") if part is not node]
             return " || ".join(part for part in parts if part != "false") or "false"
 

@@ -36,6 +36,9 @@ def surprises(comparison: Comparison) -> Iterator[SpecError]:
     if "required" in operators and field.shape.form == "struct" and field.names and not field.can_be_absent:
         message = f"the server always sets {field}, if only to {{}}"
         yield SpecError(message, "required", hint="require a field under it", code="always-set")
+    if operators.keys() == {"required"} and field.key[-1] is None and not field.shape.nullable and field.names:
+        message = f"each item that is there is set, so required always holds for {field}"
+        yield SpecError(message, "required", hint=f"write {field.parent} with minItems: 1", code="always-set")
     if "forbidden" in operators and not field.can_be_absent:
         message = f"the server always sets {field}, so this never holds"
         yield SpecError(message, "forbidden", hint="test its value, or a field under it", code="always-set")

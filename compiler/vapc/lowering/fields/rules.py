@@ -109,7 +109,8 @@ class RuleReader:
             return None
         for read in expression.reads:
             with reporting(self._context, at):
-                check_read(read, expression, self._targets)
+                if lack := check_read(read, expression, self._targets):
+                    self._context.warn("not-in-every-kind", str(lack), at, lack.hint)
         return expression
 
     def _limits_names(self, check: Check) -> bool:

@@ -81,7 +81,7 @@ class DeleteView(View):
 
     def said_of_new(self, rule: CelRule) -> str:
         expression = rule.expression
-        if not expression.mentions("oldObject"):
+        if not (expression.mentions("oldObject") or expression.compares_with_null("object")):
             return expression.renamed(self._names(_OLD))
         return "true" if expression.needs("object") else expression.renamed({**self._names(_OLD), "object": "object"})
 
