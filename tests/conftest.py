@@ -1,9 +1,17 @@
+import signal
+
 import pytest
 from click.testing import CliRunner
 
 from vapc.cli.main import main
 
 pytest_plugins = ["pytester"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_is_heard():
+    """A job in the background starts with SIGINT ignored, and would pass that on to the programs under test."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

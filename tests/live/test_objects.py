@@ -1,19 +1,15 @@
 """What vapc.kube.prepare and conversion give, against what a real server hands to validating admission."""
 
-import os
-
 import pytest
 
 from tests.support.object_probe import probing
 from tests.support.object_samples import kind_samples, life_cycle, read_samples, special_requests
-from vapc.releases import LATEST, OLDEST, SUPPORTED
+from vapc.releases import SUPPORTED
 
 pytestmark = pytest.mark.live
 
-RELEASES = SUPPORTED if os.environ.get("VAPC_EVERY_RELEASE") == "1" else (OLDEST, LATEST)
 
-
-@pytest.mark.parametrize("release", RELEASES, ids=str)
+@pytest.mark.parametrize("release", SUPPORTED, ids=str)
 def test_every_kind_reaches_admission_as_on_the_server(fresh_server, release):
     with probing(fresh_server(release, webhooks=True), read_samples("cluster")) as probe:
         samples = [sample for sample in kind_samples(probe.catalog) if probe.serves(sample["object"])]

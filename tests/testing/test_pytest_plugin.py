@@ -17,8 +17,9 @@ def write_suite(pytester):
 
 
 @pytest.fixture
-def run(pytester):
-    """In a process of its own, because syrupy keeps its session in a global."""
+def run(pytester, monkeypatch):
+    """In a process of its own, because syrupy keeps its session in a global. It must not pass for an xdist worker."""
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     return pytester.runpytest_subprocess
 
 
