@@ -4,7 +4,7 @@
 
 It prints the CPU time of one evaluation, the least of several interleaved rounds, and fails if the native engine is
 not 200 times as fast as cel-python. Compiling the expression and converting the pod are not timed for either;
-`vapc.cel.evaluate` also looks up the program and inspects the whole pod on each call.
+`vapc.cel.evaluate` also looks up the program and inspects what it can read of the pod on each call.
 """
 
 from __future__ import annotations

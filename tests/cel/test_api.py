@@ -38,6 +38,25 @@ def test_takes_plain_python_values(value, source):
     assert cel.evaluate(source, {"x": value}) is True
 
 
+READ_IN_PLACES = {
+    "a field": "type(x.list[0].n) == double",
+    "an item in a macro": "x.list.all(item, type(item.n) == double)",
+    "an item that a filter lets through": "type(x.list.filter(item, true)[0].n) == double",
+    "an item that a map returns": "type(x.list.map(item, item)[0].n) == double",
+    "a value of a map": "x.map.all(key, value, type(value.n) == double)",
+    "the content of an optional": "x.?map.optMap(map, type(map.a.n) == double).value()",
+    "a name that a loop hides": "[1].all(x, x == 1) && type(x.map.a.n) == double",
+    "a branch": "type((true ? x.map : x.list).a.n) == double",
+    "a tuple": "x.tuple.exists(item, has(item.n))",
+}
+
+
+@pytest.mark.parametrize("source", READ_IN_PLACES.values(), ids=READ_IN_PLACES)
+def test_a_value_is_converted_however_it_is_reached(source):
+    huge = {"n": 2**70}
+    assert cel.evaluate(source, {"x": {"list": [huge], "map": {"a": huge}, "tuple": (huge,)}}) is True
+
+
 def test_a_value_without_a_cel_type_is_the_callers_mistake():
     with pytest.raises(TypeError, match="set"):
         cel.evaluate("x", {"x": {1}})

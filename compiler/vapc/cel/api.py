@@ -8,7 +8,8 @@ from typing import Any
 
 from vapc.cel import types
 from vapc.cel.engine import Environment, Meter, Program, load_engine
-from vapc.cel.plain import are_json_values, from_python, to_python
+from vapc.cel.plain import from_python, to_python
+from vapc.cel.reach import Test, json_test
 from vapc.cel.syntax import room_to_recurse
 from vapc.releases import LATEST, target_release
 
@@ -31,9 +32,9 @@ def evaluate(
     Raises CompileError if the server would refuse the expression, and EvalError if it fails at run time.
     """
     given = {**_ALWAYS_PRESENT, **variables} if variables else _ALWAYS_PRESENT
-    program = _program(source, result, kubernetes, *given)
+    program, is_json = _program(source, result, kubernetes, *given)
     try:
-        value = program.evaluate(given if are_json_values(given.values()) else from_python(given), Meter())
+        value = program.evaluate(given if is_json(given) else from_python(given), Meter())
         return value if type(value) is bool else to_python(value)
     except RecursionError:  # Making room takes longer than most expressions do, so it is made only when needed.
         with room_to_recurse():
@@ -41,10 +42,11 @@ def evaluate(
 
 
 @lru_cache(maxsize=1024)
-def _program(source: str, result: type | None, kubernetes: str, *names: str) -> Program:
+def _program(source: str, result: type | None, kubernetes: str, *names: str) -> tuple[Program, Test]:
     from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES
 
     if result is not None and result not in _RESULT_TYPES:
         raise TypeError(f"result must be one of {', '.join(kind.__name__ for kind in _RESULT_TYPES)}")
     environment = Environment(target_release(kubernetes)[0], AUTHORIZER_TYPES | dict.fromkeys(names, types.DYN))
-    return load_engine().compile(source, environment, [_RESULT_TYPES[result]] if result else [])
+    program = load_engine().compile(source, environment, [_RESULT_TYPES[result]] if result else [])
+    return program, json_test(program.checked.root, names)

@@ -32,10 +32,12 @@ class Amount(NamedTuple):
     def compare(self, other: Amount) -> int:
         """-1, 0 or 1, as this is less than, equal to or greater than `other`."""
         # Once the shift exceeds the other's length the answer is settled, so `1e999999999` needs no huge number.
-        gap = self.exponent - other.exponent
-        left = self.digits * 10 ** min(max(gap, 0), other.digits.bit_length())
-        right = other.digits * 10 ** min(max(-gap, 0), self.digits.bit_length())
-        return int(left > right) - int(left < right)
+        left, right, gap = self.digits, other.digits, self.exponent - other.exponent
+        if gap > 0:
+            left *= 10 ** min(gap, right.bit_length())
+        elif gap < 0:
+            right *= 10 ** min(-gap, left.bit_length())
+        return 1 if left > right else -1 if left < right else 0
 
     def rounded_up(self, exponent: int) -> Amount:
         """Rounded away from zero to a multiple of `10**exponent`."""

@@ -69,6 +69,8 @@ class Pattern:
 
 
 def _is_found(pattern: Pattern, text: str) -> bool:
+    if text.isascii():  # No match can then start inside a character.
+        return pattern._search(text.encode()) is not None
     return next(pattern.find_all(text), None) is not None
 
 
