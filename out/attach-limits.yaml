@@ -27,7 +27,7 @@ spec:
       - UPDATE
       scope: '*'
   variables:
-  - name: isCreator
+  - name: isTheNodeItself
     expression: |-
       'system:nodes' in request.userInfo.?groups.orValue([]) &&
       request.userInfo.username == 'system:node:' + (object != null ? object : oldObject).metadata.name
@@ -40,14 +40,14 @@ spec:
       variables.drivers.map(driver,
         !(driver in variables.oldDrivers) &&
         !(
-          variables.oldDrivers.exists_one(oldDriver, oldDriver.name == driver.name) &&
-          variables.drivers.exists_one(oldDriver, oldDriver.name == driver.name)),
+          variables.oldDrivers.exists_one(otherDriver, otherDriver.name == driver.name) &&
+          variables.drivers.exists_one(otherDriver, otherDriver.name == driver.name)),
         'spec.drivers[' + driver.name + '] would be added') +
       variables.oldDrivers.map(driver,
         !(driver in variables.drivers) &&
         !(
-          variables.drivers.exists_one(oldDriver, oldDriver.name == driver.name) &&
-          variables.oldDrivers.exists_one(oldDriver, oldDriver.name == driver.name)),
+          variables.drivers.exists_one(otherDriver, otherDriver.name == driver.name) &&
+          variables.oldDrivers.exists_one(otherDriver, otherDriver.name == driver.name)),
         'spec.drivers[' + driver.name + '] would be removed') +
       (
         size(variables.drivers) == size(variables.oldDrivers) ? [] :
@@ -79,16 +79,16 @@ spec:
             oldDriver.?allocatable.?count == driver.?allocatable.?count)),
         'spec.drivers[' + driver.name + '].allocatable.count is ' + string(driver.allocatable.count))
   validations:
-  - expression: request.operation != 'CREATE' || variables.isCreator
+  - expression: request.operation != 'CREATE' || variables.isTheNodeItself
     message: only the node itself may create this CSINode
     reason: Forbidden
-  - expression: oldObject == null || size(variables.specDriversAddedOrRemoved) == 0 || variables.isCreator
+  - expression: oldObject == null || size(variables.specDriversAddedOrRemoved) == 0 || variables.isTheNodeItself
     message: only the node itself may add to or remove from spec.drivers
     reason: Forbidden
     messageExpression: |-
       variables.specDriversAddedOrRemoved.min().find('^.{0,500}') +
       '; only the node itself may add to or remove from spec.drivers'
-  - expression: oldObject == null || size(variables.allocatableCountChange) == 0 || variables.isCreator
+  - expression: oldObject == null || size(variables.allocatableCountChange) == 0 || variables.isTheNodeItself
     message: only the node itself may change spec.drivers[*].allocatable.count
     reason: Forbidden
     messageExpression: |-

@@ -37,14 +37,16 @@ spec:
       variables.containers.map(container,
         !(container in variables.oldContainers) &&
         !(
-          variables.oldContainers.exists_one(oldContainer, oldContainer.name == container.name) &&
-          variables.containers.exists_one(oldContainer, oldContainer.name == container.name)),
+          variables.oldContainers.exists_one(otherContainer,
+            otherContainer.name == container.name) &&
+          variables.containers.exists_one(otherContainer, otherContainer.name == container.name)),
         'spec.template.spec.containers[' + container.name + '] would be added') +
       variables.oldContainers.map(container,
         !(container in variables.containers) &&
         !(
-          variables.containers.exists_one(oldContainer, oldContainer.name == container.name) &&
-          variables.oldContainers.exists_one(oldContainer, oldContainer.name == container.name)),
+          variables.containers.exists_one(otherContainer, otherContainer.name == container.name) &&
+          variables.oldContainers.exists_one(otherContainer,
+            otherContainer.name == container.name)),
         'spec.template.spec.containers[' + container.name + '] would be removed') +
       (
         size(variables.containers) == size(variables.oldContainers) ? [] :
@@ -101,7 +103,7 @@ spec:
         container.new.image != container.old.image,
         'spec.template.spec.containers[' + container.new.name + '].image would change from ' +
         strings.quote(container.old.image) + ' to ' + strings.quote(container.new.image))
-  - name: mutableSpecTemplateSpecContainersImageAllowed
+  - name: isServiceAccountCiDeployer
     expression: request.userInfo.username in ['system:serviceaccount:ci:deployer']
   validations:
   - expression: size(variables.frozenSpecTemplateSpecContainersChanges) == 0
@@ -110,9 +112,7 @@ spec:
     messageExpression: |-
       variables.frozenSpecTemplateSpecContainersChanges.min().find('^.{0,500}') +
       '; spec.template.spec.containers is frozen'
-  - expression: |-
-      size(variables.containersImageChange) == 0 ||
-      variables.mutableSpecTemplateSpecContainersImageAllowed
+  - expression: size(variables.containersImageChange) == 0 || variables.isServiceAccountCiDeployer
     message: only service account ci/deployer may change spec.template.spec.containers[*].image
     reason: Forbidden
     messageExpression: |-

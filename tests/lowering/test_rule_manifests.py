@@ -116,3 +116,33 @@ def test_twelve_rules_deny_what_the_plain_policies_deny_in_a_third_of_the_lines(
     assert denied(TWELVE_RULES) == expected
     assert len(expected) > 150
     assert 3 * len(TWELVE_RULES.read_text().splitlines()) <= len(plain.read_text().splitlines())
+
+
+SNAPSHOTS = {
+    "FieldMutability": spec(
+        "FieldMutability",
+        {
+            "kind": "CSINode",
+            "creators": {"node": "self"},
+            "frozen": ["spec.drivers"],
+            "items": [{"field": "spec.drivers", "by": {"node": "self"}}],
+            "mutable": [{"field": "spec.drivers[*].allocatable.count", "by": {"groups": ["storage"]}, "max": 256}],
+        },
+    ),
+    "Policy": policy(
+        "Deployment",
+        IMAGE,
+        {"field": "spec.replicas", "max": 5},
+        {
+            "field": "metadata.labels.team",
+            "required": True,
+            "when": [{"field": "metadata.labels.env", "equals": "prod"}],
+        },
+        {"cel": "!object.metadata.name.startsWith('tmp-')", "message": "Name it for what it does."},
+    ),
+}
+
+
+@pytest.mark.parametrize("document", SNAPSHOTS.values(), ids=SNAPSHOTS.keys())
+def test_manifests(document, snapshot):
+    assert "---\n".join(map(dump_yaml, manifests_of(document))) == snapshot

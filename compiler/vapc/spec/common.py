@@ -132,6 +132,11 @@ class Subjects(Model):
             parts.append(" ".join(filter(None, ["whoever may", can.verb, target, can.name])))
         return listed(parts)
 
+    @property
+    def title(self) -> str:
+        """Words for a variable that says whether the requester is one of them."""
+        return f"is {who}" if len(who := self.describe()) <= 40 else "is permitted"
+
 
 class CommonFields(Model):
     """The fields under `spec` that every kind has."""

@@ -67,14 +67,14 @@ class Scope(NamedTuple):
 class Loop:
     """One `[*]`, in the new object and the old. `name` is the variable for an item of a list, or a map's key."""
 
-    def __init__(self, prefix: Field, new: Scope, old: Scope, define: Define | None) -> None:
+    def __init__(self, prefix: Field, new: Scope, old: Scope, define: Define | None, partner: str = "old") -> None:
         self._prefix, self._outer, self._old_outer = prefix, new, old
         self.holder, self.old_holder = new.place(prefix.parent), old.place(prefix.parent)
         self.is_map = self.holder.shape.form in ("map", "struct")
         self.skipped = prefix.steps[-1].skipped
         self.plural = (prefix.root, *prefix.names)[-1]
         self.name = _variable_for(self.plural, self.is_map, new.variables)
-        self.old_name = f"old{self.name[0].upper()}{self.name[1:]}"
+        self.old_name = f"{partner}{self.name[0].upper()}{self.name[1:]}"
         items, old_items = self.holder.items, self.old_holder.items
         self.items = define(self.plural, items) if define else items
         self.old_items = define(f"old {self.plural}", old_items) if define else old_items
@@ -99,9 +99,10 @@ class Loop:
         return self._old_outer.bind(self._prefix.key, self.item, self.name)
 
     @property
-    def reversed(self) -> Loop:
-        """The same loop over the old object's items."""
-        return Loop(self._prefix, self._old_outer, self._outer, self._define)
+    def both_ways(self) -> tuple[Loop, Loop]:
+        """The same loop over the new object's items and over the old one's, each looking among the others."""
+        new, old = self._outer, self._old_outer
+        return Loop(self._prefix, new, old, self._define, "other"), Loop(self._prefix, old, new, self._define, "other")
 
     def paired(self, *, hollow: bool) -> tuple[Scope, Scope]:
         """The scopes in which `name` is a pair of a `new` and an `old` item. A `hollow` pair may lack the old one."""
@@ -137,7 +138,7 @@ def _as_text(place: Place) -> str:
 
 def _variable_for(plural: str, is_map: bool, in_use: frozenset[str]) -> str:
     singular = re.sub("(?<=ss)es$|(?<=us)es$|(?<=[^s])s$", "", re.sub("ies$", "y", plural))
-    usable = singular != plural and re.fullmatch("[a-z][A-Za-z0-9]*", singular) and not singular.startswith("old")
+    usable = singular != plural and re.fullmatch("(?!old|other)[a-z][A-Za-z0-9]*", singular)
     base = "key" if is_map else singular if usable and singular not in _TAKEN else "item"
     candidates = (f"{base}{number if number > 1 else ''}" for number in itertools.count(1))
     return next(name for name in candidates if name not in in_use)
