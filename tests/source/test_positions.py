@@ -4,6 +4,7 @@ import pytest
 
 from vapc.diagnostics import InputError, Position
 from vapc.source import Document, parse_documents
+from vapc.source.traced import TracedDocument
 
 YAML = """\
 first: document
@@ -91,7 +92,7 @@ def test_gives_the_text_of_its_own_lines_only():
 
 def test_a_derived_value_is_wholly_at_its_origin():
     origin = last(YAML).child("merged")
-    derived = origin.derived({"list": ["text"]})
+    derived = TracedDocument({"list": ["text"]}, origin, {})
     assert derived.position(("list", 0), offset=2) == derived.child("list").position() == origin.position()
 
 

@@ -51,7 +51,7 @@ def in_version(document, version):
     claim = value["spec"].get("spec", value["spec"])
     for request in claim.get("devices", {}).get("requests", []):
         request.update(request.pop("exactly", {}))
-    return document.derived(value)
+    return document.with_value(value)
 
 
 def request_in_version(request, version):

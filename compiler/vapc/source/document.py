@@ -68,10 +68,6 @@ class Document:
             for index, item in enumerate(items)
         ]
 
-    def derived(self, value: Any) -> Document:
-        """A generated value, every position of which is this document's."""
-        return Document(value, self._fragment, path=self._path, is_derived=True)
-
     def with_value(self, value: Any) -> Document:
         """An edited copy of this document's value, whose fields keep their own positions."""
         return Document(value, self._fragment, self._replaced_a_key, self._path, self._is_derived, self._line)
