@@ -24,6 +24,10 @@ def ingress(*hosts):
     return resource("networking.k8s.io/v1", "Ingress", spec={"rules": rules})
 
 
+def finalized(*names):
+    return resource("v1", "ConfigMap", metadata={"finalizers": [f"example.com/{name}" for name in names]})
+
+
 def running(**lists):
     return deployment(container(**{name: words.split() for name, words in lists.items()}))
 
@@ -156,6 +160,38 @@ MUTABILITY_CASES = {
                 "the length of spec.rules",
             ),
             "reordering": (update(ingress(("a", "/"), ("b", "/")), ingress(("b", "/"), ("a", "/"))), ALLOW),
+            "no edited copy in another's place": (
+                update(ingress(("a", "/"), ("b", "/x")), ingress(("c", "/"), ("c", "/")), "ann"),
+                "spec.rules[1] would be removed",
+            ),
+            "equal items are edited together": (
+                update(ingress(("a", "/"), ("a", "/")), ingress(("b", "/"), ("c", "/")), "ann"),
+                ALLOW,
+            ),
+        },
+    ),
+    "a frozen field of items without keys": (
+        {"kind": "Ingress", "frozen": ["spec.rules[*].http"]},
+        {
+            "another field": (update(ingress(("a", "/"), ("b", "/x")), ingress(("c", "/"), ("c", "/x"))), ALLOW),
+            "no edited copy in another's place": (
+                update(ingress(("a", "/"), ("b", "/x")), ingress(("c", "/"), ("c", "/"))),
+                "spec.rules[1] would be removed",
+            ),
+        },
+    ),
+    "the items of a set": (
+        {
+            "kind": "ConfigMap",
+            "items": [{"field": "metadata.finalizers", "by": {"users": ["bob"]}}],
+            "frozen": ["metadata.finalizers"],
+            "mutable": [{"field": "metadata.finalizers[*]", "by": ANN}],
+        },
+        {
+            "ann edits": (update(finalized("a", "b"), finalized("a", "c"), "ann"), ALLOW),
+            "anyone reorders": (update(finalized("a", "b"), finalized("b", "a")), ALLOW),
+            "nobody else edits": (update(finalized("a", "b"), finalized("a", "c")), "only user ann"),
+            "not with a copy either": (update(finalized("a", "b"), finalized("a", "a")), "only user ann"),
         },
     ),
     "mutable items do not open a frozen list": (
