@@ -59,6 +59,12 @@ def test_prints_the_value_as_json(vapc, arguments, value):
     assert (result.exit_code, json.loads(result.stdout)) == (0, value)
 
 
+def test_a_misspelt_field_in_the_cluster_gets_a_warning(vapc):
+    misspelt = FILES["namespace.yaml"].replace("labels", "lables")
+    result = vapc("eval", "1", "--object", "pod.yaml", "--cluster", "-", stdin=misspelt)
+    assert (result.stdout, result.stderr.count('did you mean "labels"?')) == ("1\n", 1)
+
+
 def test_reads_standard_input(vapc):
     assert vapc("eval", "-", stdin="1 +\n2").stdout == "3\n"
     assert vapc("eval", "object.kind", "--object", "-", stdin=POD).stdout == '"Pod"\n'

@@ -260,6 +260,13 @@ def test_two_meanings_of_one_namespace_get_a_warning(check):
     assert run.stderr.count("warning[redefined-namespace]") == 1
 
 
+@pytest.mark.parametrize("given", [["--cluster", "shop.yaml"], ["-p", "shop.yaml"], ["shop.yaml"]], ids=str)
+def test_a_misspelt_field_in_a_namespace_gets_one_warning(given, check):
+    misspelt = {**PRODUCTION, "metadata": {"name": "shop", "lables": {"env": "prod"}}}
+    run = check(*given, "-", files={"shop.yaml": stream(misspelt)}, stdin=stream(config_map("a", "shop")))
+    assert (run.exit_code, run.stderr.count('did you mean "labels"?')) == (0, 1)
+
+
 def test_a_crd_counts_though_it_comes_last(check):
     crd = widget_crd(properties={"size": {"type": "integer", "default": 3}})
     sized = policy("sized", {"expression": "object.spec.size == 3"})

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vapc.admission.targets import kind_of, unserved
-from vapc.diagnostics import Diagnostic
+from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog, split_api_version
 from vapc.kube.prepare import Preparer
 from vapc.releases import Release
@@ -47,6 +47,17 @@ class Cluster:
             )
         else:
             self._by_kind.setdefault((split_api_version(api_version)[0], kind), []).append(document)
+
+    def mistakes_in(self, documents: Iterable[Document]) -> tuple[list[Diagnostic], list[Diagnostic]]:
+        """Errors, and the rest. A decision reads only the objects that it needs, and drops a misspelt field unsaid."""
+        found: list[Diagnostic] = []
+        for document in documents:
+            try:
+                found += self.preparer.prepare(None, document).diagnostics
+            except InputError as error:
+                found += error.diagnostics
+        errors = [each for each in found if each.severity == "error"]
+        return errors, [each for each in found if each.severity != "error"]
 
     def of_kind(self, group: str, kind: str) -> list[Document]:
         return self._by_kind.get((group, kind), [])

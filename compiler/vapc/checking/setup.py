@@ -30,7 +30,10 @@ def build_admission(
         hint = "-p takes specs, or ValidatingAdmissionPolicies with their bindings"
         raise InputError(Diagnostic("no-policy", "no policy was found", hint=hint))
     diagnostics += [warning for document in policies for warning in document.warnings]
-    return admission, [*diagnostics, *compiler_warnings, *admission.diagnostics]
+    # Manifests get their warnings as they are decided. An error stops the run only if a decision needs that object.
+    decided = set(from_manifests)
+    _, of_cluster = admission.cluster.mistakes_in(each for each in admission.cluster.documents if each not in decided)
+    return admission, list(dict.fromkeys([*diagnostics, *compiler_warnings, *admission.diagnostics, *of_cluster]))
 
 
 def _usable(documents: Sequence[Document], release: Release, diagnostics: list[Diagnostic]) -> list[Document]:

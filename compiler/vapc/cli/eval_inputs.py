@@ -34,6 +34,8 @@ def read_activation(
     is_request = bool(bodies) and all(map(_is_object, bodies))
     if not as_written and (is_request or _is_object(params)):
         cluster = Cluster(release, read_objects(cluster_paths))
+        _, warnings = cluster.mistakes_in(cluster.documents)
+        print_diagnostics([*cluster.diagnostics, *warnings])
         try:
             if is_request:
                 activation = _as_admitted(request, cluster)

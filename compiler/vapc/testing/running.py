@@ -54,7 +54,9 @@ class Runner:
             hint = "list a spec, or a ValidatingAdmissionPolicy and its binding"
             position = suite.document.position(("policies",), key=True)
             raise InputError(Diagnostic("no-policies", "the suite has no policy to test", position, hint))
-        of_cluster = _check_objects(self.admission.cluster)
+        errors, of_cluster = self.admission.cluster.mistakes_in(self.admission.cluster.documents)
+        if errors:
+            raise InputError(*errors)
         self.diagnostics = [*suite.diagnostics, *compiled, *self.admission.diagnostics, *of_cluster]
         """Notes and warnings about the suite, its policies and its cluster."""
 
@@ -76,16 +78,3 @@ class Runner:
         names = {*self.admission.policy_names, *(rule.spec for rule in self.admission.rules)}
         problem = f'no spec or policy of this suite is named "{name}"'
         return [] if name in names else ["; ".join(filter(None, [problem, did_you_mean(name, sorted(names))]))]
-
-
-def _check_objects(cluster: Cluster) -> list[Diagnostic]:
-    """Admission reads only the objects that it needs, and drops a misspelt field of those without a word."""
-    found: list[Diagnostic] = []
-    for document in cluster.documents:
-        try:
-            found += cluster.preparer.prepare(None, document).diagnostics
-        except InputError as error:
-            found += error.diagnostics
-    if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
-        raise InputError(*errors)
-    return found
