@@ -47,13 +47,17 @@ class Target:
         self.guess = guess
         """For a kind that the catalog lacks: what was assumed about it."""
         self.qualified_name = f"{resource.plural}.{resource.group}".rstrip(".")
-        self.is_exempt = resource.plural in _EXEMPT.get(resource.group, ())
+        self.is_exempt = is_exempt(resource)
         self.is_namespace = (resource.group, resource.plural) == ("", "namespaces")
 
     def body_kind(self, resource: Resource) -> tuple[str, str]:
         """The apiVersion and kind of the objects that a policy sees when it matches as `resource`."""
         subresource = resource.subresources.get(self.subresource)
         return (subresource.api_version, subresource.kind) if subresource else (resource.api_version, resource.kind)
+
+
+def is_exempt(resource: Resource) -> bool:
+    return resource.plural in _EXEMPT.get(resource.group, ())
 
 
 def body_of(request: Request) -> Document:

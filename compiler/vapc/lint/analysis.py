@@ -10,7 +10,16 @@ from vapc.cel.syntax import Identifier, Literal, Select, room_to_recurse, walk
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.kube.catalog import Catalog, Resource
 from vapc.lint.knowledge import Facts, Known
-from vapc.lint.observations import Expression, Hazard, Lookup, Observation, Site, doubtful, taken_for_granted, uncured
+from vapc.lint.observations import (
+    Expression,
+    Lookup,
+    Observation,
+    Site,
+    doubtful,
+    taken_for_granted,
+    uncured,
+    without_hazards,
+)
 from vapc.lint.scenarios import Scenario, root, scenario_of
 from vapc.lint.specs import Spec
 from vapc.lint.targets import find_targets
@@ -83,26 +92,26 @@ class Analysis:
         guards = frozenset().union(*(value.facts_if(True) - taken_for_granted(seen) for value, seen in conditions))
         in_conditions = uncured([each for _, observations in conditions for each in observations], guards)
         if any(value.constant is False for value, _ in conditions):
-            return Trace(scenario, _without_hazards(in_conditions), [], [])
+            return Trace(scenario, without_hazards(in_conditions), [], [])
         is_always_matched = all(value.constant is True for value, _ in conditions)
 
         rest: list[Observation] = []
         for name, expression in self.policy.variables:
             if expression in self.expressions:
                 observations = walker.define(name, self.expressions[expression]).observations
-                rest += [] if name in self._variables_read else _without_hazards(observations)
+                rest += [] if name in self._variables_read else without_hazards(observations)
         # Only the first failure is reported, so each validation guards those after it.
         validations: list[Outcome] = []
         facts = matched
         for validation in self.policy.validations:
             value, observations = outcome_of(validation.expression, facts)
             if any(earlier.constant is False for earlier, _ in validations):
-                observations = _without_hazards(observations)
+                observations = without_hazards(observations)
             validations.append(Outcome(value, observations if is_always_matched else doubtful(observations)))
             facts |= value.facts_if(True)
             if validation.message_expression and value.constant is not True:
                 # If it fails, the plain message stands in.
-                rest += _without_hazards(outcome_of(validation.message_expression, facts).observations)
+                rest += without_hazards(outcome_of(validation.message_expression, facts).observations)
         for _, expression in self.policy.annotations:
             rest += doubtful(outcome_of(expression, matched).observations)
         return Trace(scenario, in_conditions if len(conditions) < 2 else doubtful(in_conditions), validations, rest)
@@ -154,10 +163,6 @@ def innermost(paths: set[Path]) -> set[Path]:
 
 def _is_variable(node: Select) -> bool:
     return isinstance(node.operand, Identifier) and node.operand.name == "variables"
-
-
-def _without_hazards(observations: Sequence[Observation]) -> list[Observation]:
-    return [each for each in observations if not isinstance(each, Hazard)]
 
 
 def _never_found(traces: Sequence[Trace]) -> dict[Site, list[Lookup]]:

@@ -88,6 +88,10 @@ def taken_for_granted(observations: Sequence[Observation]) -> Facts:
     return frozenset(each.unless for each in observations if isinstance(each, Hazard))
 
 
+def without_hazards(observations: Sequence[Observation]) -> list[Observation]:
+    return [each for each in observations if not isinstance(each, Hazard)]
+
+
 def uncured(observations: Sequence[Observation], facts: Facts) -> list[Observation]:
     return [each for each in observations if not (isinstance(each, Hazard) and each.unless in facts)]
 

@@ -25,6 +25,7 @@ from vapc.lint.observations import (
     doubtful,
     taken_for_granted,
     uncured,
+    without_hazards,
 )
 from vapc.lint.scenarios import Scenario
 
@@ -200,7 +201,7 @@ class Walker:
             before = len(self._seen)
             operand = step(scope.assuming(gained))
             if operand.constant is (not goes_on_if):
-                self._seen[start:before] = [each for each in self._seen[start:before] if not isinstance(each, Hazard)]
+                self._seen[start:before] = without_hazards(self._seen[start:before])
                 return operand
             gained |= operand.facts_if(goes_on_if) - taken_for_granted(self._seen[before:])
             operands += [] if operand.constant is goes_on_if else [operand]

@@ -12,11 +12,12 @@ from vapc.lint.targets import find_targets, is_taken_by
 
 def unmatched_bindings(analysis: Analysis) -> Iterator[Diagnostic]:
     """A binding can only narrow what its policy matches."""
-    targets = find_targets(analysis.policy, (), analysis.catalog, ())
+    narrowing = [binding for binding in analysis.bindings if binding.match.rules]
+    targets = find_targets(analysis.policy, (), analysis.catalog, ()) if narrowing else []
     if not targets or not all(target.is_known for target in targets):
         return
-    for binding in analysis.bindings:
-        if binding.match.rules and not any(is_taken_by(binding.match.rules, target) for target in targets):
+    for binding in narrowing:
+        if not any(is_taken_by(binding.match.rules, target) for target in targets):
             message = f'binding "{binding.name}" matches none of the requests that its policy matches'
             hint = f"the policy matches {listed(f'{each.operation} of {each}' for each in targets)}"
             position = binding.document.position(("spec", "matchResources", "resourceRules"), key=True)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from vapc.admission.matching import ResourceRule
 from vapc.admission.policies import Binding, Policy
-from vapc.admission.targets import Target as AdmissionTarget
+from vapc.admission.request import OPERATIONS
+from vapc.admission.targets import is_exempt
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
 from vapc.kube.catalog import Catalog, Resource, split_api_version
 from vapc.lint.suggestions import slip_for
@@ -14,7 +15,6 @@ from vapc.lint.targets import known_targets, may_be_custom, needs_enabling, reso
 from vapc.releases import SUPPORTED
 from vapc.source import Document
 
-_OPERATIONS = {"CREATE", "UPDATE", "DELETE", "CONNECT", "*"}
 _LOOK_IT_UP = "kubectl api-resources lists each resource under NAME, and its group under APIVERSION"
 
 
@@ -98,7 +98,7 @@ class _RuleCheck:
             hint = hint or f"it has {', '.join(sorted(subresources)) or 'none'}"
             message = self._unserved(f'the subresource "{entry}"')
             yield self._finding("unserved-resource", "resources", index, message, hint, "error")
-        elif "*" not in self._rule.groups and set(self._rule.operations) <= _OPERATIONS:
+        elif "*" not in self._rule.groups and set(self._rule.operations) <= {*OPERATIONS, "*"}:
             yield from self._never_matched(index, entry, named)
 
     def _later_release(self, entry: str) -> str | None:
@@ -122,7 +122,7 @@ class _RuleCheck:
 
     def _never_matched(self, index: int, entry: str, named: Sequence[Resource]) -> Iterator[Diagnostic]:
         rule = self._rule._replace(resources=[entry], versions=["*"])
-        if all(AdmissionTarget("CREATE", each, "", ()).is_exempt for each in named) and not self._is_exclusion:
+        if all(map(is_exempt, named)) and not self._is_exclusion:
             reason, hint = "the server consults no policy about it", "guard it with RBAC"
         elif any(known_targets(rule, self._catalog)):
             return

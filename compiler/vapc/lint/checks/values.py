@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from vapc.admission.request import OPERATIONS
 from vapc.cel import library
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import ListLiteral, Literal, Node
@@ -20,7 +21,6 @@ from vapc.releases import LATEST
 _Problem = tuple[str, Site, str, str, Severity]
 
 _NUMBERS = {"int", "uint", "double"}
-_OPERATIONS = ("CREATE", "UPDATE", "DELETE", "CONNECT")
 _EXAMPLES = {
     "quantity": "'500Mi'",
     "duration": "'36h'",
@@ -106,7 +106,7 @@ def _meant(text: str, value: Known, catalog: Catalog) -> str | None:
         case ("request", "resource" | "requestResource", "resource"):
             return _near_miss(text, [each.plural for each in catalog.resources()])
         case ("request", "operation"):
-            choices: Sequence[str] = _OPERATIONS
+            choices: Sequence[str] = OPERATIONS
         case _:
             enums = [schema.enum if schema else () for schema, _ in value.places]
             choices = [str(each) for enum in enums for each in enum] if all(enums) else ()
