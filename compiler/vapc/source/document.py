@@ -24,7 +24,7 @@ class Document:
     Values may share parts through YAML aliases, so nobody changes a document's value.
     """
 
-    __slots__ = ("_fragment", "_is_derived", "_line", "_path", "_replaced_a_key", "file", "value")
+    __slots__ = ("_fragment", "_line", "_path", "_replaced_a_key", "file", "value")
 
     def __init__(
         self,
@@ -32,7 +32,6 @@ class Document:
         fragment: Fragment,
         replaced_a_key: bool = False,
         path: FieldPath = (),
-        is_derived: bool = False,
         line: int = 0,
     ) -> None:
         self.value = value
@@ -40,7 +39,6 @@ class Document:
         self._fragment = fragment
         self._replaced_a_key = replaced_a_key
         self._path = path
-        self._is_derived = is_derived
         self._line = line
 
     def __repr__(self) -> str:
@@ -56,8 +54,7 @@ class Document:
         value = self.value
         for step in path:
             value = value[step]
-        full_path = self._path if self._is_derived else self._path + path
-        return Document(value, self._fragment, self._replaced_a_key, full_path, self._is_derived)
+        return Document(value, self._fragment, self._replaced_a_key, self._path + path)
 
     def list_items(self) -> list[Document]:
         """The `items` of a whole document that is a List."""
@@ -70,7 +67,7 @@ class Document:
 
     def with_value(self, value: Any) -> Document:
         """An edited copy of this document's value, whose fields keep their own positions."""
-        return Document(value, self._fragment, self._replaced_a_key, self._path, self._is_derived, self._line)
+        return Document(value, self._fragment, self._replaced_a_key, self._path, self._line)
 
     @property
     def line(self) -> int:
@@ -96,8 +93,8 @@ class Document:
         fragment = self._fragment
         if not fragment.text:
             return Position(self.file)
-        node, key_node, is_exact = self._find(() if self._is_derived else path)
-        if is_exact and not self._is_derived:
+        node, key_node, is_exact = self._find(path)
+        if is_exact:
             # An empty value has no characters to point at.
             if key_node and (key or (node.start == node.end and not node.children)):
                 node = key_node

@@ -15,9 +15,15 @@ class TracedDocument(Document):
     __slots__ = ("_origins", "_source")
 
     def __init__(self, value: Any, source: Document, origins: Mapping[FieldPath, FieldPath]) -> None:
-        super().__init__(value, source._fragment, path=source._path, is_derived=True)
+        super().__init__(value, source._fragment, path=source._path)
         self._source = source
         self._origins = origins
+
+    def child(self, *path: str | int) -> Document:
+        return TracedDocument(super().child(*path).value, self._source, {})
+
+    def with_value(self, value: Any) -> Document:
+        return TracedDocument(value, self._source, self._origins)
 
     def position(
         self, path: FieldPath = (), *, key: bool = False, offset: int | None = None, length: int | None = None
