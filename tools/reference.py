@@ -40,7 +40,7 @@ def _field_table(properties: dict[str, Any], required: Iterable[str]) -> str:
         description = field.get("description") or _DEFINITIONS[_model_name(field)]["description"]
         if name in required:
             description += " Required."
-        elif field.get("default") not in (None, False, [], {}) and not isinstance(field["default"], dict):
+        elif field.get("default") not in (None, False, "", [], {}) and not isinstance(field["default"], dict):
             description += f" Default: `{json.dumps(field['default']).replace(chr(34), '')}`."
         rows.append([f"`{name}`", _type_of(field), description])
     return _table(["Field", "Type", "Meaning"], rows)
