@@ -1,4 +1,4 @@
-"""A request as it reaches validating admission."""
+"""A request as admission sees it, at any stage."""
 
 from __future__ import annotations
 
@@ -6,28 +6,45 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission.cluster import Cluster
 from vapc.admission.request import Request
-from vapc.admission.targets import Target, body_of
-from vapc.diagnostics import Diagnostic, InputError
+from vapc.admission.targets import RequestTarget, body_of
+from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.kube.catalog import Catalog, Resource
 from vapc.kube.selectors import labels_of
 from vapc.source import Document, Object
 
 
 class Attributes:
-    __slots__ = ("cluster", "diagnostics", "name", "namespace", "object", "old_object", "request", "target", "user")
+    """A request, decoded. `run_plugins` and `apply_strategy` take it on towards validating admission.
 
-    def __init__(self, request: Request, target: Target, cluster: Cluster) -> None:
+    With `is_prepared`, a server has taken the objects that far already.
+    """
+
+    __slots__ = ("cluster", "draft", "name", "namespace", "object", "old_object", "request", "target", "user")
+
+    def __init__(self, request: Request, target: RequestTarget, cluster: Cluster, is_prepared: bool = False) -> None:
         self.request, self.target, self.cluster = request, target, cluster
         self.user = request.user.authenticated()
-        self.diagnostics: Sequence[Diagnostic]
-        self.object, self.old_object, self.diagnostics = cluster.preparer.prepare(
+        self.draft = cluster.preparer.decode(
             _options(request.object) if request.object and target.operation == "CONNECT" else request.object,
             request.old_object,
             resource=None if target.guess else target.resource,
             subresource=target.subresource,
             namespace=request.namespace,
-            user=self.user,
+            is_prepared=is_prepared,
         )
+        self._read_draft()
+
+    def run_plugins(self) -> None:
+        self.cluster.preparer.run_plugins(self.draft)
+
+    def apply_strategy(self) -> None:
+        self.cluster.preparer.apply_strategy(self.draft, self.user)
+        self._read_draft()
+
+    def _read_draft(self) -> None:
+        request, target = self.request, self.target
+        self.object: Object | None = self.draft.object
+        self.old_object: Object | None = self.draft.old_object
         metadata = (self.object or self.old_object or {}).get("metadata") or _written_metadata(body_of(request))
         self.name: str = metadata.get("name") or request.name
         self.namespace: str = ""
@@ -39,8 +56,17 @@ class Attributes:
             self.object, self.old_object = (
                 each and _without_namespace(each) for each in (self.object, self.old_object)
             )
-        if request.object and self.old_object:
-            self.diagnostics = [*self.diagnostics, *_renamings(request.object, self.old_object)]
+
+    @property
+    def diagnostics(self) -> Sequence[Diagnostic]:
+        """Notes and warnings about the request's objects."""
+        found = self.draft.diagnostics
+        if self.request.object and self.old_object:
+            found = [*found, *_renamings(self.request.object, self.old_object)]
+        if self.target.guess:
+            body = body_of(self.request)
+            found = [self.target.guess._replace(position=Position(body.file, body.line)), *found]
+        return found
 
     def namespace_labels(self) -> Mapping[str, str] | None:
         """What a namespaceSelector tests, or None where it does not apply."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from vapc.admission import validation
 from vapc.admission.activation import Activation
 from vapc.admission.attributes import Attributes
 from vapc.admission.cluster import Cluster
@@ -15,12 +14,13 @@ from vapc.admission.evaluation import Evaluator, pool_variables
 from vapc.admission.matching import Matcher, Miss
 from vapc.admission.parameters import ConfigurationError, Parameters
 from vapc.admission.policies import Binding, Policy
+from vapc.admission.reading import is_policy_or_binding, read_all
 from vapc.admission.request import Request
-from vapc.admission.targets import Target, body_of, find_target, kind_of
+from vapc.admission.targets import RequestTarget, body_of, find_target, kind_of
 from vapc.admission.unknown_kinds import names_a_namespace
 from vapc.admission.validator import Validator
 from vapc.cel.errors import UnsupportedError
-from vapc.diagnostics import Diagnostic, InputError, Position
+from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Resource
 from vapc.source import Document, Object
 
@@ -37,7 +37,7 @@ class _Hook(NamedTuple):
 
 
 class _Route(NamedTuple):
-    target: Target
+    target: RequestTarget
     hooks: Sequence[_Hook]
     candidates: Sequence[_Hook]
     """The hooks that some request to the target can match."""
@@ -50,9 +50,9 @@ class Admission:
     """
 
     def __init__(self, policies: Sequence[Document], cluster: Cluster, engine_name: str = "native") -> None:
-        others = [document for document in policies if not validation.is_policy_or_binding(document)]
+        others = [document for document in policies if not is_policy_or_binding(document)]
         self.cluster = Cluster(cluster.release, [*cluster.documents, *others]) if others else cluster
-        self._policies, self._bindings, found = validation.read_all(policies, self.cluster.catalog, engine_name)
+        self._policies, self._bindings, found = read_all(policies, self.cluster.catalog, engine_name)
         if any(each.severity == "error" for each in found):
             # A misspelt field is often why another is missing.
             raise InputError(*(each for each in found if each.severity == "error" or each.code == "unknown-field"))
@@ -72,10 +72,21 @@ class Admission:
 
     def decide(self, request: Request, explain: bool = False) -> Decision:
         """Raises InputError for a request that cannot be decided. `explain` adds a trace, and takes longer."""
-        target, hooks, candidates = self._route(request)
-        attributes, findings = Attributes(request, target, self.cluster), Findings(explain)
+        route = self._route(request)
+        attributes = Attributes(request, route.target, self.cluster)
+        attributes.run_plugins()
+        attributes.apply_strategy()
+        return self._validate(route, attributes, Findings(explain))
+
+    def decide_prepared(self, request: Request, explain: bool = False) -> Decision:
+        """As `decide`, for objects that a server has already mutated and prepared, such as those in an audit log."""
+        route = self._route(request)
+        attributes = Attributes(request, route.target, self.cluster, is_prepared=True)
+        return self._validate(route, attributes, Findings(explain))
+
+    def _validate(self, route: _Route, attributes: Attributes, findings: Findings) -> Decision:
         activations: dict[Resource, Activation] = {}
-        for hook in hooks if explain else candidates:
+        for hook in route.hooks if findings.trace else route.candidates:
             try:
                 _dispatch(hook, attributes, activations, findings)
             except UnsupportedError as error:
@@ -84,11 +95,7 @@ class Admission:
                 raise _cannot_run(hook.policy, "too-deep", "its variables nest too deeply") from None
         for activation in activations.values():
             activation.release()
-        diagnostics = attributes.diagnostics
-        if target.guess:
-            body = body_of(request)
-            diagnostics = [target.guess._replace(position=Position(body.file, body.line)), *diagnostics]
-        return findings.decision(attributes, diagnostics)
+        return findings.decision(attributes)
 
     def _route(self, request: Request) -> _Route:
         operation, obj, old, _, subresource, resource = request[:6]
@@ -104,7 +111,7 @@ class Admission:
             route = self._routes[key] = _Route(target, hooks, candidates)
         return route
 
-    def _hook(self, evaluator: Evaluator, target: Target) -> _Hook:
+    def _hook(self, evaluator: Evaluator, target: RequestTarget) -> _Hook:
         policy = evaluator.policy
         own = [binding for binding in self._bindings if binding.policy_name == policy.name]
         bindings = [(binding, Matcher(binding.match, target), Validator(evaluator, binding)) for binding in own]

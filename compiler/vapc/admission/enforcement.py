@@ -5,13 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from vapc.admission.attributes import Attributes
 from vapc.admission.decision import Decision, Mismatch, Outcome, Rule, Trace, Violation
-
-if TYPE_CHECKING:
-    from vapc.admission.attributes import Attributes
-    from vapc.diagnostics import Diagnostic
 
 FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure"
 MAX_ANNOTATION_BYTES = 10 * 1024
@@ -56,7 +53,7 @@ class Findings:
         if value and value not in self._annotations.setdefault(key, []):
             self._annotations[key].append(value)
 
-    def decision(self, request: Attributes, diagnostics: Sequence[Diagnostic]) -> Decision:
+    def decision(self, request: Attributes) -> Decision:
         resource = request.target.qualified_name
         reason = message = ""
         for violation in self._violations:
@@ -74,7 +71,7 @@ class Findings:
             resource,
             request.namespace if request.target.resource.namespaced else "",
             request.name,
-            diagnostics,
+            request.diagnostics,
             self.trace,
         )
 

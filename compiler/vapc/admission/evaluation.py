@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from vapc.admission.activation import BINDING_BUDGET, Activation, Variables
-from vapc.admission.policies import Expression, Policy
+from vapc.admission.policies import Policy, PolicyExpression
 from vapc.cel.engine import Meter, Observation, Program
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import Identifier, Select, walk
@@ -21,12 +21,12 @@ CONDITIONS_BUDGET = 2_500_000
 # One binding pays at most twice for what the whole request has evaluated.
 _SHARING_LIMIT = BINDING_BUDGET // 2
 
-Results = dict[Expression | None, Value]
+Results = dict[PolicyExpression | None, Value]
 """The value or the EvalError of each expression, but for those that are true."""
 
 
 class OutOfBudgetError(Exception):
-    def __init__(self, expression: Expression) -> None:
+    def __init__(self, expression: PolicyExpression) -> None:
         super().__init__("validation failed due to running out of cost budget, no further validation rules will be run")
         self.rule = expression.rule
 
@@ -74,7 +74,7 @@ class Evaluator:
         except OutOfBudgetError as error:
             return results | {None: error}
 
-    def explain(self, expression: Expression, activation: Activation) -> list[Observation]:
+    def explain(self, expression: PolicyExpression, activation: Activation) -> list[Observation]:
         """A variable that is false, or true under a `!`, says little: its own parts follow it."""
         activation["variables"] = Variables(self.variables, activation, Meter())
         observations = expression.program.explain(activation)
@@ -84,7 +84,9 @@ class Evaluator:
                 observations += [each for each in self.variables[name].explain(activation) if each not in observations]
         return observations
 
-    def _afresh(self, expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int) -> Results:
+    def _afresh(
+        self, expressions: Sequence[PolicyExpression], activation: Activation, meter: Meter, budget: int
+    ) -> Results:
         activation["variables"] = Variables(self.variables, activation, meter)
         return _evaluate(expressions, activation, meter, budget)
 
@@ -116,7 +118,7 @@ def _reads_variables_by_name(policy: Policy) -> bool:
     return all(node in selected for node in nodes if isinstance(node, Identifier) and node.name.endswith("variables"))
 
 
-def _evaluate(expressions: Sequence[Expression], activation: Activation, meter: Meter, budget: int) -> Results:
+def _evaluate(expressions: Sequence[PolicyExpression], activation: Activation, meter: Meter, budget: int) -> Results:
     results: Results = {}
     for expression in expressions:
         try:

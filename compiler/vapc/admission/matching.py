@@ -2,71 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from vapc.kube.selectors import Selector, labels_of
-
-if TYPE_CHECKING:
-    from vapc.admission.attributes import Attributes
-    from vapc.admission.targets import Target
-    from vapc.kube.catalog import Resource
-    from vapc.source import FieldPath, Object
-
-
-class ResourceRule(NamedTuple):
-    """An item of resourceRules or excludeResourceRules, at `path` in its document."""
-
-    groups: Sequence[str]
-    versions: Sequence[str]
-    resources: Sequence[str]
-    operations: Sequence[str]
-    names: Sequence[str]
-    scope: str
-    path: FieldPath
-
-    @classmethod
-    def parse(cls, rule: Object, path: FieldPath) -> ResourceRule:
-        groups, versions, resources, operations, names = (
-            rule.get(field) or () for field in ("apiGroups", "apiVersions", "resources", "operations", "resourceNames")
-        )
-        return cls(groups, versions, resources, operations, names, rule.get("scope", "*"), path)
-
-    def covers(self, resource: Resource, subresource: str = "") -> bool:
-        """Whether it names this version of the resource, for some operation."""
-        return next(self.misses(resource, subresource), None) is None
-
-    def misses(self, resource: Resource, subresource: str, operation: str = "") -> Iterator[tuple[str, str, str]]:
-        """Each field that leaves the request out, with what the field lists and what the request has."""
-        parts = (entry.partition("/") for entry in self.resources)
-        if not any(name in ("*", resource.plural) and sub in ("*", subresource) for name, _, sub in parts):
-            yield "resources", _listed(self.resources), f"{resource.plural}/{subresource}".rstrip("/")
-        for field, listed, value in (
-            ("apiGroups", self.groups, resource.group),
-            ("apiVersions", self.versions, resource.version),
-            ("operations", self.operations if operation else "*", operation),
-        ):
-            if "*" not in listed and value not in listed:
-                yield field, _listed(listed), value
-        if self.scope not in ("*", scope := "Namespaced" if resource.namespaced else "Cluster"):
-            yield "scope", self.scope, scope
-
-
-class MatchResources(NamedTuple):
-    rules: Sequence[ResourceRule]
-    exclusions: Sequence[ResourceRule]
-    namespace_selector: Selector
-    object_selector: Selector
-    is_exact: bool
-
-    @classmethod
-    def parse(cls, match: Object, path: FieldPath) -> MatchResources:
-        rules, exclusions = (
-            [ResourceRule.parse(rule, (*path, field, index)) for index, rule in enumerate(match.get(field) or ())]
-            for field in ("resourceRules", "excludeResourceRules")
-        )
-        namespaces, objects = (Selector.parse(match.get(field)) for field in ("namespaceSelector", "objectSelector"))
-        return cls(rules, exclusions, namespaces, objects, match.get("matchPolicy") == "Exact")
+from vapc.admission.attributes import Attributes
+from vapc.admission.resource_rules import MatchResources, ResourceRule, bracketed
+from vapc.admission.targets import RequestTarget
+from vapc.kube.catalog import Resource
+from vapc.kube.selectors import labels_of
 
 
 class Miss(NamedTuple):
@@ -81,7 +24,7 @@ class Matcher:
 
     __slots__ = ("_exclusions", "_match", "_rules", "_target", "always", "is_possible")
 
-    def __init__(self, match: MatchResources, target: Target) -> None:
+    def __init__(self, match: MatchResources, target: RequestTarget) -> None:
         self._match, self._target = match, target
         self._rules = self._applicable(match.rules)
         self._exclusions = self._applicable(match.exclusions)
@@ -110,7 +53,7 @@ class Matcher:
             return Miss("resourceRules", self._nearest_rule())
         if self._match.rules and not _first(self._rules, request.name):
             names = [name for rule, _ in self._rules for name in rule.names]
-            return Miss("resourceRules", f'resourceNames is {_listed(names)}, and the request has "{request.name}"')
+            return Miss("resourceRules", f'resourceNames is {bracketed(names)}, and the request has "{request.name}"')
         if exclusion := _first(self._exclusions, request.name):
             return Miss("excludeResourceRules", f"excludeResourceRules[{exclusion[0].path[-1]}] covers the request")
         if self._unselected(request) == "namespaceSelector":
@@ -154,7 +97,7 @@ class Matcher:
         field, listed, value = misses[index][0]
         if field == "resources" and len(misses) > 1:
             named = list(dict.fromkeys(name for rule in self._match.rules for name in rule.resources))
-            return f'the rules name {_listed(named)}, and the request is for "{value}"'
+            return f'the rules name {bracketed(named)}, and the request is for "{value}"'
         exact = " (matchPolicy is Exact)" if field == "apiVersions" and self._match.is_exact else ""
         return f'resourceRules[{index}].{field} is {listed}, and the request has "{value}"{exact}'
 
@@ -164,10 +107,6 @@ def _first(pairs: Sequence[tuple[ResourceRule, Resource]], name: str) -> tuple[R
         if not pair[0].names or name in pair[0].names:
             return pair
     return None
-
-
-def _listed(values: Sequence[str]) -> str:
-    return "[" + ", ".join(value or '""' for value in values) + "]"
 
 
 def _labels(labels: Mapping[str, str]) -> str:

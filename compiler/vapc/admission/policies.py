@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vapc.admission.decision import Rule
-from vapc.admission.matching import MatchResources
+from vapc.admission.resource_rules import MatchResources
 from vapc.cel.engine import Engine, Environment, Program
 from vapc.cel.errors import CompileError, UnsupportedError
 from vapc.cel.types import BOOL, DYN, NULL, STRING, Type
@@ -19,7 +19,7 @@ GROUP = "admissionregistration.k8s.io"
 POLICY, BINDING = "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"
 
 
-class Expression:
+class PolicyExpression:
     """One piece of CEL in a policy. It has either a `program` or an `error`."""
 
     __slots__ = ("environment", "error", "program", "rule")
@@ -35,9 +35,9 @@ class Expression:
 
 
 class Validation(NamedTuple):
-    expression: Expression
+    expression: PolicyExpression
     message: str
-    message_expression: Expression | None
+    message_expression: PolicyExpression | None
     reason: str
 
 
@@ -59,7 +59,7 @@ class Policy:
             (entry.get("name", ""), self._compile("matchConditions", index, "expression", None, BOOL))
             for index, entry in self.entries("matchConditions")
         ]
-        self.variables: list[tuple[str, Expression]] = []
+        self.variables: list[tuple[str, PolicyExpression]] = []
         declared = self._compile_variables()
         self.validations = self._compile_validations(declared, annotations.get("vapc/rules", "").split(","))
         self.annotations = [
@@ -67,7 +67,7 @@ class Policy:
             for index, entry in self.entries("auditAnnotations")
         ]
 
-    def expressions(self) -> list[Expression]:
+    def expressions(self) -> list[PolicyExpression]:
         """All of them. `rule.path[1]` and `rule.path[3]` tell what each is for."""
         messages = [each.message_expression for each in self.validations if each.message_expression]
         return [
@@ -107,12 +107,12 @@ class Policy:
 
     def _compile(
         self, section: str, index: int, field: str, variables: dict[str, Type] | None, *result_types: Type
-    ) -> Expression:
+    ) -> PolicyExpression:
         source = self.spec[section][index].get(field, "")
         rule = self.rule(f"{section}[{index}]", ("spec", section, index, field), source)
         has_params, has_authorizer = self.param_kind is not None, field != "messageExpression"
         scope = environment(self.release, params=has_params, authorizer=has_authorizer, variables=variables)
-        return Expression(rule, scope, self._engine, *result_types)
+        return PolicyExpression(rule, scope, self._engine, *result_types)
 
 
 class ParamRef(NamedTuple):

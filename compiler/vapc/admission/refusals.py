@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from vapc.admission.matching import MatchResources, ResourceRule
-from vapc.admission.policies import Binding, Expression, Policy
+from vapc.admission.policies import Binding, Policy, PolicyExpression
 from vapc.admission.request import OPERATIONS
+from vapc.admission.resource_rules import MatchResources, ResourceRule
 from vapc.admission.texts import byte_length, trim
 from vapc.cel import names
 from vapc.cel.errors import CompileError
@@ -247,7 +247,7 @@ def _check_annotations(findings: _Findings, policy: Policy) -> None:
             findings.add("over-limit", expression.rule.path, message, "move a part of it to a variable")
 
 
-def _cel_refusals(expression: Expression) -> Iterator[Diagnostic]:
+def _cel_refusals(expression: PolicyExpression) -> Iterator[Diagnostic]:
     rule, error = expression.rule, expression.error
     if isinstance(error, CompileError):
         for problem in error.problems:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NoReturn
 
-from vapc.admission.matching import ResourceRule
 from vapc.admission.request import Request
+from vapc.admission.resource_rules import ResourceRule
 from vapc.admission.unknown_kinds import guess_resource
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.kube.catalog import Catalog, Resource, split_api_version
@@ -31,7 +31,7 @@ _EXEMPT = {
 _BODIES = {"CREATE": (True, False), "UPDATE": (True, True), "DELETE": (False, True), "CONNECT": (True, False)}
 
 
-class Target:
+class RequestTarget:
     """An operation on a resource. Requests with one target meet the same resource rules."""
 
     def __init__(
@@ -75,7 +75,7 @@ def kind_of(document: Document) -> tuple[str, str]:
     return api_version, kind
 
 
-def find_target(request: Request, catalog: Catalog, rules: Sequence[ResourceRule]) -> Target:
+def find_target(request: Request, catalog: Catalog, rules: Sequence[ResourceRule]) -> RequestTarget:
     """Raises InputError for a request that no server would take. `rules` help to name a kind that has no CRD."""
     body = body_of(request)
     found = _named_resource(request, catalog) if request.resource else _implied_resource(request, catalog)
@@ -84,11 +84,11 @@ def find_target(request: Request, catalog: Catalog, rules: Sequence[ResourceRule
         if problem := unserved(body, catalog):
             raise InputError(problem)
         resource, equivalents, note = guess_resource(request, body, catalog, rules)
-        return Target(request.operation, resource, request.subresource, equivalents, note)
+        return RequestTarget(request.operation, resource, request.subresource, equivalents, note)
     resource, subresource = found
     operation = _operation(request, resource, subresource)
     _require_bodies(request, operation)
-    target = Target(operation, resource, subresource, _equivalents(resource, subresource, catalog))
+    target = RequestTarget(operation, resource, subresource, _equivalents(resource, subresource, catalog))
     expected = target.body_kind(resource)
     # The object that is scaled can stand for its Scale, and an old object can be in another version.
     own = (resource.api_version, resource.kind)

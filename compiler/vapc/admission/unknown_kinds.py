@@ -7,16 +7,13 @@ so the names that the policies themselves use come first, and a doubt that remai
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from vapc.admission.request import Request
+from vapc.admission.resource_rules import ResourceRule
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Catalog, Resource, split_api_version
-
-if TYPE_CHECKING:
-    from vapc.admission.matching import ResourceRule
-    from vapc.admission.request import Request
-    from vapc.releases import Release
-    from vapc.source import Document
+from vapc.releases import Release
+from vapc.source import Document
 
 _IRREGULAR_ENDINGS = {
     "": ("s", "es"),

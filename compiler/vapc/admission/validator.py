@@ -8,7 +8,7 @@ from vapc.admission.activation import Activation
 from vapc.admission.decision import Rule, Violation
 from vapc.admission.enforcement import Findings
 from vapc.admission.evaluation import Evaluator, OutOfBudgetError, Results
-from vapc.admission.policies import Binding, Expression, Validation
+from vapc.admission.policies import Binding, PolicyExpression, Validation
 from vapc.admission.texts import byte_length, trim
 from vapc.cel.errors import EvalError
 from vapc.cel.values import Value, type_of
@@ -108,11 +108,11 @@ def _message(validation: Validation, computed: Value) -> str:
     return trim(validation.message) or f"failed expression: {trim(validation.expression.rule.expression)}"
 
 
-def _error_text(expression: Expression, error: EvalError) -> str:
+def _error_text(expression: PolicyExpression, error: EvalError) -> str:
     return f"expression '{expression.rule.expression}' resulted in error: {error}"
 
 
-def _wrong_type(expression: Expression, value: Value) -> str:
+def _wrong_type(expression: PolicyExpression, value: Value) -> str:
     return (
         f"valueExpression '{expression.rule.expression}' resulted in unsupported return type: {type_of(value).name}. "
         "Return type must be either string or null."

@@ -55,5 +55,7 @@ def _is_object(document: Document | None) -> bool:
 def _as_admitted(request: Request, cluster: Cluster) -> Activation:
     target = find_target(request, cluster.catalog, [])
     attributes = Attributes(request, target, cluster)
-    print_diagnostics([*filter(None, [target.guess]), *attributes.diagnostics])
+    attributes.run_plugins()
+    attributes.apply_strategy()
+    print_diagnostics(attributes.diagnostics)
     return Activation(attributes, target.resource)

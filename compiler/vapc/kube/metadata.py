@@ -14,18 +14,24 @@ _SERVER_OWNED = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGrace
 _WIPED = frozenset((*_SERVER_OWNED, "selfLink"))
 
 
-def stamp_new(obj: Object) -> None:
+def wipe(obj: Object) -> None:
+    """Before any admission, a new object loses what only the server may write, and gains its field manager."""
     metadata = obj["metadata"]
     for name in _WIPED.intersection(metadata):
-        del metadata[name]
+        if metadata[name] is not None:
+            del metadata[name]
+    if "managedFields" not in metadata:
+        entry = {"manager": "vapc", "operation": "Update", "time": NOW, "fieldsType": "FieldsV1", "fieldsV1": {}}
+        metadata["managedFields"] = [{"apiVersion": obj["apiVersion"], **entry}]
+
+
+def stamp_new(obj: Object) -> None:
+    metadata = obj["metadata"]
     if "name" not in metadata and "generateName" in metadata:
         metadata["name"] = metadata["generateName"][:_LONGEST_PREFIX] + GENERATED_SUFFIX
     identity = f"{obj['kind']}/{metadata.get('namespace')}/{metadata.get('name')}"
     metadata["uid"] = f"{crc32(identity.encode(errors='replace')):08x}-0000-4000-8000-000000000000"
     metadata["creationTimestamp"] = NOW
-    if "managedFields" not in metadata:
-        entry = {"manager": "vapc", "operation": "Update", "time": NOW, "fieldsType": "FieldsV1", "fieldsV1": {}}
-        metadata["managedFields"] = [{"apiVersion": obj["apiVersion"], **entry}]
 
 
 def written_history(metadata: Object) -> Object:

@@ -1,7 +1,7 @@
 """Turns what a client sends into what validating admission sees, in the server's steps:
 
-decode and default (decoding.py, custom_resources.py), the mutating plugins (plugins.py), the server's own metadata
-(metadata.py), and the kind's strategy (strategies.py). No step changes a document's value.
+decode and default (decoding.py, custom_resources.py), the mutating plugins (plugins.py), and the server's own metadata
+(metadata.py) with the kind's strategy (strategies.py). Each step can be called alone. None changes a document's value.
 """
 
 from __future__ import annotations
@@ -31,6 +31,35 @@ class Prepared(NamedTuple):
     diagnostics: Sequence[Diagnostic] = ()
 
 
+class Draft:
+    """A request's objects on their way through the steps. Each step may change `object` in place, or replace it."""
+
+    __slots__ = ("_document", "object", "old_diagnostics", "old_object", "problems", "resource", "subresource")
+
+    def __init__(self, document: Document | None, subresource: str) -> None:
+        self._document, self.subresource = document, subresource
+        self.old_diagnostics: list[Diagnostic] = []
+        self.object: Object | None = None
+        self.old_object: Object | None = None
+        self.resource: Resource | None = None
+        """That of the object's own kind, if the catalog has it."""
+        self.problems: list[Problem] = []
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Warnings so far, such as unknown fields."""
+        if not (self.problems and self._document):
+            return self.old_diagnostics
+        return self.old_diagnostics + diagnose(list(dict.fromkeys(self.problems)), self._document)
+
+    def to_be_stored(self) -> Object | None:
+        """The object, unless it is a body that the server acts on as it comes."""
+        obj = self.object
+        if obj is None or "metadata" not in obj or self.subresource == "scale":
+            return None
+        return None if (obj["apiVersion"], obj["kind"]) in _NEVER_STAMPED else obj
+
+
 class Preparer:
     """`cluster` holds what exists already. The admission plugins read LimitRanges, PriorityClasses and so on there."""
 
@@ -53,47 +82,87 @@ class Preparer:
         namespace: str = "default",
         user: Requester | None = None,
     ) -> Prepared:
+        """All the steps, for a cluster with no mutating policy."""
+        draft = self.decode(document, old, resource=resource, subresource=subresource, namespace=namespace)
+        self.run_plugins(draft)
+        self.apply_strategy(draft, user)
+        return Prepared(draft.object, draft.old_object, draft.diagnostics)
+
+    def decode(
+        self,
+        document: Document | None,
+        old: Document | None = None,
+        *,
+        resource: Resource | None = None,
+        subresource: str = "",
+        namespace: str = "default",
+        is_prepared: bool = False,
+    ) -> Draft:
         """The objects of a request: a CREATE or CONNECT has only `document`, a DELETE only `old`, an UPDATE both.
 
         `resource` is the request's target, by default the documents' own kind. `namespace` is for an object that names
         none: "" leaves a kind that has no CRD without one. For /scale, each document may be a Scale or the object
-        that is scaled. Raises InputError for a value of the wrong type.
+        that is scaled. With `is_prepared` both came from a server, and keep all that it wrote in them.
+        Raises InputError for a value of the wrong type.
         """
-        diagnostics: list[Diagnostic] = []
-        stored = None if old is None else self._stored(old, namespace, diagnostics)
+        draft = Draft(document, subresource)
+        if old is not None:
+            draft.old_object = self._stored(old, namespace, draft.old_diagnostics, is_prepared)
+            namespace = draft.old_object.get("metadata", {}).get("namespace", namespace)
         if document is None:
-            return Prepared(None, stored, diagnostics)
-        problems: list[Problem] = []
-        own = self.catalog.find(*_type_of(document))
-        resource = resource or own
-        if stored is not None:
-            namespace = stored["metadata"].get("namespace", namespace)
-        obj = self._decode(document, own, namespace, problems)
-        if subresource == "scale" and resource is not None:
-            obj, stored = self._scaled(obj, stored, resource)
-        elif stored is not None:
-            stored = self._in_version_of(obj, stored, document)
-            obj = self._updated(obj, stored, own, subresource)
-        elif _type_of(document) not in _NEVER_STAMPED:
-            self._create(obj, own, user, problems)
-        if problems:
-            diagnostics += diagnose(problems, document)
-        return Prepared(obj, stored, diagnostics)
+            return draft
+        draft.resource = self.catalog.find(*_type_of(document))
+        obj = draft.object = self._decode(document, draft.resource, namespace, draft.problems)
+        if subresource == "scale" and (scaled := resource or draft.resource):
+            draft.object, draft.old_object = self._scaled(obj, draft.old_object, scaled)
+        elif draft.old_object is not None:
+            draft.old_object = self._in_version_of(obj, draft.old_object, document)
+        if not is_prepared and draft.to_be_stored():
+            if draft.old_object is None:
+                metadata.wipe(obj)
+            else:
+                metadata.inherit(obj["metadata"], draft.old_object["metadata"])
+        return draft
+
+    def run_plugins(self, draft: Draft) -> None:
+        """The stock mutating plugins. As on the server, running them again changes only what is new to them."""
+        if draft.resource and not draft.resource.crd and (obj := draft.to_be_stored()):
+            if draft.old_object is None:
+                plugins.mutate_new(obj, plugins.Surroundings(self._existing_objects, draft.problems))
+            else:
+                plugins.mutate_updated(obj, plugins.Surroundings(self._existing_objects, []))
+
+    def apply_strategy(self, draft: Draft, user: Requester | None = None) -> None:
+        """What the server does between mutating and validating admission."""
+        obj, old, resource = draft.to_be_stored(), draft.old_object, draft.resource
+        if obj is None:
+            return
+        if old is None:
+            self._create(obj, resource, user)
+        elif not draft.subresource:
+            prepare_for_update(obj, old, resource)
+        elif resource:
+            draft.object = through_subresource(obj, old, resource, draft.subresource)
 
     def stored(self, document: Document, namespace: str = "default") -> Object:
         """An existing object as the server holds it: created, and then given the status that the document has."""
         return self._stored(document, namespace, [])
 
-    def _stored(self, document: Document, namespace: str, diagnostics: list[Diagnostic]) -> Object:
+    def _stored(
+        self, document: Document, namespace: str, diagnostics: list[Diagnostic], is_prepared: bool = False
+    ) -> Object:
         problems: list[Problem] = []
         resource = self.catalog.find(*_type_of(document))
         obj = self._decode(document, resource, namespace, problems)
         diagnostics += diagnose(problems, document)
-        if "metadata" not in obj:
+        if is_prepared or "metadata" not in obj:
             return obj
         history = metadata.written_history(obj["metadata"])
         written = dict(obj)
-        self._create(obj, resource, None, [], history)
+        metadata.wipe(obj)
+        if resource and not resource.crd:
+            plugins.mutate_new(obj, plugins.Surroundings(self._existing_objects, []))
+        self._create(obj, resource, None, history)
         obj["metadata"] |= {"resourceVersion": "1"} | history
         if resource is None:
             return obj
@@ -125,33 +194,13 @@ class Preparer:
         return obj
 
     def _create(
-        self,
-        obj: Object,
-        resource: Resource | None,
-        user: Requester | None,
-        problems: list[Problem],
-        history: Object | None = None,
+        self, obj: Object, resource: Resource | None, user: Requester | None, history: Object | None = None
     ) -> None:
-        if "metadata" not in obj:
-            return
-        if resource and not resource.crd:
-            plugins.mutate_new(obj, plugins.Surroundings(self._existing_objects, problems))
         metadata.stamp_new(obj)
         if history:
             obj["metadata"] |= history
         if resource or not self.catalog.body_schema(obj["apiVersion"], obj["kind"]):
             prepare_for_create(obj, resource, user)
-
-    def _updated(self, obj: Object, old: Object, resource: Resource | None, subresource: str) -> Object:
-        if "metadata" not in obj:
-            return obj
-        metadata.inherit(obj["metadata"], old["metadata"])
-        if resource and not resource.crd:
-            plugins.mutate_updated(obj, plugins.Surroundings(self._existing_objects, []))
-        if subresource:
-            return through_subresource(obj, old, resource, subresource) if resource else obj
-        prepare_for_update(obj, old, resource)
-        return obj
 
     def _scaled(self, obj: Object, old: Object | None, resource: Resource) -> tuple[Object, Object | None]:
         from vapc.kube.scale import scale_of

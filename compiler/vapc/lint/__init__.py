@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from vapc.admission.policies import Binding, Policy
-from vapc.admission.validation import is_policy_or_binding, read_all
+from vapc.admission.reading import is_policy_or_binding, read_all
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
 from vapc.lint.analysis import Analysis, Reads

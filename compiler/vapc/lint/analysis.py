@@ -83,7 +83,7 @@ class Analysis:
     def trace(self, scenario: Scenario) -> Trace:
         walker = Walker(scenario, self.unknown_fields)
 
-        def outcome_of(expression: policies.Expression, facts: Facts) -> Outcome:
+        def outcome_of(expression: policies.PolicyExpression, facts: Facts) -> Outcome:
             parsed = self.expressions.get(expression)
             return walker.walk(parsed, facts) if parsed else Outcome(Known(), [])
 

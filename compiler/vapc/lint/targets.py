@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from vapc.admission.matching import ResourceRule
 from vapc.admission.policies import Binding, Policy
+from vapc.admission.resource_rules import ResourceRule
 from vapc.admission.unknown_kinds import open_resource
 from vapc.kube.catalog import Catalog, Resource
 from vapc.source import FieldPath

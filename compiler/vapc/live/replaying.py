@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Container, Iterable, Sequence
 
 from vapc.admission import Request
+from vapc.admission.reading import is_policy_or_binding
 from vapc.admission.targets import find_target
-from vapc.admission.validation import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
 from vapc.live import markers

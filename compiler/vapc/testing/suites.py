@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vapc.admission import Request, User
-from vapc.admission.validation import is_policy_or_binding
+from vapc.admission.reading import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
 from vapc.loading import is_spec, read_policy_files
 from vapc.releases import LATEST, Release, target_release

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from vapc.admission.matching import ResourceRule
+from vapc.admission.resource_rules import ResourceRule
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.schema import Schema

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from vapc.admission.matching import ResourceRule
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.request import OPERATIONS
+from vapc.admission.resource_rules import ResourceRule
 from vapc.admission.targets import is_exempt
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
 from vapc.kube.catalog import Catalog, Resource, split_api_version
