@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vapc.kube.schema import Schema
@@ -101,9 +101,15 @@ class Catalog:
         self._versions: dict[tuple[str, str], list[Resource]] = {}
         self._add(_built_in(release))
         self._defined: dict[tuple[str, str], list[Resource]] = {}
+        self._crds = list(filter(_is_crd, crds))
         # Of two definitions of one kind the later wins, as it would with kubectl apply.
-        for document in reversed(list(filter(_is_crd, crds))):
+        for document in reversed(self._crds):
             self._define(document)
+
+    @cached_property
+    def targets(self) -> tuple[Catalog, ...]:
+        """The same cluster in each of `Release.targets`."""
+        return tuple(self if each == self.release else Catalog(each, self._crds) for each in self.release.targets)
 
     def _define(self, crd: Document) -> None:
         from vapc.kube.crds import version_entries, version_priority

@@ -15,7 +15,7 @@ FOLDER = os.path.join(os.path.dirname(__file__), "schemas")
 @cache
 def read_snapshot(release: Release, name: str) -> Any:
     """`resources`, or the types of a package such as `apps.v1`."""
-    with open(os.path.join(FOLDER, str(release), f"{name}.json"), "rb") as file:
+    with open(os.path.join(FOLDER, str(release.known), f"{name}.json"), "rb") as file:
         return json.load(file)
 
 

@@ -34,3 +34,11 @@ WORKLOADS = (
 
 CONTAINER_LISTS = ("containers", "initContainers", "ephemeralContainers")
 """The fields of a pod's spec that hold containers. Only a Pod can have the last, and only through its subresource."""
+
+ONLY_IN_SIDECARS = frozenset({"lifecycle", "livenessProbe", "readinessProbe", "startupProbe"})
+"""The fields that the server refuses in an init container, unless it is a sidecar."""
+
+NOT_IN_EPHEMERAL = ONLY_IN_SIDECARS | {"ports", "resizePolicy", "resources", "restartPolicy", "restartPolicyRules"}
+"""The fields that the server refuses in an ephemeral container."""
+
+POD_PATHS = {(workload.group, workload.kind): workload.pod_path for workload in WORKLOADS}

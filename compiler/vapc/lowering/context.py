@@ -23,9 +23,12 @@ class Context(Generic[AnySpec]):
         self.model = model
         self.name = model.metadata.name
         self.document = document
-        self.release = catalog.release
         self.cluster = cluster
-        self.catalog = catalog
+        self.catalogs = catalog.targets
+        """One for each release that the output must enforce on, oldest first."""
+        self.catalog = self.catalogs[0]
+        self.release = self.catalog.release
+        """The oldest, which bounds the CEL that the output may use."""
         self.errors: list[Diagnostic] = []
         self.warnings: list[Diagnostic] = []
         self.rule_origins: dict[str, list[FieldPath]] = {}
