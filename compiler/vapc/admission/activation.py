@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from vapc.admission.attributes import Attributes
+from vapc.admission.options import options_of
 from vapc.cel.engine import Meter, Program
 from vapc.cel.errors import EvalError
 from vapc.cel.libraries import authorizer
@@ -17,7 +18,6 @@ Stage = Literal["conditions", "validations", "messages", "annotations"]
 
 BINDING_BUDGET = 10_000_000
 
-_OPTIONS = {"CREATE": "CreateOptions", "UPDATE": "UpdateOptions", "DELETE": "DeleteOptions"}
 _HIDDEN_FROM_VALIDATIONS = ("managedFields", "ownerReferences", "selfLink")
 
 
@@ -71,9 +71,6 @@ class Activation(dict[str, Value]):
         attributes, target = self._attributes, self._attributes.target
         user, dry_run = attributes.user, attributes.request.dry_run
         extra = {key: list(values) for key, values in user.extra.items()}
-        options = None
-        if kind := _OPTIONS.get(target.operation):
-            options = _present(kind=kind, apiVersion="meta.k8s.io/v1", dryRun=["All"] if dry_run else None)
         return {
             "uid": "",
             "kind": _kind(*target.body_kind(self._resource)),
@@ -88,7 +85,7 @@ class Activation(dict[str, Value]):
             "object": None,
             "oldObject": None,
             "dryRun": dry_run,
-            "options": options,
+            "options": options_of(attributes),
         }
 
     def _namespace(self) -> Object | None:

@@ -12,6 +12,7 @@ from vapc.admission.decision import Decision
 from vapc.admission.enforcement import Findings
 from vapc.admission.evaluation import Evaluator, pool_variables
 from vapc.admission.matching import Matcher, Miss
+from vapc.admission.options import repeats_a_deletion
 from vapc.admission.parameters import ConfigurationError, Parameters
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.reading import is_policy_or_binding, read_all
@@ -52,18 +53,16 @@ class Admission:
     def __init__(self, policies: Sequence[Document], cluster: Cluster, engine_name: str = "native") -> None:
         others = [document for document in policies if not is_policy_or_binding(document)]
         self.cluster = Cluster(cluster.release, [*cluster.documents, *others]) if others else cluster
-        self._policies, self._bindings, found = read_all(policies, self.cluster.catalog, engine_name)
+        self.policies, self.bindings, found = read_all(policies, self.cluster.catalog, engine_name)
         if any(each.severity == "error" for each in found):
             # A misspelt field is often why another is missing.
             raise InputError(*(each for each in found if each.severity == "error" or each.code == "unknown-field"))
-        self.policy_names = [policy.name for policy in self._policies]
-        self.rules = [each.expression.rule for policy in self._policies for each in policy.validations]
-        self._evaluators = [Evaluator(policy) for policy in self._policies]
+        self.policy_names = [policy.name for policy in self.policies]
+        self.rules = [each.expression.rule for policy in self.policies for each in policy.validations]
+        self._evaluators = [Evaluator(policy) for policy in self.policies]
         pool_variables(self._evaluators)
         self._parameters = {
-            policy: Parameters(policy, policy.param_kind, self.cluster)
-            for policy in self._policies
-            if policy.param_kind
+            policy: Parameters(policy, policy.param_kind, self.cluster) for policy in self.policies if policy.param_kind
         }
         of_parameters = [each for parameters in self._parameters.values() for each in parameters.diagnostics]
         self.diagnostics = list(dict.fromkeys([*found, *of_parameters, *self.cluster.diagnostics]))
@@ -85,6 +84,11 @@ class Admission:
         return self._validate(route, attributes, Findings(explain))
 
     def _validate(self, route: _Route, attributes: Attributes, findings: Findings) -> Decision:
+        if repeats_a_deletion(attributes):
+            for hook in route.candidates:
+                detail = "the object is being deleted already, and the server asks no policy a second time"
+                findings.mismatch(hook.policy.name, "", "deletionTimestamp", detail)
+            return findings.decision(attributes)
         activations: dict[Resource, Activation] = {}
         for hook in route.hooks if findings.trace else route.candidates:
             try:
@@ -103,7 +107,7 @@ class Admission:
         key = (operation, kinds, resource, subresource, names_a_namespace(body_of(request)))
         route = self._routes.get(key)
         if route is None:
-            matches = [policy.match for policy in self._policies] + [binding.match for binding in self._bindings]
+            matches = [policy.match for policy in self.policies] + [binding.match for binding in self.bindings]
             rules = [rule for match in matches for rule in (*match.rules, *match.exclusions)]
             target = find_target(request, self.cluster.catalog, rules)
             hooks = [self._hook(evaluator, target) for evaluator in self._evaluators]
@@ -113,7 +117,7 @@ class Admission:
 
     def _hook(self, evaluator: Evaluator, target: RequestTarget) -> _Hook:
         policy = evaluator.policy
-        own = [binding for binding in self._bindings if binding.policy_name == policy.name]
+        own = [binding for binding in self.bindings if binding.policy_name == policy.name]
         bindings = [(binding, Matcher(binding.match, target), Validator(evaluator, binding)) for binding in own]
         return _Hook(policy, self._parameters.get(policy), Matcher(policy.match, target), bindings)
 

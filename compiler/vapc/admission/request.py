@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vapc.source import Document
 
@@ -43,3 +43,5 @@ class Request(NamedTuple):
     name: str = ""
     """For a body that names none, as the options of an exec."""
     dry_run: bool = False
+    options: Mapping[str, Any] = MappingProxyType({})
+    """What the client adds to `request.options`, such as `gracePeriodSeconds` or `fieldManager`."""

@@ -68,10 +68,15 @@ class Sender:
         if not self._sees_options:
             # Warnings about unknown fields would use up the room that the policies' warnings have.
             query["fieldValidation"] = "Ignore"
+        elif request.operation != "DELETE":
+            query |= request.options
         if request.operation == "CONNECT":
             body, query = None, _as_query(body or {})
             if proxied := query.pop("path", ""):
                 path += "/" + quote(proxied.removeprefix("/"))
+        elif request.operation == "DELETE" and request.options:
+            # With a body, the server does not look at the query.
+            body, query = {**request.options, **({"dryRun": ["All"]} if dry_run else {})}, {}
         elif body and request.old_object:
             stored = self._server.call("GET", staged.endpoint.path(staged.namespace, staged.name))
             if not stored.ok:
