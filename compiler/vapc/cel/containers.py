@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from vapc.cel.display import go_text, go_type
 from vapc.cel.errors import EvalError
+from vapc.cel.initializers import Initializer
 from vapc.cel.values import INT_MAX, INT_MIN, NONE, NUMBERS, KeyedMap, Optional, Value, contains_key, type_of
 
 ABSENT = object()
@@ -38,6 +39,12 @@ def build_map(keys_and_values: Sequence[Value], optional: Sequence[bool]) -> Val
     return built.simplest()
 
 
+def build_initializer(name: str, fields: Sequence[str], values: Sequence[Value], optional: Sequence[bool]) -> Value:
+    if not any(optional):
+        return Initializer(name, dict(zip(fields, values, strict=True)))
+    return Initializer(name, build_map([part for pair in zip(fields, values, strict=True) for part in pair], optional))
+
+
 def require_key(key: Value) -> None:
     if type(key) not in (str, bool, *NUMBERS):
         raise EvalError(f"invalid qualifier type: {go_type(key)}")
@@ -51,7 +58,7 @@ def look_up(container: Value, key: Value) -> Value:
         return container[index] if 0 <= index < len(container) else ABSENT
     if isinstance(container, dict | KeyedMap) and contains_key(container, key):
         return container[key]
-    return ABSENT
+    return container.fields.get(key, ABSENT) if type(container) is Initializer else ABSENT
 
 
 def missing(container: Value, key: Value) -> EvalError:

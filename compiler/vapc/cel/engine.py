@@ -28,11 +28,13 @@ class Environment:
     Programs are cached for each Environment object, so keep it and do not change it.
     """
 
-    __slots__ = ("release", "variables")
+    __slots__ = ("patch_types", "release", "variables")
 
-    def __init__(self, release: Release, variables: Mapping[str, Type]) -> None:
+    def __init__(self, release: Release, variables: Mapping[str, Type], patch_types: bool = False) -> None:
         self.release = release
         self.variables = variables
+        self.patch_types = patch_types
+        """Whether it may use `Object{}`, `JSONPatch{}` and `jsonpatch.escapeKey`, as a mutation may."""
 
 
 class Meter:

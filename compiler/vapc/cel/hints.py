@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from vapc.cel import library
+from vapc.cel.initializers import declared_type
 from vapc.cel.macros import TWO_VARIABLES, TWO_VARIABLES_SINCE
 from vapc.cel.syntax import Call, Message, qualified_name
 from vapc.diagnostics import did_you_mean
@@ -23,4 +24,6 @@ def for_function(call: Call, release: Release) -> str | None:
 def for_message(message: Message) -> str:
     if message.name.lstrip(".").startswith("google.protobuf."):
         return "the server accepts protobuf's well-known messages, but vapc does not; write the plain value"
+    if declared_type(message.name):
+        return "only a mutation's own expression can hold it; elsewhere write a map, as in {'name': 'x'}"
     return "write a map, as in {'name': 'x'}"

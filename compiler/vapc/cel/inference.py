@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from vapc.cel import hints, library, macros
+from vapc.cel import hints, initializers, library, macros
 from vapc.cel.engine import Environment
 from vapc.cel.errors import MAX_PROBLEMS, CompileError, Problem
 from vapc.cel.library import Overload
@@ -38,7 +38,8 @@ class Inference:
     def __init__(self, source: str, environment: Environment) -> None:
         self.source = source
         self.release = environment.release
-        self.functions = library.functions(self.release)
+        self.patch_types = environment.patch_types
+        self.functions = library.functions(self.release, self.patch_types)
         self.globals = {name: declared for name, (declared, _) in library.constants(self.release).items()}
         self.globals.update(environment.variables)
         self.dotted_endings = {name.rpartition(".")[2] for name in self.globals if "." in name}
@@ -72,7 +73,7 @@ class Inference:
                 key, value = self.entries(node.entries, scope)
                 found = MapOf(key or self.unifier.unknown(), value or self.unifier.unknown())
             case Message():
-                found = self.undeclared(node, node.name, hints.for_message(node))
+                found = self.initializer(node, scope)
         if found.size > _MAX_TYPE_SIZE:
             raise CompileError.of_whole("a type in this expression is too large to check")
         self.types[node] = found
@@ -96,7 +97,7 @@ class Inference:
         if isinstance(holder, MapOf):
             found = holder.value
         elif isinstance(holder, ObjectType):
-            found = holder.fields.get(node.field, ERROR)
+            found = initializers.field_type(holder, node.field) or ERROR
             if found is ERROR and holder.fields is UNDECLARED:
                 self.report(reported_at, f"unexpected failed resolution of '{holder}'")
             elif found is ERROR:
@@ -168,6 +169,19 @@ class Inference:
                 self.report(entry.value, f"expected type '{OptionalOf(found)}' but found '{found}'")
             values = self.join(values, found)
         return keys, values
+
+    def initializer(self, node: Message, scope: Scope) -> Type:
+        declared = initializers.declared_type(node.name) if self.patch_types else None
+        if declared is None:
+            return self.undeclared(node, node.name, hints.for_message(node))
+        for entry, field in zip(node.entries, node.fields, strict=True):
+            found = self.entries([entry._replace(key=None)], scope)[1] or ERROR
+            wanted, place = initializers.field_type(declared, field), entry.key or node
+            if wanted is None:
+                self.report(place, f"undefined field '{field}'", did_you_mean(field, declared.fields))
+            elif not self.unifier.fit([wanted], [found]):
+                self.report(place, f"expected type of field '{field}' is '{wanted}' but provided type is '{found}'")
+        return declared
 
     def join(self, so_far: Type | None, found: Type) -> Type:
         if so_far is None or so_far is found:

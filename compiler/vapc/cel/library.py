@@ -135,14 +135,19 @@ def traversal_cost(value: Value, times: float = 1) -> int:
 
 @cache
 def libraries() -> tuple[Library, ...]:
-    return tuple(importlib.import_module(f"vapc.cel.libraries.{name}").library for name in LIBRARIES)
+    return tuple(map(_load, LIBRARIES))
+
+
+def _load(name: str) -> Library:
+    library: Library = importlib.import_module(f"vapc.cel.libraries.{name}").library
+    return library
 
 
 @cache
-def functions(release: Release) -> Mapping[str, Sequence[Overload]]:
+def functions(release: Release, patch_types: bool = False) -> Mapping[str, Sequence[Overload]]:
     """The overloads that a new policy may use, by function name."""
     by_name: dict[str, list[Overload]] = {}
-    for library in libraries():
+    for library in (*libraries(), _load("patches")) if patch_types else libraries():
         for overload in library.overloads:
             if overload.since <= release <= overload.until:
                 by_name.setdefault(overload.name, []).append(_priced_for(release, overload))

@@ -134,6 +134,10 @@ class Message(Node):
     def __init__(self, span: Span, name: str, entries: Sequence[Entry]) -> None:
         self.span, self.name, self.entries = span, name, entries
 
+    @property
+    def fields(self) -> list[str]:
+        return [entry.key.value for entry in self.entries if type(entry.key) is Literal]
+
     def children(self) -> Sequence[Node]:
         return [entry.value for entry in self.entries]
 

@@ -57,15 +57,22 @@ _KEPT_TYPES = (BOOL, INT, STRING, TIMESTAMP, types.UINT, types.DOUBLE, types.BYT
 
 
 def environment(
-    release: Release, *, params: bool, authorizer: bool = True, variables: Mapping[str, Type] | None = None
+    release: Release,
+    *,
+    params: bool,
+    authorizer: bool = True,
+    variables: Mapping[str, Type] | None = None,
+    patch_types: bool = False,
 ) -> Environment:
     """Equal arguments give the same object, so that policies share the programs of equal expressions."""
-    return _environment(release, params, authorizer, None if variables is None else tuple(variables.items()))
+    return _environment(
+        release, params, authorizer, None if variables is None else tuple(variables.items()), patch_types
+    )
 
 
 @cache
 def _environment(
-    release: Release, params: bool, authorizer: bool, variables: tuple[tuple[str, Type], ...] | None
+    release: Release, params: bool, authorizer: bool, variables: tuple[tuple[str, Type], ...] | None, patch_types: bool
 ) -> Environment:
     declared = {"object": DYN, "oldObject": DYN, "request": REQUEST, "namespaceObject": NAMESPACE}
     if params:
@@ -74,7 +81,7 @@ def _environment(
         declared |= AUTHORIZER_TYPES
     if variables is not None:
         declared["variables"] = ObjectType("kubernetes.variables", dict(variables))
-    return Environment(release, declared)
+    return Environment(release, declared, patch_types)
 
 
 def variable_type(result: Type) -> Type:

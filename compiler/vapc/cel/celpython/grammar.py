@@ -15,14 +15,18 @@ from celpy.celparser import CELParser
 Tree: TypeAlias = Any
 
 _EXTENSIONS = """
-%extend member: member_dot_optional | member_index_optional
+%override ?member: member_dot | member_dot_arg | member_index | primary | member_dot_optional | member_index_optional
 member_dot_optional: member "." "?" IDENT
 member_index_optional: member "[" "?" expr "]"
 
-%extend member: list_items | map_entries
+%extend member: list_items | map_entries | initializer
 %override primary: literal | dot_ident_arg | dot_ident | ident_arg | paren_expr | ident
 list_items: "[" [_item ("," _item)*] ","? "]"
 map_entries: "{" [_entry ("," _entry)*] ","? "}"
+initializer: member "{" [_field ("," _field)*] ","? "}"
+_field: (required_field | optional_field) ":" expr
+required_field: IDENT
+optional_field: "?" IDENT
 _item: required | optional
 _entry: required ":" expr | optional ":" expr
 required: expr

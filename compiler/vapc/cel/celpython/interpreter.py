@@ -15,7 +15,7 @@ from celpy.evaluation import Activation, CELEvalError, Evaluator
 
 from vapc.cel import containers
 from vapc.cel.celpython import macros
-from vapc.cel.celpython.grammar import Tree
+from vapc.cel.celpython.grammar import Tree, dotted_name
 from vapc.cel.errors import UnsupportedError
 from vapc.cel.values import NONE, Optional, UInt, Value
 
@@ -111,6 +111,11 @@ class Interpreter(Evaluator):
         keys, values = tree.children[::2], tree.children[1::2]
         parts = [self.visit(part) for key, value in zip(keys, values, strict=True) for part in (key.children[0], value)]
         return containers.build_map(parts, [key.data == "optional" for key in keys])
+
+    def initializer(self, tree: Tree) -> Value:
+        name, keys, values = dotted_name(tree.children[0]) or "", tree.children[1::2], tree.children[2::2]
+        fields, optional = [str(key.children[0]) for key in keys], [key.data == "optional_field" for key in keys]
+        return containers.build_initializer(name, fields, [self.visit(value) for value in values], optional)
 
 
 def _qualify(container: Value, key: Value, optional: bool = False) -> Value:

@@ -34,11 +34,11 @@ class CelPythonProgram(Program):
         super().__init__(checked)
         release = checked.environment.release
         self._native = NATIVE_PROGRAM(checked)
-        self._functions = _functions(release)
+        self._functions = _functions(release, checked.environment.patch_types)
         self._constants = {name: value for name, (_, value) in library.constants(release).items()}
         try:
             names = {*checked.environment.variables, *self._constants}
-            self._tree = parse(self.source, names, library.functions(release))
+            self._tree = parse(self.source, names, library.functions(release, checked.environment.patch_types))
         except lark.LarkError:
             raise _unsupported("its grammar lacks this syntax") from None
 
@@ -84,9 +84,9 @@ def _same(left: Value, right: Value) -> bool:
 
 
 @cache
-def _functions(release: Release) -> evaluation.Activation:
+def _functions(release: Release, patch_types: bool) -> evaluation.Activation:
     """The shared libraries, under the names by which cel-python calls them."""
-    calls = {name: partial(_call, overloads) for name, overloads in library.functions(release).items()}
+    calls = {name: partial(_call, overloads) for name, overloads in library.functions(release, patch_types).items()}
     return evaluation.Activation(functions={**calls, "_in_": calls["@in"], "_?_:_": _choose})
 
 

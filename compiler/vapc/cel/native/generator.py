@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from vapc.cel import containers
@@ -10,10 +11,22 @@ from vapc.cel.checker import Checked
 from vapc.cel.native import calls, loops, paths
 from vapc.cel.native.shortcuts import shortcut
 from vapc.cel.native.writer import Generated, Writer
-from vapc.cel.syntax import Call, Has, Index, ListLiteral, Macro, MapLiteral, Node, Select, room_to_recurse, terms
+from vapc.cel.syntax import (
+    Call,
+    Has,
+    Index,
+    ListLiteral,
+    Macro,
+    MapLiteral,
+    Message,
+    Node,
+    Select,
+    room_to_recurse,
+    terms,
+)
 from vapc.cel.types import BOOL, DYN, ObjectType, OptionalOf, Type
 
-_LIST_COST, _MAP_COST = 10, 30
+_COST_OF_BUILDING = {ListLiteral: 10, MapLiteral: 30, Message: 40}
 
 
 class Binding(NamedTuple):
@@ -53,7 +66,7 @@ class Generator:
                 return self._call(node)
             case Macro():
                 return loops.write(self, node)
-            case ListLiteral() | MapLiteral():
+            case ListLiteral() | MapLiteral() | Message():
                 return self._container(node)
         raise AssertionError(node)
 
@@ -133,13 +146,15 @@ class Generator:
         writer.line(f"{'else: ' if quick else ''}{result}, cost = {invoke}(cost, {', '.join(names)})")
         return result
 
-    def _container(self, node: ListLiteral | MapLiteral) -> str:
-        is_list, result = type(node) is ListLiteral, self.writer.local()
-        build = containers.build_list if is_list else containers.build_map
+    def _container(self, node: ListLiteral | MapLiteral | Message) -> str:
+        result = self.writer.local()
+        build: Callable[..., object] = containers.build_list if type(node) is ListLiteral else containers.build_map
+        if type(node) is Message:
+            build = partial(containers.build_initializer, node.name.lstrip("."), node.fields)
         builder = self.writer.constant(calls.builder(build, [entry.optional for entry in node.entries]))
         names = self._until_error(node.children(), result)
         self.writer.line(f"if {result} is None: {result} = {builder}({', '.join(names)})")
-        self.writer.line(f"cost += {_LIST_COST if is_list else _MAP_COST}")
+        self.writer.line(f"cost += {_COST_OF_BUILDING[type(node)]}")
         return result
 
     def _until_error(self, nodes: Sequence[Node], error: str) -> list[str]:
