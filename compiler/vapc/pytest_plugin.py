@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import warnings
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("vapc", "admission policy suites (*.test.yaml)")
     group.addoption("--vapc-engine", choices=["native", "cel-python"], default="native", help="The CEL engine.")
     group.addoption("--vapc-kubernetes", metavar="RELEASE", help="The release, for suites that name none.")
+    group.addoption("--vapc-feature-gates", metavar="NAME=BOOL,...", default="", help="The cluster's feature gates.")
     group.addoption(
         "--vapc-cluster", metavar="PATH", action="append", default=[], help="Objects that already exist. Repeatable."
     )
@@ -41,13 +42,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> SuiteFile 
 class SuiteFile(pytest.Module):
     """A Module, and its cases Functions, because fixtures such as syrupy's `snapshot` serve nothing else."""
 
-    suite: Suite
-
     def _getobj(self) -> ModuleType:
         return ModuleType(self.path.name)
 
     def collect(self) -> Iterator[CaseItem]:
-        from vapc.releases import target_release
+        from vapc.releases import parse_feature_gates, target_release
         from vapc.source import read_objects
         from vapc.testing.suites import read_suite
 
@@ -56,41 +55,47 @@ class SuiteFile(pytest.Module):
             release = target_release(option.vapc_kubernetes)[0] if option.vapc_kubernetes else None
         except ValueError as error:
             raise self.CollectError(f"--vapc-kubernetes: {error}") from None
+        try:
+            gates = parse_feature_gates(option.vapc_feature_gates)
+        except ValueError as error:
+            raise self.CollectError(f"--vapc-feature-gates: {error}") from None
         with _reporting_bad_input(self.CollectError):
-            self.suite = read_suite(str(self.path), release, read_objects(option.vapc_cluster))
-        for case in self.suite.cases:
-            yield CaseItem.from_parent(self, name=_node_name(case.name), callobj=self._test_of(case), case=case)
+            written = read_suite(str(self.path), release, read_objects(option.vapc_cluster), gates)
+        for suite in written.on_each_release():
+            runner = cache(partial(self._new_runner, suite))
+            for case in suite.cases:
+                test = self._test_of(partial(self._run, runner, case), case)
+                yield CaseItem.from_parent(self, name=_node_name(case.name), callobj=test, case=case)
 
-    @cached_property
-    def _runner(self) -> Runner:
+    def _new_runner(self, suite: Suite) -> Runner:
         from vapc.testing.running import Runner
 
-        return Runner(self.suite, self.config.option.vapc_engine)
+        return Runner(suite, self.config.option.vapc_engine)
 
-    def _test_of(self, case: Case) -> Callable[..., None]:
+    def _test_of(self, run: Callable[[], CaseResult], case: Case) -> Callable[..., None]:
         def meets_expectation() -> None:
-            self._run(case)
+            run()
 
         def matches_snapshot(snapshot: Any) -> None:
-            if (decision := self._run(case).decision.to_json()) != snapshot:
+            if (decision := run().decision.to_json()) != snapshot:
                 diffs = self.ihook.pytest_assertrepr_compare(config=self.config, op="==", left=decision, right=snapshot)
                 advice = "the decision is not the snapshot's; if it is right, run pytest with --snapshot-update"
                 pytest.fail("\n".join([advice, *diffs[0]]), pytrace=False)
 
         def is_only_decided() -> None:
-            pytest.skip(f"no expectation, and no syrupy to snapshot the verdict {self._run(case).decision.verdict}")
+            pytest.skip(f"no expectation, and no syrupy to snapshot the verdict {run().decision.verdict}")
 
         if case.expectation:
             return meets_expectation
         return matches_snapshot if hasattr(self.config.option, "update_snapshots") else is_only_decided
 
-    def _run(self, case: Case) -> CaseResult:
+    def _run(self, runner: Callable[[], Runner], case: Case) -> CaseResult:
         from vapc.report.case import explain_failure
         from vapc.report.terminal import Painter
 
         with _reporting_bad_input(lambda text: pytest.fail.Exception(text, pytrace=False)):
-            result = self._runner.run(case)
-        for diagnostic in (*self._runner.diagnostics, *result.diagnostics):
+            result = runner().run(case)
+        for diagnostic in (*runner().diagnostics, *result.diagnostics):
             _tell(diagnostic, case)
         if result.problems:
             where = case.position._replace(column=0)

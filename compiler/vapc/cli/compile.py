@@ -30,18 +30,20 @@ if TYPE_CHECKING:
     help="The folder for the manifests, or - for standard output.",
 )
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if the folder is not up to date.")
-@options.kubernetes()
+@options.kubernetes(serves_upgrades=True)
 @options.cluster
 def command(paths: tuple[str, ...], output: str, check: bool, release: Release, cluster_paths: tuple[str, ...]) -> None:
     """Compile specs to ValidatingAdmissionPolicies and their bindings.
 
     Each SPEC is a file, a folder or - for standard input. The default is policies/.
     Generated files of specs that are not among them are removed. No other file is touched.
+    With several releases, the one output enforces on each, as an upgrade needs.
 
     \b
     Example:
       vapc compile && kubectl apply -f out/
       vapc compile policies/admin-access.yaml --kubernetes 1.32 -o -
+      vapc compile --kubernetes 1.33,1.34
     """
     from vapc.cli.compile_inputs import compile_paths
     from vapc.lowering.output import spec_text
@@ -84,7 +86,8 @@ def _write(folder: Path, specs: list[CompiledSpec], release: Release) -> None:
         message = "the folder has its own kustomization, so vapc wrote none; list the generated files in this one"
         print_diagnostics([Diagnostic("own-kustomization", message, Position(str(own)), severity="note")])
     objects = sum(len(spec.manifests) for spec in specs)
-    _say(f"{folder} has {objects} objects from {len(specs)} spec{'s' * (len(specs) != 1)}, for Kubernetes {release}")
+    counts = f"{objects} objects from {len(specs)} spec{'s' * (len(specs) != 1)}"
+    _say(f"{folder} has {counts}, for Kubernetes {release.target_names}")
 
 
 def _say(text: str) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
 from vapc.diagnostics import Diagnostic
-from vapc.releases import LATEST, OLDEST, SUPPORTED, Release, target_release
+from vapc.releases import DEFAULT, NEWEST, OLDEST, SUPPORTED, Release, parse_feature_gates, target_release
 from vapc.report.diagnostics import print_diagnostics
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -29,16 +30,54 @@ def _read_release(ctx: click.Context, param: click.Parameter, text: str | None) 
     return release
 
 
-def kubernetes(default: Release | None = LATEST) -> Callable[[Command], Command]:
-    return click.option(
+def _read_feature_gates(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
+    try:
+        return parse_feature_gates(",".join(texts))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def release_and_gates(command: Command) -> Command:
+    """Gives the command `release`, which is None if none is named, and `feature_gates`."""
+    release = click.option(
         "--kubernetes",
         "release",
         metavar="RELEASE",
-        default=default and str(default),
         callback=_read_release,
         shell_complete=lambda ctx, param, typed: [str(each) for each in SUPPORTED if str(each).startswith(typed)],
-        help=f"The cluster's release, {OLDEST} to {LATEST}.  [default: {LATEST}]",
+        help=f"The cluster's release, {OLDEST} to {NEWEST}, or several with commas.  [default: {DEFAULT}]",
     )
+    gates = click.option(
+        "--feature-gates",
+        metavar="NAME=BOOL,...",
+        multiple=True,
+        callback=_read_feature_gates,
+        help="Where the cluster's gates depart from a stock one's. Repeatable.",
+    )
+    return release(gates(command))
+
+
+def kubernetes(*, serves_upgrades: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives the command one `release`, with its gates."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @release_and_gates
+        @functools.wraps(command)
+        def with_release(*args: Any, release: Release | None, feature_gates: dict[str, bool], **others: Any) -> None:
+            try:
+                release = (release or DEFAULT).with_gates(feature_gates)
+            except ValueError as error:
+                raise click.BadParameter(str(error), param_hint="'--feature-gates'") from None
+            if release.upgrade and not serves_upgrades:
+                note = (
+                    f"specs are compiled for Kubernetes {release.target_names}, and the answers are those of {release}"
+                )
+                print_diagnostics([Diagnostic("oldest-release", note, severity="note")])
+            command(*args, release=release, **others)
+
+        return with_release
+
+    return decorate
 
 
 cluster = click.option(

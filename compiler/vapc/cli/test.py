@@ -31,7 +31,7 @@ from vapc.report.diagnostics import print_diagnostics
     help="Fail if coverage is lower. Implies --coverage.",
 )
 @click.option("-v", "--verbose", is_flag=True, help="List the cases that pass too.")
-@options.kubernetes(default=None)
+@options.release_and_gates
 @options.cluster
 @options.engine
 @options.output_format("json", "junit", "github")
@@ -43,6 +43,7 @@ def command(
     fail_under: float | None,
     verbose: bool,
     release: Release | None,
+    feature_gates: dict[str, bool],
     cluster_paths: tuple[str, ...],
     engine_name: str,
     format_name: str,
@@ -50,7 +51,7 @@ def command(
     """Run test suites, with no cluster.
 
     A SUITE is a file, or a folder that is searched for *.test.yaml; the default is the current folder. A suite that
-    names its own release keeps it, whatever --kubernetes says.
+    names its own release keeps it, whatever --kubernetes says. With several releases, each case runs on each.
 
     \b
     Example:
@@ -62,7 +63,7 @@ def command(
     from vapc.testing.session import Options, Session
 
     cluster = read_objects(cluster_paths)
-    session = Session(paths or [os.curdir], Options(release, cluster, engine_name, keywords, live))
+    session = Session(paths or [os.curdir], Options(release, cluster, engine_name, keywords, live, feature_gates))
     print_diagnostics([*(warning for document in cluster for warning in document.warnings), *session.notes])
     report, suites = REPORTS[format_name](sys.stdout, verbose), []
     with _unwinding_on_sigterm(), contextlib.closing(session.run()) as run:

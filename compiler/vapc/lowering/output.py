@@ -40,7 +40,7 @@ class Change(NamedTuple):
 
 def spec_text(spec: CompiledSpec, release: Release) -> str:
     """All the manifests of one spec, under a header that names it."""
-    header = _SPEC_HEADER.format(kind=spec.document.value["kind"], name=spec.name, release=release)
+    header = _SPEC_HEADER.format(kind=spec.document.value["kind"], name=spec.name, release=release.target_names)
     return header + "\n" + "---\n".join(map(dump_yaml, spec.manifests))
 
 

@@ -79,6 +79,11 @@ class Release(NamedTuple):
         return tuple(Release(*number, self.feature_gates) for number in self.upgrade) or (self,)
 
     @property
+    def in_turn(self) -> tuple[Release, ...]:
+        """The cluster as it is on each release of an upgrade, with policies that are compiled for them all."""
+        return tuple(each._replace(upgrade=self.upgrade) for each in self.targets)
+
+    @property
     def target_names(self) -> str:
         """`1.33,1.34`, as --kubernetes takes it."""
         return ",".join(map(str, self.targets))

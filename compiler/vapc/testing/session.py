@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
@@ -24,6 +24,7 @@ class Options(NamedTuple):
     engine_name: str = "native"
     keywords: Sequence[str] = ()
     live: bool = False
+    feature_gates: Mapping[str, bool] = {}
 
 
 class SuiteResult(NamedTuple):
@@ -54,7 +55,7 @@ class Session:
         is_empty = True
         with contextlib.closing(ServerPool()) as servers:
             for file in self._files:
-                if result := self._run_file(file, servers):
+                for result in self._run_file(file, servers):
                     is_empty = False
                     yield result
         if is_empty:
@@ -92,10 +93,18 @@ class Session:
             raise InputError(*self.notes, problem)
         return suites
 
-    def _run_file(self, file: str, servers: ServerPool) -> SuiteResult | None:
+    def _run_file(self, file: str, servers: ServerPool) -> Iterator[SuiteResult]:
         options = self._options
         try:
-            suite = read_suite(file, options.release, options.cluster)
+            suite = read_suite(file, options.release, options.cluster, options.feature_gates)
+        except InputError as error:
+            yield SuiteResult(file, [], error.diagnostics)
+        else:
+            yield from filter(None, (self._run_suite(file, each, servers) for each in suite.on_each_release()))
+
+    def _run_suite(self, file: str, suite: Suite, servers: ServerPool) -> SuiteResult | None:
+        options = self._options
+        try:
             self._case_names += [case.name for case in suite.cases]
             if not (cases := [case for case in suite.cases if self._is_selected(case.name)]):
                 return None

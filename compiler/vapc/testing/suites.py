@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from vapc.admission import Request, User
 from vapc.admission.reading import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
 from vapc.loading import is_spec, read_policy_files
-from vapc.releases import LATEST, Release, target_release
+from vapc.releases import DEFAULT, Release, parse_feature_gates, target_release
 from vapc.source import Document, read_documents, read_objects
 from vapc.spec import validate
 from vapc.testing import model
@@ -37,13 +37,25 @@ class Suite(NamedTuple):
     diagnostics: Sequence[Diagnostic]
     """Notes and warnings."""
 
+    def on_each_release(self) -> list[Suite]:
+        """The suite itself, or for an upgrade one for each release, with its cases named for it."""
+        if not self.release.upgrade:
+            return [self]
+        return [
+            self._replace(release=each, cases=[case._replace(name=f"{case.name} ({each})") for case in self.cases])
+            for each in self.release.in_turn
+        ]
 
-def read_suite(file: str, release: Release | None = None, cluster: Sequence[Document] = ()) -> Suite:
-    """`release` holds unless the suite names its own, and `cluster` adds to the suite's. Raises InputError."""
+
+def read_suite(
+    file: str, release: Release | None = None, cluster: Sequence[Document] = (), gates: Mapping[str, bool] = {}
+) -> Suite:
+    """`release` holds unless the suite names its own; `cluster` and `gates` add to the suite's. Raises InputError."""
     document = _only_document(file)
     written = validate(document, model.Suite)
     reader = _Reader(os.path.dirname(file))
     release = reader.release(document, written.kubernetes, release)
+    release = reader.with_gates(document, release, gates, written.feature_gates)
     policies = reader.objects_of(document, "policies", read_policy_files)
     own_cluster = reader.objects_of(document, "cluster", read_objects)
     cluster = [each for each in (*cluster, *own_cluster) if reader.belongs_in_cluster(each)]
@@ -81,14 +93,34 @@ class _Reader:
 
     def release(self, suite: Document, own: str | None, asked: Release | None) -> Release:
         if own is None:
-            return asked or LATEST
+            return asked or DEFAULT
         release, note = target_release(own)
         position = suite.position(("kubernetes",))
         if note:
             self.diagnostics.append(Diagnostic("newer-release", note, position, severity="note"))
         if asked and asked != release:
-            message = f"this suite names its own release, so it runs as {release} and not as {asked}"
+            message = f"this suite names its own release, so it runs as {release.target_names} and not as "
+            message += asked.target_names
             self.diagnostics.append(Diagnostic("pinned-release", message, position, severity="note"))
+        return release
+
+    def with_gates(
+        self, suite: Document, release: Release, asked: Mapping[str, bool], own: Mapping[str, bool] | str
+    ) -> Release:
+        """A suite that names its own release goes without those of the asked gates that do not fit it."""
+        try:
+            own = parse_feature_gates(own) if isinstance(own, str) else own
+            release = release.with_gates(own)
+        except ValueError as error:
+            raise InputError(Diagnostic("invalid-value", str(error), suite.position(("featureGates",)))) from None
+        for name in sorted(asked.keys() - own.keys()):
+            try:
+                release = release.with_gates({name: asked[name]})
+            except ValueError as error:
+                if "kubernetes" not in suite.value:
+                    raise InputError(Diagnostic("invalid-value", str(error), Position(suite.file))) from None
+                message, position = f"{error}, so this suite runs without it", suite.position(("kubernetes",))
+                self.diagnostics.append(Diagnostic("pinned-release", message, position, severity="note"))
         return release
 
     def objects_of(self, suite: Document, name: str, read: _ReadFiles) -> list[Document]:
