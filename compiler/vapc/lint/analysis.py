@@ -2,36 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from vapc.admission import policies
 from vapc.cel.syntax import Identifier, Literal, Select, room_to_recurse, walk
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.kube.catalog import Catalog, Resource
-from vapc.lint.knowledge import Facts, Known
-from vapc.lint.observations import (
-    Expression,
+from vapc.lint.specs import Spec
+from vapc.lint.targets import MatchedRequest, find_targets
+from vapc.presence.knowledge import Facts, Known, Path
+from vapc.presence.observations import (
     Lookup,
     Observation,
+    ParsedExpression,
     Site,
     doubtful,
     taken_for_granted,
     uncured,
     without_hazards,
 )
-from vapc.lint.scenarios import Scenario, root, scenario_of
-from vapc.lint.specs import Spec
-from vapc.lint.targets import find_targets
-from vapc.lint.walker import Outcome, Walker
+from vapc.presence.scenarios import Scenario, root, scenario_of
+from vapc.presence.unknown_fields import find_unknown_fields
+from vapc.presence.walker import Outcome, Walker
 from vapc.source import Document, FieldPath
-
-Path = tuple[str, ...]
 
 
 class Trace(NamedTuple):
     """`conditions` and `validations` decide the request. `rest` is what messages and annotations look at."""
 
+    request: MatchedRequest
     scenario: Scenario
     conditions: list[Observation]
     validations: list[Outcome]
@@ -60,7 +60,7 @@ class Analysis:
         self.spec = Spec(spec) if spec else None
         # An expression that does not compile has its own finding.
         self.expressions = {
-            each: Expression(each.rule.path, each.rule.expression, each.program.checked.root)
+            each: ParsedExpression(each.rule.path, each.rule.expression, each.program.checked.root)
             for each in policy.expressions()
             if not each.error
         }
@@ -70,18 +70,23 @@ class Analysis:
         param_kind = policy.param_kind or {}
         self.param_resource = catalog.find(param_kind.get("apiVersion", ""), param_kind.get("kind", ""))
         params = self._params()
-        scenarios = [scenario_of(target, catalog, params) for target in find_targets(policy, bindings, catalog, words)]
+        requests = find_targets(policy, bindings, catalog, words)
+        scenarios = [
+            scenario_of(resource, operation, catalog, subresource=subresource, params=params, is_known=is_known)
+            for resource, subresource, operation, _, is_known in requests
+        ]
+        self.traces: list[Trace] = []
 
-        self.unknown_fields: dict[Site, list[Lookup]] = {}
-        while True:
-            self.traces = [self.trace(scenario) for scenario in scenarios]
-            if not (found := _never_found(self.traces)):
-                break
-            self.unknown_fields |= found
+        def walk_all(overlooked: Collection[Site]) -> Iterable[Observation]:
+            self._overlooked = overlooked
+            self.traces = list(map(self.trace, requests, scenarios))
+            return (each for trace in self.traces for each in trace.observations)
+
+        self.unknown_fields = find_unknown_fields(walk_all, scenarios, catalog)
 
     @room_to_recurse()
-    def trace(self, scenario: Scenario) -> Trace:
-        walker = Walker(scenario, self.unknown_fields)
+    def trace(self, request: MatchedRequest, scenario: Scenario) -> Trace:
+        walker = Walker(scenario, self._overlooked)
 
         def outcome_of(expression: policies.PolicyExpression, facts: Facts) -> Outcome:
             parsed = self.expressions.get(expression)
@@ -92,7 +97,7 @@ class Analysis:
         guards = frozenset().union(*(value.facts_if(True) - taken_for_granted(seen) for value, seen in conditions))
         in_conditions = uncured([each for _, observations in conditions for each in observations], guards)
         if any(value.constant is False for value, _ in conditions):
-            return Trace(scenario, without_hazards(in_conditions), [], [])
+            return Trace(request, scenario, without_hazards(in_conditions), [], [])
         is_always_matched = all(value.constant is True for value, _ in conditions)
 
         rest: list[Observation] = []
@@ -114,11 +119,12 @@ class Analysis:
                 rest += without_hazards(outcome_of(validation.message_expression, facts).observations)
         for _, expression in self.policy.annotations:
             rest += doubtful(outcome_of(expression, matched).observations)
-        return Trace(scenario, in_conditions if len(conditions) < 2 else doubtful(in_conditions), validations, rest)
+        in_conditions = in_conditions if len(conditions) < 2 else doubtful(in_conditions)
+        return Trace(request, scenario, in_conditions, validations, rest)
 
     def on_whole_objects(self) -> list[Trace]:
         """The requests that are validated, other than those to a subresource."""
-        return [trace for trace in self.traces if trace.validations and not trace.scenario.target.subresource]
+        return [trace for trace in self.traces if trace.validations and not trace.request.subresource]
 
     def as_written(self, site: Site) -> Site | None:
         """The place in the author's own CEL. None for what the compiler wrote, which the author cannot mend."""
@@ -149,7 +155,7 @@ class Reads:
         self._paths: dict[tuple[str, str, str], set[Path]] = {}
         for analysis in analyses:
             for trace in analysis.traces:
-                resource, subresource = trace.scenario.target[:2]
+                resource, subresource = trace.request[:2]
                 self._paths.setdefault((resource.group, resource.plural, subresource), set()).update(trace.reads())
 
     def on(self, resource: Resource, subresource: str = "") -> set[Path]:
@@ -163,13 +169,3 @@ def innermost(paths: set[Path]) -> set[Path]:
 
 def _is_variable(node: Select) -> bool:
     return isinstance(node.operand, Identifier) and node.operand.name == "variables"
-
-
-def _never_found(traces: Sequence[Trace]) -> dict[Site, list[Lookup]]:
-    """The places where an expression looks for a field that none of the kinds reaching that place has."""
-    by_site: dict[Site, list[Lookup]] = {}
-    for trace in traces:
-        for each in trace.observations:
-            if isinstance(each, Lookup):
-                by_site.setdefault(each.site, []).append(each)
-    return {site: lookups for site, lookups in by_site.items() if not any(each.found for each in lookups)}

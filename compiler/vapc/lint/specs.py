@@ -7,7 +7,7 @@ from typing import Any
 
 from vapc.cel.parser import parse
 from vapc.cel.syntax import Call, Identifier, Literal, Node, Select, walk
-from vapc.lint.observations import Expression, Site
+from vapc.presence.observations import ParsedExpression, Site
 from vapc.source import Document, FieldPath
 
 _PROSE = ("description", "message", "name")
@@ -18,7 +18,7 @@ class Spec:
     def __init__(self, document: Document) -> None:
         self.document = document
         self._texts = list(_texts(document.value.get("spec"), ("spec",)))
-        expressions = [Expression(path, text, parse(text)) for path, text in self._texts if path[-1] == "cel"]
+        expressions = [ParsedExpression(path, text, parse(text)) for path, text in self._texts if path[-1] == "cel"]
         self._sites = [Site(each, node) for each in expressions for node in walk(each.root)]
 
     def origin(self, generated: Site) -> Site | None:

@@ -16,7 +16,7 @@ from vapc.source import FieldPath
 _WRITES = ("CREATE", "UPDATE", "DELETE")
 
 
-class Target(NamedTuple):
+class MatchedRequest(NamedTuple):
     resource: Resource
     subresource: str
     operation: str
@@ -41,7 +41,9 @@ class Target(NamedTuple):
         return f"{self.resource.plural}/{self.subresource}".rstrip("/")
 
 
-def find_targets(policy: Policy, bindings: Sequence[Binding], catalog: Catalog, words: Collection[str]) -> list[Target]:
+def find_targets(
+    policy: Policy, bindings: Sequence[Binding], catalog: Catalog, words: Collection[str]
+) -> list[MatchedRequest]:
     """`words` are the strings in the policy's expressions: of a rule for everything, only the kinds they name count."""
     narrowed = [rule for each in bindings for rule in each.match.rules]
     naming = [rule for rule in narrowed if not _is_for_everything(rule)]
@@ -55,13 +57,13 @@ def find_targets(policy: Policy, bindings: Sequence[Binding], catalog: Catalog, 
     return targets
 
 
-def known_targets(rule: ResourceRule, catalog: Catalog) -> Iterator[Target]:
+def known_targets(rule: ResourceRule, catalog: Catalog) -> Iterator[MatchedRequest]:
     for resource in resources_in_groups(rule, catalog):
         if "*" in rule.versions and needs_enabling(resource, catalog):
             continue
         operations = {"": resource.operations} | {name: each.operations for name, each in resource.subresources.items()}
         for subresource, possible in operations.items():
-            targets = (Target(resource, subresource, operation, rule) for operation in possible)
+            targets = (MatchedRequest(resource, subresource, operation, rule) for operation in possible)
             yield from (target for target in targets if _takes(rule, target))
 
 
@@ -80,12 +82,12 @@ def may_be_custom(group: str, catalog: Catalog) -> bool:
     return group == "*" or ("." in group and not is_built_in)
 
 
-def is_taken_by(rules: Sequence[ResourceRule], target: Target) -> bool:
+def is_taken_by(rules: Sequence[ResourceRule], target: MatchedRequest) -> bool:
     """In any version, since the server converts."""
     return any(_takes(rule._replace(versions=["*"]), target) for rule in rules)
 
 
-def _takes(rule: ResourceRule, target: Target) -> bool:
+def _takes(rule: ResourceRule, target: MatchedRequest) -> bool:
     return next(rule.misses(target.resource, target.subresource, target.operation), None) is None
 
 
@@ -93,7 +95,7 @@ def _is_for_everything(rule: ResourceRule) -> bool:
     return "*" in rule.groups and any(entry.startswith("*") for entry in rule.resources)
 
 
-def _may_be_bound(stand_in: Target, bindings: Sequence[Binding], catalog: Catalog) -> bool:
+def _may_be_bound(stand_in: MatchedRequest, bindings: Sequence[Binding], catalog: Catalog) -> bool:
     if not bindings or not all(binding.match.rules for binding in bindings):
         return True
     bound = (each for binding in bindings for rule in binding.match.rules for each in _stand_ins(rule, catalog, ()))
@@ -103,13 +105,13 @@ def _may_be_bound(stand_in: Target, bindings: Sequence[Binding], catalog: Catalo
     )
 
 
-def _is_in_force(target: Target, policy: Policy, bindings: Sequence[Binding]) -> bool:
+def _is_in_force(target: MatchedRequest, policy: Policy, bindings: Sequence[Binding]) -> bool:
     if is_taken_by([rule for rule in policy.match.exclusions if not rule.names], target):
         return False
     return not bindings or any(not each.match.rules or is_taken_by(each.match.rules, target) for each in bindings)
 
 
-def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> Iterator[Target]:
+def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> Iterator[MatchedRequest]:
     known = {resource.plural for resource in resources_in_groups(rule, catalog)}
     unknown = [entry for entry in rule.resources if entry.partition("/")[0] not in known]
     group = next((group for group in rule.groups if may_be_custom(group, catalog)), None)
@@ -125,4 +127,4 @@ def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> 
             api_version = f"{group}/{next(iter(rule.versions), 'v1')}"
             resource = open_resource(api_version, kind, plural, namespaced, catalog.release)
             for operation in _WRITES if "*" in rule.operations else rule.operations:
-                yield Target(resource, subresource.strip("*"), operation, rule, is_known=False)
+                yield MatchedRequest(resource, subresource.strip("*"), operation, rule, is_known=False)

@@ -9,18 +9,19 @@ from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.schema import Schema
 from vapc.kube.subresources import scale_path, writers
-from vapc.lint.analysis import Analysis, Path, Reads, Trace, innermost
-from vapc.lint.observations import Lookup
-from vapc.lint.scenarios import NAME_LABEL
+from vapc.lint.analysis import Analysis, Reads, Trace, innermost
+from vapc.presence.knowledge import Path
+from vapc.presence.observations import Lookup
+from vapc.presence.scenarios import NAME_LABEL
 from vapc.source import FieldPath
 
 
 def unmatched_subresources(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
     if analysis.spec:
         return  # The compiler adds each subresource, unless the spec tells it not to.
-    matched = {str(trace.scenario.target) for trace in analysis.traces}
+    matched = {str(trace.request) for trace in analysis.traces}
     for trace in analysis.on_whole_objects():
-        target = trace.scenario.target
+        target = trace.request
         missing: dict[str, list[str]] = {}
         for subresource, what in _ways_round(trace, reads):
             missing.setdefault(what, []).append(f"{target}/{subresource}")
@@ -34,7 +35,7 @@ def unmatched_subresources(analysis: Analysis, reads: Reads) -> Iterator[Diagnos
 
 
 def _ways_round(trace: Trace, reads: Reads) -> Iterator[tuple[str, str]]:
-    resource, paths = trace.scenario.target.resource, innermost(trace.reads()) - {NAME_LABEL}
+    resource, paths = trace.request.resource, innermost(trace.reads()) - {NAME_LABEL}
     is_scaled = "scale" in resource.subresources and scale_path(resource, "specReplicasPath") in paths
     if is_scaled and ("spec", "replicas") not in reads.on(resource, "scale"):
         yield "scale", "replicas"
@@ -54,7 +55,7 @@ def unconverted_versions(analysis: Analysis) -> Iterator[Diagnostic]:
     """The server converts a request to the version that a rule names, unless the rule names them all or is Exact."""
     reported: set[tuple[FieldPath, str]] = set()
     for trace in analysis.traces:
-        resource, _, _, rule, is_known = trace.scenario.target
+        resource, _, _, rule, is_known = trace.request
         versions = analysis.catalog.versions(resource.group, resource.kind)
         if not is_known or (rule.path, resource.plural) in reported:
             continue
@@ -73,7 +74,7 @@ def unconverted_versions(analysis: Analysis) -> Iterator[Diagnostic]:
 
 
 def named_deletions(analysis: Analysis) -> Iterator[Diagnostic]:
-    for resource, _, operation, rule, _ in (trace.scenario.target for trace in analysis.traces):
+    for resource, _, operation, rule, _ in (trace.request for trace in analysis.traces):
         if rule.names and operation == "DELETE" and resource.kind != "Namespace":
             message = "resourceNames does not match a request that deletes a whole collection"
             hint = "test oldObject.metadata.name in a match condition instead"

@@ -9,9 +9,10 @@ from vapc.cel.syntax import Macro, Node, terms, walk
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.workloads import WORKLOADS
-from vapc.lint.analysis import Analysis, Path, Reads, innermost
-from vapc.lint.observations import Lookup, Site
+from vapc.lint.analysis import Analysis, Reads, innermost
 from vapc.lint.specs import Spec
+from vapc.presence.knowledge import Path
+from vapc.presence.observations import Lookup, Site
 from vapc.source import FieldPath
 
 _POD_SPECS = {(workload.group, workload.kind): (*workload.pod_path, "spec") for workload in WORKLOADS}
@@ -30,7 +31,7 @@ def unchecked_containers(analysis: Analysis, reads: Reads) -> Iterator[Diagnosti
     forgotten: dict[Site, dict[str, None]] = {}
     demands = {node for each in analysis.policy.validations for node in _demands(analysis, each)}
     for trace in analysis.on_whole_objects():
-        resource = trace.scenario.target.resource
+        resource = trace.request.resource
         if pod_spec := _POD_SPECS.get((resource.group, resource.kind)):
             lookups = (each for each in trace.deciding if isinstance(each, Lookup) and each.site.node not in demands)
             sites = {

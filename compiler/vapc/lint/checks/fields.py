@@ -6,27 +6,24 @@ from collections.abc import Iterator, Sequence
 
 from vapc.cel.syntax import Identifier, Index, Select, walk
 from vapc.diagnostics import Diagnostic, Severity
-from vapc.kube.schema import Schema
 from vapc.lint.analysis import Analysis, Trace
-from vapc.lint.observations import Hazard, Lookup, Site
-from vapc.lint.suggestions import field_hint, listed
+from vapc.presence.observations import Hazard, Lookup, Site
+from vapc.presence.suggestions import lacks, listed
 from vapc.source import FieldPath
 
 
 def unknown_fields(analysis: Analysis) -> Iterator[Diagnostic]:
     """Inside `has()` or after `.?`, a misspelt field is absent for ever, and the rule never notices anything."""
-    for site, lookups in analysis.unknown_fields.items():
-        if written := analysis.as_written(site):
-            scenarios = [trace.scenario for trace in analysis.traces]
-            hint = field_hint(lookups, scenarios, analysis.catalog)
-            yield analysis.finding("unknown-field", written, _lacks(lookups), hint, "error")
+    for field in analysis.unknown_fields:
+        if written := analysis.as_written(field.site):
+            yield analysis.finding("unknown-field", written, field.message, field.hint, "error")
 
 
 def failing_reads(analysis: Analysis) -> Iterator[Diagnostic]:
     """A failed expression denies the request with an obscure message, or under failurePolicy: Ignore admits it."""
-    everything = {trace.scenario.target.key for trace in analysis.traces}
+    everything = {trace.request.key for trace in analysis.traces}
     for (site, cause), cases in _hazards(analysis).items():
-        doomed = {trace.scenario.target.key for hazard, trace in cases if hazard.is_certain}
+        doomed = {trace.request.key for hazard, trace in cases if hazard.is_certain}
         severity: Severity = "error" if doomed >= everything else "warning"
         match cause:
             case "no-such-field":
@@ -73,17 +70,17 @@ def _absent_field(
 ) -> Diagnostic:
     seen = ((hazard, each) for hazard, trace in cases for each in trace.observations)
     lookups = [each for hazard, each in seen if isinstance(each, Lookup) and each.site == hazard.site]
-    targets = listed(str(trace.scenario.target) for _, trace in cases)
+    targets = listed(str(trace.request) for _, trace in cases)
     if not lookups:
         message = f"{site.text} is absent for {targets}, so the expression fails"
         return analysis.finding("unguarded-field", site, message, _guard(site), severity)
-    message = f"{_lacks(lookups)}, so the expression fails for {targets}"
+    message = f"{lacks(lookups)}, so the expression fails for {targets}"
     hint = "branch on object.kind, or give each kind a policy of its own"
     return analysis.finding("unknown-field", site, message, hint, severity)
 
 
 def _null_object(analysis: Analysis, holder: Site, traces: Sequence[Trace], severity: Severity) -> Diagnostic:
-    targets = [trace.scenario.target for trace in traces]
+    targets = [trace.request for trace in traces]
     when, hint = f"on {listed(target.operation for target in targets)}", f"test {holder.text} != null first"
     if holder.text == "params":
         when, hint = "because no binding has a paramRef", "give the binding a paramRef"
@@ -103,13 +100,3 @@ def _guard(site: Site) -> str:
         return f"test {key} in {holder} first, or write {holder}[?{key}].orValue(...)"
     assert isinstance(site.node, Select)
     return f"test has({site.text}) first, or write {holder}.?{site.node.field}.orValue(...)"
-
-
-def _lacks(lookups: Sequence[Lookup]) -> str:
-    names = list(dict.fromkeys(_describe(each.holder.schema) for each in lookups if each.holder.schema))
-    return f'{listed(names)} {"has" if len(names) == 1 else "have"} no field "{lookups[0].field}"'
-
-
-def _describe(schema: Schema) -> str:
-    what = {"object": "", "array": "the list ", "": ""}.get(schema.type, f"the {schema.type} ")
-    return what + schema.name

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from vapc.diagnostics import Diagnostic
-from vapc.lint.analysis import Analysis, innermost
-from vapc.lint.observations import Comparison, Lookup, Observation
-from vapc.lint.scenarios import Scenario
-from vapc.lint.targets import Target
+from vapc.lint.analysis import Analysis, Trace, innermost
+from vapc.lint.targets import MatchedRequest
+from vapc.presence.observations import Comparison, Lookup, Observation
 
 _NAMESPACE_CONTROLLER = "system:serviceaccount:kube-system:namespace-controller"
 _SOME_TIME = "2025-01-01T00:00:00Z"
@@ -47,18 +46,18 @@ def _blocked_namespace_deletion(analysis: Analysis) -> Iterator[Diagnostic]:
     yield analysis.finding("blocks-namespace-deletion", where, message, hint)
 
 
-def _first(analysis: Analysis, is_blocked: Callable[[Analysis, Scenario], bool]) -> Target | None:
-    return next((trace.scenario.target for trace in analysis.traces if is_blocked(analysis, trace.scenario)), None)
+def _first(analysis: Analysis, is_blocked: Callable[[Analysis, Trace], bool]) -> MatchedRequest | None:
+    return next((trace.request for trace in analysis.traces if is_blocked(analysis, trace)), None)
 
 
-def _blocks_finalizers(analysis: Analysis, scenario: Scenario) -> bool:
+def _blocks_finalizers(analysis: Analysis, matched: Trace) -> bool:
     """Removing a finalizer is an UPDATE that changes nothing else, of an object that may be older than the policy."""
-    target = scenario.target
+    target, scenario = matched.request, matched.scenario
     if target.operation != "UPDATE" or target.subresource not in ("", "finalize"):
         return False
     controller = "namespace-controller" if target.subresource else "generic-garbage-collector"
     being_deleted = {(name, "metadata", "deletionTimestamp"): _SOME_TIME for name in ("object", "oldObject")}
-    trace = analysis.trace(scenario.sent_by(controller).with_constants(being_deleted.items()))
+    trace = analysis.trace(target, scenario.sent_by(controller).with_constants(being_deleted.items()))
     return any(
         value.constant is not True and not _needs_another_change([*trace.conditions, *observations])
         for value, observations in trace.validations
@@ -74,14 +73,14 @@ def _needs_another_change(observations: Sequence[Observation]) -> bool:
     return bool(innermost(new) & old or innermost(old) & new)
 
 
-def _blocks_namespace_deletion(analysis: Analysis, scenario: Scenario) -> bool:
+def _blocks_namespace_deletion(analysis: Analysis, matched: Trace) -> bool:
     # The controller deletes whole collections, which resourceNames does not match.
-    target = scenario.target
+    target, scenario = matched.request, matched.scenario
     if target.operation != "DELETE" or not target.resource.namespaced or target.rule.names:
         return False
     terminating = {
         ("namespaceObject", "status", "phase"): "Terminating",
         ("namespaceObject", "metadata", "deletionTimestamp"): _SOME_TIME,
     }
-    trace = analysis.trace(scenario.with_constants(terminating.items()).sent_by("namespace-controller"))
+    trace = analysis.trace(target, scenario.with_constants(terminating.items()).sent_by("namespace-controller"))
     return any(value.constant is not True for value, _ in trace.validations)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.lint.analysis import Analysis
-from vapc.lint.suggestions import listed
 from vapc.lint.targets import find_targets, is_taken_by
+from vapc.presence.suggestions import listed
 
 
 def unmatched_bindings(analysis: Analysis) -> Iterator[Diagnostic]:

@@ -10,8 +10,8 @@ from vapc.admission.resource_rules import ResourceRule
 from vapc.admission.targets import is_exempt
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
 from vapc.kube.catalog import Catalog, Resource, split_api_version
-from vapc.lint.suggestions import slip_for
 from vapc.lint.targets import known_targets, may_be_custom, needs_enabling, resources_in_groups
+from vapc.presence.suggestions import slip_for
 from vapc.releases import SUPPORTED
 from vapc.source import Document
 

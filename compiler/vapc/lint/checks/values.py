@@ -12,10 +12,10 @@ from vapc.cel.types import DYN, Type, TypeParameter
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean
 from vapc.kube.catalog import Catalog
 from vapc.lint.analysis import Analysis
-from vapc.lint.folding import apply
-from vapc.lint.knowledge import Known
-from vapc.lint.observations import Application, Site
-from vapc.lint.suggestions import listed, slip_for
+from vapc.presence.folding import apply
+from vapc.presence.knowledge import Known
+from vapc.presence.observations import Application, Site
+from vapc.presence.suggestions import listed, slip_for
 from vapc.releases import LATEST
 
 _Problem = tuple[str, Site, str, str, Severity]
@@ -58,7 +58,7 @@ def _fits(type_name: str, parameter: Type) -> bool:
 
 
 def _what_it_is(field: Known) -> str:
-    schema, path = field.places[0]
+    schema, path = field.places[0].schema, field.places[0].path
     if schema and schema.is_quantity:
         return f"{path[-1]} is a string: compare quantities, as in quantity(a).isLessThan(quantity('2'))"
     advice = ": use in, exists() or all()" if field.type_name == "list" else ""

@@ -1,4 +1,4 @@
-"""What the walk through an expression notices. The checks turn these into findings."""
+"""What the walk through an expression notices. The linter turns these into findings, and the compiler into guards."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from vapc.cel.syntax import Index, Node, Select
-from vapc.lint.knowledge import Facts, Identity, Known, Place
+from vapc.presence.knowledge import Facts, Identity, Known, Place
 from vapc.source import FieldPath
 
+Use = Literal["value", "presence", "items"]
 
-class Expression(NamedTuple):
-    """A parsed expression, and where its policy keeps it."""
+
+class ParsedExpression(NamedTuple):
+    """An expression, and where its policy or spec keeps it."""
 
     path: FieldPath
     source: str
@@ -20,7 +22,7 @@ class Expression(NamedTuple):
 
 
 class Site(NamedTuple):
-    expression: Expression
+    expression: ParsedExpression
     node: Node
 
     @property
@@ -54,11 +56,24 @@ class Lookup(NamedTuple):
     found: Place | None
 
 
+class Read(NamedTuple):
+    """The result can depend on `path` below `variable`. A step that is None is each item, or a computed key.
+
+    `use` says on how much of it: the whole `value`, only its `presence`, or which `items` (or keys) it has, as for
+    the target of `all()`. What the loop then reads of an item is a read of its own.
+    """
+
+    site: Site
+    variable: str
+    path: tuple[str | None, ...]
+    use: Use
+
+
 class Hazard(NamedTuple):
     """Evaluation fails at `site` unless the fact `unless` holds."""
 
     site: Site
-    cause: Literal["no-such-field", "optional-field", "empty-optional", "null-object", "null-list"]
+    cause: Literal["no-such-field", "optional-field", "computed-key", "empty-optional", "null-object", "null-list"]
     unless: Identity = ()
     is_certain: bool = True
     """No condition that depends on the request stands in the way."""
@@ -80,7 +95,7 @@ class Application:
     operands: Sequence[tuple[Node, Known]]
 
 
-Observation = Lookup | Hazard | Comparison | Application
+Observation = Lookup | Read | Hazard | Comparison | Application
 
 
 def taken_for_granted(observations: Sequence[Observation]) -> Facts:

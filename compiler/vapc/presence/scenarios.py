@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from vapc.kube.catalog import Catalog, split_api_version
+from vapc.kube.catalog import Catalog, Resource, split_api_version
 from vapc.kube.schema import Schema
-from vapc.lint.knowledge import Facts, Identity, Known, Place, presence
-from vapc.lint.targets import Target
+from vapc.presence.knowledge import UNKNOWN, Facts, Identity, Known, Place, presence
 
 NAME_LABEL = ("metadata", "labels", "kubernetes.io/metadata.name")
 """The server gives each namespace this label, and nobody can change it."""
@@ -24,11 +23,27 @@ _ALWAYS_SET: dict[str, list[tuple[str, ...]]] = {
 
 
 class Scenario(NamedTuple):
-    target: Target
+    resource: Resource
     roots: Mapping[str, Known]
     constants: Mapping[Identity, Any]
     facts: Facts
     absent: frozenset[Identity]
+    is_wary: bool = False
+    """Whether to doubt what only seldom fails: untyped content, and what a CRD requires of an object stored before."""
+
+    def with_root(self, name: str, *schemas: Schema, is_list: bool = False) -> Scenario:
+        """One more variable, such as `pod`. It has one of the schemas, or with `is_list` each of its items has."""
+        value = Known(places=tuple(Place(schema, (name,)) for schema in schemas), identity=(name,))
+        if is_list:
+            items = Known(places=tuple(Place(schema, (name, None)) for schema in schemas))
+            a_list = Schema({"type": "array"}, self.resource.release, name)
+            value = Known(places=(Place(a_list, (name,)),), items=items, identity=(name,))
+        return self._replace(roots={**self.roots, name: value})
+
+    def root_places(self, name: str) -> tuple[Place, ...]:
+        """Where the paths that start with this variable lead from: itself, or its items if it is a list."""
+        value = self.roots.get(name, UNKNOWN)
+        return (value.items or value).places
 
     def with_constants(self, constants: Iterable[tuple[Identity, Any]]) -> Scenario:
         return self._replace(constants={**self.constants, **dict(constants)})
@@ -43,10 +58,22 @@ def root(name: str, schema: Schema | None) -> Known:
     return Known(places=(Place(schema, (name,)),), identity=(name,))
 
 
-def scenario_of(target: Target, catalog: Catalog, params: Known) -> Scenario:
-    resource, subresource, operation = target.resource, target.subresource, target.operation
+def scenario_of(
+    resource: Resource,
+    operation: str,
+    catalog: Catalog,
+    *,
+    subresource: str | None = None,
+    params: Known = _NULL,
+    is_known: bool = True,
+    is_wary: bool = False,
+) -> Scenario:
+    """A `subresource` of None stands for the object itself and every subresource whose body it is.
+
+    `is_known` is False for a stand-in for kinds whose group and version are not settled.
+    """
     api_version, kind, schema = resource.api_version, resource.kind, resource.schema
-    if (body := resource.subresources.get(subresource)) and body.kind != kind:
+    if (body := resource.subresources.get(subresource or "")) and body.kind != kind:
         api_version, kind = body.api_version, body.kind
         schema = catalog.body_schema(api_version, kind) or schema
     namespace = catalog.body_schema("v1", "Namespace")
@@ -66,7 +93,7 @@ def scenario_of(target: Target, catalog: Catalog, params: Known) -> Scenario:
         ("object", "kind"): kind,
         ("oldObject", "kind"): kind,
     }
-    if target.is_known:
+    if is_known:
         group, version = split_api_version(api_version)
         constants |= {
             ("request", "kind", "group"): group,
@@ -80,7 +107,7 @@ def scenario_of(target: Target, catalog: Catalog, params: Known) -> Scenario:
         }
     subresource_fields: list[Identity] = [("request", "subResource"), ("request", "requestSubResource")]
     constants |= dict.fromkeys(subresource_fields, subresource) if subresource else {}
-    absent = [] if subresource else subresource_fields
+    absent = subresource_fields if subresource == "" else []
     present: list[Identity] = [("namespaceObject", *NAME_LABEL), ("namespaceObject", "status", "phase")]
     present.append(("oldObject", "metadata", "resourceVersion"))
     for name in ("object", "oldObject"):
@@ -90,4 +117,5 @@ def scenario_of(target: Target, catalog: Catalog, params: Known) -> Scenario:
         (present if resource.namespaced else absent).append((name, "metadata", "namespace"))
     if not resource.namespaced and resource.kind != "Namespace":
         absent.append(("request", "namespace"))
-    return Scenario(target, roots, constants, frozenset().union(*map(presence, present)), frozenset(absent))
+    facts = frozenset().union(*map(presence, present))
+    return Scenario(resource, roots, constants, facts, frozenset(absent), is_wary)

@@ -12,6 +12,7 @@ from vapc.kube.schema import Schema
 Identity = tuple[Hashable, ...]
 """Names a value by how it is reached, such as `("object", "spec")`. As a fact, it says that the value is present."""
 Facts = frozenset[Identity]
+Path = tuple[str, ...]
 
 DROPPED_FIELDS = {("core.v1.Secret", "stringData"): "the server moves it into data, as base64, before a policy sees it"}
 """By type: what the schema has and no request does."""
@@ -28,34 +29,51 @@ class Marker(Enum):
 
 
 class Place(NamedTuple):
-    """A field of `object`, `oldObject` or the like. `path` starts with that name, and passes through lists."""
+    """A field of `object`, `oldObject` or the like. `steps` start with that name, and None is each item or value."""
 
     schema: Schema | None
-    path: tuple[str, ...]
+    steps: tuple[str | None, ...]
+
+    @property
+    def path(self) -> Path:
+        """The names alone."""
+        return tuple(step for step in self.steps if step is not None)
 
     def item(self) -> Place:
-        return Place(self.schema and (self.schema.items or self.schema.values), self.path)
+        schema = self.schema and (self.schema.items or self.schema.values)
+        return Place(schema, (*self.steps, None)) if self.steps else self
 
     def field(self, name: str) -> Place | None:
         """None if no value here can have that field."""
-        schema, path = self.schema, (*self.path, name)
+        schema, steps = self.schema, (*self.steps, name)
         if schema is None:
-            return Place(None, path) if self.path else self
+            return Place(None, steps) if self.steps else self
         if name in schema.properties:
-            return None if (schema.type_name, name) in DROPPED_FIELDS else Place(schema.properties[name], path)
+            return None if (schema.type_name, name) in DROPPED_FIELDS else Place(schema.properties[name], steps)
         is_free_form = (schema.type == "object" and not schema.properties) or not (
             schema.type or schema.is_int_or_string
         )
         if schema.values or schema.keeps_unknown_fields or is_free_form:
-            return Place(schema.values, path)
+            return Place(schema.values, steps)
         return None
 
-    def may_lack(self, field: str) -> bool:
+    def may_lack(self, field: str, *, is_wary: bool = False) -> bool:
         """Whether the field can be absent. Parameters do not count: the policy's author writes them too."""
-        schema, path = self
-        if schema is None or path[0] == "params":
-            return _EXTRA in (path, (*path, field))
-        return not schema.properties[field].always_present if field in schema.properties else schema.values is not None
+        schema, steps = self
+        if not steps or steps[0] in ("params", "request"):
+            return _EXTRA in (steps, (*steps, field))
+        if schema is None or field not in schema.properties:
+            return is_wary or bool(schema and schema.values)
+        # A stored custom resource can be older than its schema's demand for a field.
+        if is_wary and (schema.nullable or (not schema.type_name and field in schema.required)):
+            return True
+        return not schema.properties[field].always_present
+
+    def may_be_null_list(self, *, is_wary: bool = False) -> bool:
+        schema, steps = self
+        if schema and (schema.type or schema.is_int_or_string):
+            return schema.nullable and schema.type == "array"
+        return is_wary and len(steps) > 1 and steps[0] not in ("params", "request")
 
 
 ANYWHERE = Place(None, ())
@@ -97,7 +115,7 @@ class Known(NamedTuple):
     @property
     def is_mapping(self) -> bool:
         is_object = any(schema and schema.type == "object" for schema, _ in self.places)
-        return is_object or self.built_type == "map" or any(path == _EXTRA for _, path in self.places)
+        return is_object or self.built_type == "map" or any(steps == _EXTRA for _, steps in self.places)
 
     @property
     def type_name(self) -> str:
@@ -138,7 +156,10 @@ class Known(NamedTuple):
 
     def item(self) -> Known:
         """Any one item of this list, or value of this map."""
-        sources = [Known(places=tuple(place.item() for place in self.places))] if self.places else []
+        # A list whose items are known apart from its schema, such as `containers`, adds nothing to them.
+        named = {place.steps for place in self.items.places} if self.items else ()
+        places = tuple(item for place in self.places if (item := place.item()).schema or item.steps not in named)
+        sources = [Known(places=places)] if places else []
         item = either([*sources, self.items] if self.items else sources)
         return item._replace(identity=(), present=item.present | below((Marker.EACH,), self.present))
 

@@ -8,7 +8,7 @@ from vapc.cel import library
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import ListLiteral, Macro, MapLiteral
 from vapc.cel.values import NONE, Optional, Value
-from vapc.lint.knowledge import UNKNOWN, Facts, Fallback, Identity, Known, Marker, below, either, presence, under
+from vapc.presence.knowledge import UNKNOWN, Facts, Fallback, Identity, Known, Marker, below, either, presence, under
 from vapc.releases import LATEST
 
 # The calls with which a policy tells kinds, operations and users apart.

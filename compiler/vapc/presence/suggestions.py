@@ -8,10 +8,9 @@ from vapc.diagnostics import nearest
 from vapc.kube.catalog import Catalog
 from vapc.kube.schema import Schema
 from vapc.kube.workloads import WORKLOADS
-from vapc.lint.analysis import Path
-from vapc.lint.knowledge import DROPPED_FIELDS, Place
-from vapc.lint.observations import Lookup
-from vapc.lint.scenarios import Scenario
+from vapc.presence.knowledge import DROPPED_FIELDS, Path, Place
+from vapc.presence.observations import Lookup
+from vapc.presence.scenarios import Scenario
 from vapc.releases import SUPPORTED
 
 _MAX_STEPS_DOWN = 5
@@ -40,6 +39,16 @@ def field_hint(lookups: Sequence[Lookup], scenarios: Sequence[Scenario], catalog
     return f"it has {listed(names, limit=12)}" if names else f'remove ".{field}"'
 
 
+def lacks(lookups: Sequence[Lookup]) -> str:
+    names = list(dict.fromkeys(_describe(each.holder.schema) for each in lookups if each.holder.schema))
+    return f'{listed(names)} {"has" if len(names) == 1 else "have"} no field "{lookups[0].field}"'
+
+
+def _describe(schema: Schema) -> str:
+    what = {"object": "", "array": "the list ", "": ""}.get(schema.type, f"the {schema.type} ")
+    return what + schema.name
+
+
 def slip_for(word: str, names: Iterable[str]) -> str | None:
     """The name from which `word` differs by little more than its case or a letter or two."""
     alike = [name for name in names if abs(len(name) - len(word)) <= 2]
@@ -55,17 +64,17 @@ def listed(names: Iterable[str], limit: int = 4) -> str:
 
 
 def _elsewhere(lookup: Lookup, scenarios: Sequence[Scenario], catalog: Catalog) -> Iterator[str]:
-    holder, path = lookup.holder
+    holder, path = lookup.holder.schema, lookup.holder.path
     for scenario in scenarios:
-        for root in scenario.roots[path[0]].places:
-            found = _follow(root, path[1:])
+        for root in scenario.root_places(path[0]):
+            found = follow(root, path[1:])
             if holder and found and found.schema and found.schema.name == holder.name:
                 yield from _in_later_releases(scenario, path, lookup.field)
                 yield from _moved(root, path, lookup.field)
                 yield from _in_relatives(scenario, path, lookup.field, catalog)
 
 
-def _follow(start: Place, names: Path) -> Place | None:
+def follow(start: Place, names: Path) -> Place | None:
     place: Place | None = start
     for name in names:
         place = place and place.field(name)
@@ -75,12 +84,12 @@ def _follow(start: Place, names: Path) -> Place | None:
 
 
 def _has(schema: Schema, path: Path, field: str) -> bool:
-    found = _follow(Place(schema, path[:1]), (*path[1:], field))
+    found = follow(Place(schema, path[:1]), (*path[1:], field))
     return bool(found and found.schema) and path[0] in ("object", "oldObject")
 
 
 def _in_later_releases(scenario: Scenario, path: Path, field: str) -> Iterator[str]:
-    resource = scenario.target.resource
+    resource = scenario.resource
     for release in SUPPORTED:
         later = release > resource.release and Catalog(release).find(resource.api_version, resource.kind)
         if later and _has(later.schema, path, field):
@@ -88,7 +97,7 @@ def _in_later_releases(scenario: Scenario, path: Path, field: str) -> Iterator[s
 
 
 def _in_relatives(scenario: Scenario, path: Path, field: str, catalog: Catalog) -> Iterator[str]:
-    resource = scenario.target.resource
+    resource = scenario.resource
     for other in catalog.equivalents(resource):
         if _has(other.schema, path, field):
             yield f"it is in {other.api_version}, and the policy sees {resource.api_version}"
@@ -107,7 +116,7 @@ def _moved(root: Place, path: Path, field: str) -> Iterator[str]:
         yield f'did you mean "{path[0]}.metadata.{field}"?'
     for steps_up in range(min(len(path), _MAX_STEPS_ACROSS)):
         above = path[: len(path) - steps_up]
-        start, depth = _follow(root, above[1:]), _MAX_STEPS_ACROSS - steps_up if steps_up else _MAX_STEPS_DOWN
+        start, depth = follow(root, above[1:]), _MAX_STEPS_ACROSS - steps_up if steps_up else _MAX_STEPS_DOWN
         way = start and start.schema and _way_down(start.schema, depth, same_name)
         if way:
             yield f'did you mean "{_written(root, above)}.{way}"?' if steps_up else f'did you mean "{way}"?'
