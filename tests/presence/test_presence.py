@@ -86,7 +86,7 @@ UNKNOWN = {
             (
                 "replicas",
                 "it is a field of replicationcontrollers, deployments, replicasets and statefulsets: "
-"match those, or remove it",
+                "match those, or remove it",
                 True,
             )
         ],

@@ -158,7 +158,7 @@ class Known(NamedTuple):
         """Any one item of this list, or value of this map."""
         # A list whose items are known apart from its schema, such as `containers`, adds nothing to them.
         named = {place.steps for place in self.items.places} if self.items else ()
-        places = tuple(item for place in self.places if (item := place.item()).schema or item.steps not in named)
+        places = tuple(each for place in self.places if (each := place.item()).schema or each.steps not in named)
         sources = [Known(places=places)] if places else []
         item = either([*sources, self.items] if self.items else sources)
         return item._replace(identity=(), present=item.present | below((Marker.EACH,), self.present))
