@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -6,6 +7,8 @@ from click.testing import CliRunner
 from vapc.cli.main import main
 
 pytest_plugins = ["pytester"]
+# The tests leave the user's cache alone.
+os.environ["VAPC_CACHE_DIR"] = ""
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -6,9 +6,12 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from vapc.diagnostics import Diagnostic, InputError
+from vapc.cache import Cache
+from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.releases import Release
 from vapc.source import Document, read_objects
+from vapc.source.fragment import Fragment, ListType
+from vapc.source.traced import TracedDocument
 
 # Not taken from `vapc.spec`, so that plain policies do not pay for pydantic.
 SPEC_KINDS = ("AdminAccess", "DeviceSharing", "FieldMutability", "ClusterTemplate", "Policy")
@@ -18,6 +21,9 @@ class Loaded(NamedTuple):
     manifests: list[Document]
     warnings: list[Diagnostic]
     """The compiler's."""
+
+
+_COMPILED = Cache[Loaded]("specs", Loaded, Document, TracedDocument, Fragment, ListType, Diagnostic, Position)
 
 
 def is_spec(document: Document) -> bool:
@@ -51,14 +57,24 @@ def load_manifests(documents: Iterable[Document], release: Release, cluster: Seq
         elif document.value.get("kind") != "TestSuite":
             manifests.append(document)
     _refuse_duplicate_keys(filter(_is_policy, manifests))
-    warnings: list[Diagnostic] = []
-    if specs:
-        from vapc.lowering import compile_specs  # Plain policies do not pay for pydantic and Jinja.
+    compiled = _compile_or_recall(specs, release, cluster) if specs else Loaded([], [])
+    return Loaded([*manifests, *compiled.manifests], list(compiled.warnings))
 
-        for spec in compile_specs(specs, release, cluster):
-            manifests += spec.documents()
-            warnings += spec.warnings
-    return Loaded(manifests, warnings)
+
+def _compile_or_recall(specs: Sequence[Document], release: Release, cluster: Sequence[Document]) -> Loaded:
+    """The compiler is shown only what the cache's key holds, so other objects can change without a new compile."""
+    crds = [each for each in cluster if each.value["kind"] == "CustomResourceDefinition"]
+    needs_namespaces = any(spec.value.get("kind") == "ClusterTemplate" for spec in specs)
+    namespaces = [each for each in cluster if needs_namespaces and each.value["kind"] == "Namespace"]
+
+    def compile_them() -> Loaded:
+        from vapc.lowering import compile_specs  # Only now are pydantic and Jinja paid for.
+
+        compiled = compile_specs(specs, release, [*crds, *namespaces])
+        manifests = [manifest for spec in compiled for manifest in spec.documents()]
+        return Loaded(manifests, [warning for spec in compiled for warning in spec.warnings])
+
+    return _COMPILED.get((specs, release, crds, [each.value for each in namespaces]), compile_them)
 
 
 def _is_policy(document: Document) -> bool:
