@@ -20,7 +20,10 @@ from vapc.testing.finding import SUITE_SUFFIXES, is_meant_as_suite
 if TYPE_CHECKING:
     from vapc.diagnostics import Diagnostic
     from vapc.testing.running import CaseResult, Runner
-    from vapc.testing.suites import Case, Suite
+    from vapc.testing.suites import Case, ReadFiles, Suite
+
+# Many suites may name one folder, which is then read once.
+_READ_POLICIES: pytest.StashKey[ReadFiles] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -46,6 +49,7 @@ class SuiteFile(pytest.Module):
         return ModuleType(self.path.name)
 
     def collect(self) -> Iterator[CaseItem]:
+        from vapc.loading import read_policy_files
         from vapc.releases import parse_feature_gates, target_release
         from vapc.source import read_objects
         from vapc.testing.suites import read_suite
@@ -59,8 +63,9 @@ class SuiteFile(pytest.Module):
             gates = parse_feature_gates(option.vapc_feature_gates)
         except ValueError as error:
             raise self.CollectError(f"--vapc-feature-gates: {error}") from None
+        read_policies = self.config.stash.setdefault(_READ_POLICIES, cache(read_policy_files))
         with _reporting_bad_input(self.CollectError):
-            written = read_suite(str(self.path), release, read_objects(option.vapc_cluster), gates)
+            written = read_suite(str(self.path), release, read_objects(option.vapc_cluster), gates, read_policies)
         for suite in written.on_each_release():
             runner = cache(partial(self._new_runner, suite))
             for case in suite.cases:

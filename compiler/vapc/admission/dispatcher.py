@@ -10,7 +10,7 @@ from vapc.admission.attributes import Attributes
 from vapc.admission.cluster import Cluster
 from vapc.admission.decision import Decision
 from vapc.admission.enforcement import Findings
-from vapc.admission.evaluation import Evaluator, pool_variables
+from vapc.admission.evaluation import Evaluator, evaluators_of
 from vapc.admission.matching import Matcher, Miss
 from vapc.admission.options import repeats_a_deletion
 from vapc.admission.parameters import ConfigurationError, Parameters
@@ -59,8 +59,10 @@ class Admission:
             raise InputError(*(each for each in found if each.severity == "error" or each.code == "unknown-field"))
         self.policy_names = [policy.name for policy in self.policies]
         self.rules = [each.expression.rule for policy in self.policies for each in policy.validations]
-        self._evaluators = [Evaluator(policy) for policy in self.policies]
-        pool_variables(self._evaluators)
+        self._evaluators = evaluators_of(tuple(self.policies))
+        self._bindings_of: dict[str, list[Binding]] = {}
+        for binding in self.bindings:
+            self._bindings_of.setdefault(binding.policy_name, []).append(binding)
         self._parameters = {
             policy: Parameters(policy, policy.param_kind, self.cluster) for policy in self.policies if policy.param_kind
         }
@@ -117,7 +119,7 @@ class Admission:
 
     def _hook(self, evaluator: Evaluator, target: RequestTarget) -> _Hook:
         policy = evaluator.policy
-        own = [binding for binding in self.bindings if binding.policy_name == policy.name]
+        own = self._bindings_of.get(policy.name, ())
         bindings = [(binding, Matcher(binding.match, target), Validator(evaluator, binding)) for binding in own]
         return _Hook(policy, self._parameters.get(policy), Matcher(policy.match, target), bindings)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from vapc.admission.activation import BINDING_BUDGET, Activation, Variables
 from vapc.admission.policies import Policy, PolicyExpression
@@ -91,7 +92,14 @@ class Evaluator:
         return _evaluate(expressions, activation, meter, budget)
 
 
-def pool_variables(evaluators: Iterable[Evaluator]) -> None:
+@lru_cache(maxsize=16)
+def evaluators_of(policies: tuple[Policy, ...]) -> Sequence[Evaluator]:
+    evaluators = [Evaluator(policy) for policy in policies]
+    _pool_variables(evaluators)
+    return evaluators
+
+
+def _pool_variables(evaluators: Iterable[Evaluator]) -> None:
     """Let policies share their variables' values wherever no name has two definitions."""
     pools: list[dict[str, Program]] = []
     for evaluator in evaluators:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from vapc.admission.policies import BINDING, GROUP, POLICY, Binding, Policy
@@ -11,7 +12,10 @@ from vapc.cel.engine import load_engine
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.kube.catalog import Catalog
 from vapc.kube.prepare import Preparer
+from vapc.releases import Release
 from vapc.source import Document
+
+_stock_catalog = cache(Catalog)
 
 
 class Reading(NamedTuple):
@@ -33,6 +37,12 @@ def _in_group(document: Document) -> bool:
 
 def read(document: Document, catalog: Catalog, engine_name: str = "native") -> Reading:
     """One policy or binding. Errors are what the server refuses; an unknown field, which it drops, is a warning."""
+    return _read(document, catalog.release, engine_name)
+
+
+@lru_cache(maxsize=16_384)  # The suites of a project share their policies.
+def _read(document: Document, release: Release, engine_name: str) -> Reading:
+    catalog = _stock_catalog(release)
     api_version, kind = str(document.value.get("apiVersion")), document.value["kind"]
     resource = catalog.find(api_version, kind)
     if resource is None:

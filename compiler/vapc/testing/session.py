@@ -5,10 +5,12 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
 from vapc.live import ServerPool, SetUpError
+from vapc.loading import read_policy_files
 from vapc.releases import Release
 from vapc.source import Document
 from vapc.testing.coverage import Coverage
@@ -47,6 +49,7 @@ class Session:
         files = [file for path in paths for file in (self._suites_under(path) if path in self._folders else [path])]
         self._files = list({os.path.realpath(file): file for file in files}.values())
         self._runs: list[tuple[Runner, Sequence[CaseResult]]] = []
+        self._read_policies = cache(read_policy_files)  # Many suites may name one folder.
         self._case_names: list[str] = []
         self._told: set[Diagnostic] = set()
 
@@ -96,7 +99,7 @@ class Session:
     def _run_file(self, file: str, servers: ServerPool) -> Iterator[SuiteResult]:
         options = self._options
         try:
-            suite = read_suite(file, options.release, options.cluster, options.feature_gates)
+            suite = read_suite(file, options.release, options.cluster, options.feature_gates, self._read_policies)
         except InputError as error:
             yield SuiteResult(file, [], error.diagnostics)
         else:

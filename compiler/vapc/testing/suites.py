@@ -17,7 +17,7 @@ from vapc.spec import validate
 from vapc.testing import model
 
 _UNNAMED = "unnamed"
-_ReadFiles = Callable[[list[str]], list[Document]]
+ReadFiles = Callable[[tuple[str, ...]], Sequence[Document]]
 
 
 class Case(NamedTuple):
@@ -48,7 +48,11 @@ class Suite(NamedTuple):
 
 
 def read_suite(
-    file: str, release: Release | None = None, cluster: Sequence[Document] = (), gates: Mapping[str, bool] = {}
+    file: str,
+    release: Release | None = None,
+    cluster: Sequence[Document] = (),
+    gates: Mapping[str, bool] = {},
+    read_policies: ReadFiles = read_policy_files,
 ) -> Suite:
     """`release` holds unless the suite names its own; `cluster` and `gates` add to the suite's. Raises InputError."""
     document = _only_document(file)
@@ -56,7 +60,7 @@ def read_suite(
     reader = _Reader(os.path.dirname(file))
     release = reader.release(document, written.kubernetes, release)
     release = reader.with_gates(document, release, gates, written.feature_gates)
-    policies = reader.objects_of(document, "policies", read_policy_files)
+    policies = reader.objects_of(document, "policies", read_policies)
     own_cluster = reader.objects_of(document, "cluster", read_objects)
     cluster = [each for each in (*cluster, *own_cluster) if reader.belongs_in_cluster(each)]
     cases = [reader.case(document.child("cases", index), case) for index, case in enumerate(written.cases)]
@@ -123,7 +127,7 @@ class _Reader:
                 self.diagnostics.append(Diagnostic("pinned-release", message, position, severity="note"))
         return release
 
-    def objects_of(self, suite: Document, name: str, read: _ReadFiles) -> list[Document]:
+    def objects_of(self, suite: Document, name: str, read: ReadFiles) -> list[Document]:
         entries = [suite.child(name, index) for index in range(len(suite.value.get(name, ())))]
         return self._objects(entries, read)
 
@@ -166,7 +170,7 @@ class _Reader:
             )
         return found[0] if found else None
 
-    def _objects(self, entries: Sequence[Document], read: _ReadFiles) -> list[Document]:
+    def _objects(self, entries: Sequence[Document], read: ReadFiles) -> list[Document]:
         """Those in files, read together so that a file named twice counts once, and then those that are inline."""
         named = [entry for entry in entries if isinstance(entry.value, str)]
         inline = [entry for entry in entries if not isinstance(entry.value, str)]
@@ -176,7 +180,7 @@ class _Reader:
                 self.diagnostics.append(Diagnostic("invalid-list", "a List cannot be inline", entry.position(), hint))
         paths = {path: entry for entry in named if (path := self._existing_path(entry))}
         try:
-            found = read(list(paths))
+            found = read(tuple(paths))
         except InputError as error:
             self.diagnostics += error.diagnostics
             return inline
