@@ -6,6 +6,8 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
 - id: vapc-lint
   name: vapc lint
   description: Find mistakes in specs and hand-written policies.
@@ -13,6 +15,8 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
 - id: vapc-test
   name: vapc test
   description: Run the test suites offline.
@@ -20,3 +24,5 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0

@@ -164,20 +164,23 @@ def test_junit_has_a_case_for_each_object_and_each_error(check):
 
 def test_github_annotates_each_violation(check):
     assert check("--format", "github", "a.yaml", files={"a.yaml": MIXED}).stdout.splitlines() == [
-        "::error file=a.yaml,line=7,title=keys/validations[0]::ConfigMap default/bad: no password",
-        "::error file=a.yaml,line=7,title=keys/validations[1]::ConfigMap default/bad: no token",
-        "::warning file=a.yaml,line=15,title=tidy/validations[0]::ConfigMap default/meh: no todo",
+        "::error file=a.yaml,line=7,title=keys/validations[0]::a.yaml:7: ConfigMap default/bad: no password",
+        "::error file=a.yaml,line=7,title=keys/validations[1]::a.yaml:7: ConfigMap default/bad: no token",
+        "::warning file=a.yaml,line=15,title=tidy/validations[0]::a.yaml:15: ConfigMap default/meh: no todo",
+        "2 errors, 1 warning",
+        "4 objects checked: 1 denied, 1 allowed despite a failed rule, 1 passed, 1 matched by no policy",
     ]
 
 
 @pytest.mark.parametrize("format_name", FORMATS)
 def test_text_from_a_manifest_stays_text(format_name, check):
-    awkward = "<a>&\x1b[2J\n::add-mask::x"
+    awkward = "<a>&\x1b[2J ##[warning]\n::add-mask::x"
     echo = policy("echo", {"expression": "false", "messageExpression": "string(object.data.k)"})
     manifest = {**config_map(awkward, k=awkward.replace("\n", "")), awkward: 1}
     run = check("--format", format_name, "-", stdin=stream(manifest), policies=echo)
     assert run.exit_code == 1
     assert "\x1b" not in run.output
+    assert "##[" not in run.output
     assert "\n::add-mask" not in run.output
 
 
@@ -187,6 +190,8 @@ STATUSES = {
     "a broken document beside a denial": (MIXED + "---\n[", POLICIES, 2, "error[syntax]"),
     "a value of the wrong type": (stream(config_map("a", k=1)), POLICIES, 2, "<stdin>:6:6: error"),
     "no object": ("# nothing", POLICIES, 2, "no-objects"),
+    "no bound policy": (MIXED, POLICIES[:1], 2, "error[unbound-policy]"),
+    "one unbound policy": (MIXED, POLICIES[1:], 0, "warning[missing-policy]"),
     "no policy": (MIXED, [SECRET], 2, "no-policy"),
     "a spec given as a manifest": ("apiVersion: vapc/v1\nkind: Policy", POLICIES, 2, "after -p"),
     "a duplicate key": (stream(SECRET) + "type: a\ntype: b", POLICIES, 0, "<stdin>:6:1: warning[duplicate-key]"),

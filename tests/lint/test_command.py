@@ -55,7 +55,9 @@ def test_json_has_the_place_and_the_hint(vapc):
 def test_sarif_and_github(vapc):
     [run] = valid_sarif(vapc("lint", "--format", "sarif", "-", stdin=MISSPELT).stdout)["runs"]
     assert [result["ruleId"] for result in run["results"]] == ["unknown-field"]
-    assert vapc("lint", "--format", "github", "-", stdin=MISSPELT).stdout.startswith("::error file=<stdin>,line=")
+    assert vapc("lint", "--format", "github", "-", stdin=MISSPELT).stdout.startswith(
+        "::error title=unknown-field::<stdin>:"
+    )
 
 
 def test_a_warning_fails_only_when_strict(vapc):

@@ -1,29 +1,38 @@
 """The writers that check, test and lint share."""
 
 import io
+import json
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.support.sarif import valid_sarif
 from vapc.diagnostics import Diagnostic, Position
-from vapc.report import progress
-from vapc.report.github import write_annotations
+from vapc.report import progress, sarif
+from vapc.report.github import write_annotations, write_github
 from vapc.report.junit import Case, write_junit
 from vapc.report.sarif import write_sarif
+from vapc.report.terminal import inert_json, printable
+
+
+@pytest.fixture(autouse=True)
+def _outside_any_repository(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
 
 AWKWARD = 'a<b>&"]]>\x00\x1b[31m\ufffe é\n::error::100%'
 
 ANNOTATIONS = {
     "a position": (
         Diagnostic("code", "text", Position("a.yaml", 3, 5)),
-        "::error file=a.yaml,line=3,col=5,title=code::text",
+        "::error file=a.yaml,line=3,col=5,title=code::a.yaml:3:5: text",
     ),
+    "standard input": (Diagnostic("c", "t", Position("<stdin>", 3)), "::error title=c::<stdin>:3: t"),
     "no position": (Diagnostic("code", "text", severity="note"), "::notice title=code::text"),
     "a hint": (Diagnostic("code", "text", None, "do", "warning"), "::warning title=code::text%0AHint: do"),
     "a second command": (Diagnostic("c", "5%\r\n::stop-commands::x"), "::error title=c::5%25%0D%0A::stop-commands::x"),
     "a terminal escape": (Diagnostic("c", "\x1b[2J"), r"::error title=c::\x1b[2J"),
-    "separators in a file name": (Diagnostic("c", "t", Position("a,b::c")), "::error file=a%2Cb%3A%3Ac,title=c::t"),
+    "separators in a name": (Diagnostic("c", "t", Position("a,b::c")), "::error file=a%2Cb%3A%3Ac,title=c::a,b::c: t"),
 }
 
 
@@ -41,23 +50,61 @@ def test_writes_one_workflow_command(diagnostic, line):
 def test_sarif_has_rules_levels_and_locations():
     diagnostics = [
         Diagnostic("one", AWKWARD, Position("my dir/é.yaml", 3, 5, 4)),
-        Diagnostic("two", "[click](https://example.com)", Position("/tmp/b.yaml"), severity="warning"),
-        Diagnostic("one", "text", hint="do", severity="note"),
+        Diagnostic("two", "[click](https://example.com)", Position("/elsewhere/b.yaml"), severity="warning"),
+        Diagnostic("one", "{0}", Position("<stdin>", 2), "do", "note"),
+        Diagnostic("three", "nowhere"),
     ]
     [run] = valid_sarif(written(write_sarif, diagnostics, {"one": "The first."}))["runs"]
     assert [rule["shortDescription"]["text"] for rule in run["tool"]["driver"]["rules"]] == ["The first.", "two"]
     assert [(each["ruleIndex"], each["level"], each["message"]["text"]) for each in run["results"]] == [
         (0, "error", AWKWARD),
         (1, "warning", r"\[click\](https://example.com)"),
-        (0, "note", "text\nHint: do"),
+        (0, "note", "{{0}}\nHint: do"),
     ]
-    assert [each["locations"][0]["physicalLocation"] for each in run["results"][:2]] == [
+    assert [each["locations"][0]["physicalLocation"] for each in run["results"]] == [
         {
             "artifactLocation": {"uri": "my%20dir/%C3%A9.yaml"},
             "region": {"startLine": 3, "startColumn": 5, "endColumn": 9},
         },
-        {"artifactLocation": {"uri": "file:///tmp/b.yaml"}},
+        {"artifactLocation": {"uri": "file:///elsewhere/b.yaml"}, "region": {"startLine": 1}},
+        {"artifactLocation": {"uri": "stdin"}, "region": {"startLine": 2}},
     ]
+    assert [each["message"]["text"] for each in run["invocations"][0]["toolExecutionNotifications"]] == ["nowhere"]
+
+
+def test_sarif_keeps_to_the_limits_of_github(monkeypatch, capsys):
+    monkeypatch.setattr(sarif, "MAX_RESULTS", 2)
+    diagnostics = [Diagnostic("one", str(line), Position("a.yaml", line)) for line in (1, 2, 3)]
+    [run] = valid_sarif(written(write_sarif, diagnostics, {"one": "{" * 2000}))["runs"]
+    assert [each["message"]["text"] for each in run["results"]] == ["1", "2"]
+    assert len(run["tool"]["driver"]["rules"][0]["fullDescription"]["text"]) <= 1024
+    assert "first 2 of 3" in str(run["invocations"])
+    assert "first 2 of 3" in capsys.readouterr().err
+
+
+def test_github_gets_totals_since_it_shows_only_ten():
+    text = written(write_github, [Diagnostic("c", "t")] * 11 + [Diagnostic("c", "t", severity="note")])
+    assert text.splitlines()[-1] == "11 errors, 1 notice; GitHub annotates only 10 of each level, and this log has all"
+
+
+def test_junit_gives_each_case_a_name_of_its_own():
+    cases = [Case("a", "x"), Case("a", "x (2)"), Case("a", "x"), Case("b", "x"), Case("a", "x")]
+    root = ElementTree.fromstring(written(write_junit, cases, "all"))
+    assert [each.get("name") for each in root.iter("testcase")] == ["x", "x (2)", "x (2) (2)", "x", "x (3)"]
+
+
+COMMANDS = {
+    "a ##[warning]b": r"a #\x23[warning]b",
+    "###vso[task.complete]": r"##\x23vso[task.complete]",
+    "  ::stop-commands::x": r"  \x3a:stop-commands::x",
+    "::1 and ## [a]": "::1 and ## [a]",
+}
+
+
+@pytest.mark.parametrize(("text", "shown"), COMMANDS.items())
+def test_a_command_to_a_runner_stays_text(text, shown):
+    assert printable(text) == shown
+    assert json.loads(inert_json(json.dumps(text))) == text
 
 
 def test_sarif_may_be_empty():
@@ -80,7 +127,7 @@ def test_junit_counts_cases_by_suite():
 def test_junit_keeps_any_text_as_text():
     root = ElementTree.fromstring(written(write_junit, [Case(AWKWARD, AWKWARD, "failure", *[AWKWARD] * 4)], AWKWARD))
     spelled = 'a<b>&"]]>\\x00\\x1b[31m\\ufffe é\n::error::100%'
-    assert root.findtext(".//failure") == root.findtext(".//system-out") == spelled
+    assert root.findtext(".//failure") == root.findtext(".//system-out") == spelled.replace("\n:", "\n\\x3a")
     assert root.find(".//testcase").get("name") == spelled.replace("\n", "\\n")
 
 

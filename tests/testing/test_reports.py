@@ -75,7 +75,7 @@ def test_junit(vapc, mixed, here):
 
 def test_github(vapc, mixed):
     [annotation] = [line for line in vapc("test", "--format", "github").stdout.splitlines() if line.startswith("::")]
-    assert annotation.startswith("::error file=a.test.yaml,line=15,col=3,title=failed-case::a blank owner is fine%0A")
+    assert annotation.startswith("::error file=a.test.yaml,line=15,col=3,title=failed-case::a.test.yaml:15:3: a blank")
 
 
 @pytest.mark.parametrize("format_name", ["text", "junit", "github"])

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from vapc.admission import Admission, Request
-from vapc.admission.decision import Violation
+from vapc.admission.decision import Rule, Violation
+from vapc.checking.callers import rules_that_read_the_user
 from vapc.checking.intake import Intake
+from vapc.checking.places import line_of_fault
 from vapc.checking.results import Finding, Result
 from vapc.checking.workers import map_in_order
 from vapc.diagnostics import Diagnostic, InputError
@@ -17,17 +20,37 @@ from vapc.source.parse import TEMPLATE_HINT, is_vapc_document
 
 # Fewer batches than this are decided sooner than a worker repays its start.
 _BATCHES_PER_WORKER = 2
+# A duplicate key is here for the value, or the whole object, that kubectl would drop.
+_ERRORS_IF_STRICT = ("unknown-field", "duplicate-key", "missing-name", "unrendered-template")
 
 
-def decide_all(intake: Intake, admission: Admission, request: Request, jobs: int) -> Generator[list[Finding]]:
+class Manner(NamedTuple):
+    """How a check treats its objects."""
+
+    is_strict: bool = False
+    """What kubectl would refuse is an error."""
+    assumes_user: bool = False
+    """A violation that depends on who asks gets `assumedUser`."""
+    locates: bool = False
+    """A violation gets the `line` of its fault and its `rulePosition`, which takes a second reading."""
+
+
+def decide_all(
+    intake: Intake,
+    admission: Admission,
+    request: Request,
+    jobs: int,
+    manner: Manner = Manner(),  # noqa: B008
+) -> Generator[list[Finding]]:
     """The findings of each batch in turn, with each object put in place of `request`'s."""
+    judge = Judge(admission, request, manner)
 
     def decide_batch(index: int) -> list[Finding]:
         # Reading a whole batch and then deciding it suits the processor's caches better than taking turns.
         everything = [found for piece in intake[index] for found in _read(piece)]
         findings: list[Finding] = []
         for found in everything:
-            findings += _decide(found, admission, request) if isinstance(found, Document) else [found]
+            findings += judge.findings(found) if isinstance(found, Document) else [found]
         return findings
 
     if not len(intake):
@@ -56,28 +79,45 @@ def _not_a_manifest(document: Document, is_named: bool) -> Finding:
     return Diagnostic("not-an-object", message, document.position(("kind",)), "policies go after -p")
 
 
-def _decide(document: Document, admission: Admission, request: Request) -> list[Finding]:
-    try:
-        decision = admission.decide(request._replace(object=document))
-    except InputError as error:
-        return [*document.warnings, *error.diagnostics]
-    result = Result(
-        document.file,
-        document.line,
-        document.value["apiVersion"],
-        document.value["kind"],
-        decision.namespace,
-        decision.name,
-        decision.to_json(),
-        list(map(_violation_json, decision.violations)),
-        bool(decision.matched),
-    )
-    return [*document.warnings, *decision.diagnostics, *_name_warnings(document, decision.name), result]
+class Judge:
+    """Decides one object at a time."""
 
+    def __init__(self, admission: Admission, request: Request, manner: Manner) -> None:
+        self._admission, self._request, self._manner = admission, request, manner
+        self._personal = rules_that_read_the_user(admission) if manner.assumes_user else set()
+        self._position_of = cache(Rule.position)
 
-def _violation_json(violation: Violation) -> dict[str, Any]:
-    description = violation.rule.description
-    return {**violation.to_json(), "description": description} if description else violation.to_json()
+    def findings(self, document: Document) -> list[Finding]:
+        """Diagnostics, and last the result, unless one of them is an error."""
+        try:
+            decision = self._admission.decide(self._request._replace(object=document))
+        except InputError as error:
+            return [*document.warnings, *error.diagnostics]
+        said = [*document.warnings, *decision.diagnostics, *_name_warnings(document, decision.name)]
+        if self._manner.is_strict and any(each.code in _ERRORS_IF_STRICT for each in said):
+            return [each._replace(severity="error") if each.code in _ERRORS_IF_STRICT else each for each in said]
+        result = Result(
+            document.file,
+            document.line,
+            document.value["apiVersion"],
+            document.value["kind"],
+            decision.namespace,
+            decision.name,
+            decision.to_json(),
+            [self._violation_json(violation, document) for violation in decision.violations],
+            bool(decision.matched),
+        )
+        return [*said, result]
+
+    def _violation_json(self, violation: Violation, document: Document) -> dict[str, Any]:
+        rule, entry = violation.rule, violation.to_json()
+        if description := rule.description:
+            entry["description"] = description
+        if (rule.policy, rule.name) in self._personal:
+            entry["assumedUser"] = True
+        if self._manner.locates:
+            entry |= {"line": line_of_fault(document, violation.message), "rulePosition": self._position_of(rule)}
+        return entry
 
 
 def _name_warnings(document: Document, name: str) -> Iterator[Diagnostic]:

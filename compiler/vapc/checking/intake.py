@@ -1,4 +1,4 @@
-"""The first pass over the input: it is put aside in batches, and its Namespaces and CRDs are picked out.
+"""The first pass over the input: it is put aside in batches, and its Namespaces, CRDs and parameters are picked out.
 
 Those count wherever they come, so nothing can be decided before everything has been seen. Standard input can be read
 only once, and a file may change, so the second pass reads the batches.
@@ -7,7 +7,7 @@ only once, and a file may change, so the second pass reads the batches.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeGuard
 
 from vapc.diagnostics import Diagnostic
@@ -35,7 +35,7 @@ class Intake(Spool[Batch]):
         for count, piece in enumerate(read_pieces(paths, excluded), 1):
             if isinstance(piece, Piece):
                 size += len(piece.fragment.text)
-                batch += self._look_into(piece) if _may_hold_cluster_object(piece.fragment) else [piece]
+                batch += self._look_into(piece) if _may_hold(piece.fragment, _CLUSTER_KINDS) else [piece]
             else:
                 batch.append(piece)
             if size >= _BATCH_CHARACTERS:
@@ -45,6 +45,13 @@ class Intake(Spool[Batch]):
         if batch:
             self.append(batch)
 
+    def objects_of(self, kinds: Collection[str]) -> Iterator[Document]:
+        """Those of these kinds, in any group. It reads the input again, since the kinds may depend on its CRDs."""
+        for batch in self if kinds else ():
+            for piece in batch:
+                if isinstance(piece, Piece) and _may_hold(piece.fragment, kinds):
+                    yield from (each for each in objects_in(piece) if _is_of(each, kinds))
+
     def _look_into(self, piece: Piece) -> Batch:
         """Note the piece's Namespaces and CRDs. If it holds only problems, they stand for it from now on."""
         found = list(objects_in(piece))
@@ -53,16 +60,20 @@ class Intake(Spool[Batch]):
         return problems if len(problems) == len(found) else [piece]
 
 
-def _may_hold_cluster_object(fragment: Fragment) -> bool:
+def _may_hold(fragment: Fragment, kinds: Collection[str]) -> bool:
     """False only if there is no way in which the text could spell one of the kinds."""
     text = fragment.text
-    if fragment.item_of and fragment.item_of.kind.removesuffix("List") in _CLUSTER_KINDS:
+    if fragment.item_of and fragment.item_of.kind.removesuffix("List") in kinds:
         return True
     if "\\" in text and re.search(_ESCAPED_LETTER_OR_BREAK, text):
         return True
     if "!" in text and ("!!" in text or "!<" in text or "%TAG" in text):
         return True
-    return any(map(text.__contains__, _CLUSTER_KINDS))
+    return any(map(text.__contains__, kinds))
+
+
+def _is_of(found: object, kinds: Collection[str]) -> TypeGuard[Document]:
+    return isinstance(found, Document) and found.value["kind"] in kinds
 
 
 def _is_cluster_object(found: object) -> TypeGuard[Document]:

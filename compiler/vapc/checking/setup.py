@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from vapc.admission import Admission, Cluster
+from vapc.admission.effect import require_effect
+from vapc.checking.intake import Intake
 from vapc.diagnostics import Diagnostic, InputError
+from vapc.kube.catalog import split_api_version
 from vapc.loading import load_manifests
 from vapc.releases import Release
 from vapc.source import Document, Object
+
+_IN_THE_CLUSTER_ALREADY = (("", "Namespace"), ("apiextensions.k8s.io", "CustomResourceDefinition"))
 
 
 def build_admission(
     policies: Sequence[Document],
     cluster: Sequence[Document],
-    from_manifests: Sequence[Document],
+    intake: Intake | None,
     release: Release,
     engine_name: str,
+    namespace: str = "default",
 ) -> tuple[Admission, list[Diagnostic]]:
     """The admission, and what there is to say about its policies and cluster that does not stop the run.
 
-    The Namespaces and CRDs `from_manifests` come last, since applying them would replace those of the same name.
+    The Namespaces, CRDs and parameters of the `intake` come last, since applying them would replace those of the same
+    name. `namespace` is that of a parameter that names none.
     """
+    from_manifests = list(intake.cluster_objects) if intake is not None else []
     diagnostics = [warning for document in cluster for warning in document.warnings]
     existing = [*cluster, *_usable(from_manifests, release, diagnostics)]
     manifests, compiler_warnings = load_manifests(policies, release, existing)
@@ -29,11 +37,39 @@ def build_admission(
     if not admission.policy_names:
         hint = "-p takes specs, or ValidatingAdmissionPolicies with their bindings"
         raise InputError(Diagnostic("no-policy", "no policy was found", hint=hint))
+    if parameters := list(_parameters(intake, admission, namespace) if intake is not None else ()):
+        from_manifests += parameters
+        admission = Admission(manifests, Cluster(release, [*existing, *parameters]), engine_name)
+    diagnostics += require_effect(admission)
     diagnostics += [warning for document in policies for warning in document.warnings]
     # Manifests get their warnings as they are decided. An error stops the run only if a decision needs that object.
     decided = set(from_manifests)
     _, of_cluster = admission.cluster.mistakes_in(each for each in admission.cluster.documents if each not in decided)
-    return admission, list(dict.fromkeys([*diagnostics, *compiler_warnings, *admission.diagnostics, *of_cluster]))
+    said_later = set(admission.cluster.mistakes_in(parameters)[1])
+    of_admission = [each for each in admission.diagnostics if each not in said_later]
+    return admission, list(dict.fromkeys([*diagnostics, *compiler_warnings, *of_admission, *of_cluster]))
+
+
+def _parameters(intake: Intake, admission: Admission, namespace: str) -> Iterator[Document]:
+    """The manifests that some binding may select. A broken one is left out, and is reported when its turn comes."""
+    names: dict[tuple[str, str], set[str]] = {}
+    for policy in admission.policies:
+        references = [each.param_ref for each in admission.bindings if each.policy_name == policy.name]
+        if (kind := policy.param_kind) and (key := _group_and_kind(kind)) not in _IN_THE_CLUSTER_ALREADY:
+            names.setdefault(key, set()).update(each.name for each in references if each)
+    for document in intake.objects_of({kind for _, kind in names}):
+        value, metadata = document.value, document.value.get("metadata")
+        # A binding that names no parameter has a selector.
+        if isinstance(metadata, dict) and names.get(_group_and_kind(value), set()) & {"", str(metadata.get("name"))}:
+            resource = admission.cluster.catalog.find(value["apiVersion"], value["kind"])
+            if resource and resource.namespaced and not metadata.get("namespace"):
+                document = document.with_value(value | {"metadata": metadata | {"namespace": namespace}})
+            if not admission.cluster.mistakes_in([document])[0]:
+                yield document
+
+
+def _group_and_kind(value: Object) -> tuple[str, str]:
+    return split_api_version(value["apiVersion"])[0], value["kind"]
 
 
 def _usable(documents: Sequence[Document], release: Release, diagnostics: list[Diagnostic]) -> list[Document]:

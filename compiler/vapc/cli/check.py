@@ -9,15 +9,25 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from vapc.cli import options
-from vapc.diagnostics import Diagnostic, InputError
+from vapc.diagnostics import Diagnostic
 from vapc.releases import Release
 from vapc.report.diagnostics import print_diagnostics
 from vapc.report.progress import Progress
 
 if TYPE_CHECKING:
     from vapc.checking.results import Finding, Result, Summary
+
+
+def _read_extra(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> dict[str, list[str]]:
+    extra: dict[str, list[str]] = {}
+    for key, equals, value in (pair.partition("=") for pair in pairs):
+        if not (key and equals):
+            raise click.BadParameter("write KEY=VALUE, as in scopes=read")
+        extra.setdefault(key, []).append(value)
+    return extra
 
 
 @click.command("check")
@@ -44,6 +54,15 @@ if TYPE_CHECKING:
 @options.namespace
 @options.user
 @options.group
+@click.option(
+    "--extra",
+    "extra",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_read_extra,
+    help="What else the authenticator says of that user. Repeatable.",
+)
+@options.strict
 @options.engine
 @options.output_format("json", "sarif", "junit", "github")
 @click.option(
@@ -62,14 +81,16 @@ def command(
     namespace: str,
     user: str,
     groups: Sequence[str],
+    extra: dict[str, list[str]],
+    strict: bool,
     engine_name: str,
     format_name: str,
     jobs: int | None,
 ) -> None:
     """Decide each manifest as a cluster would decide its CREATE.
 
-    A MANIFEST is a file, a folder, or - for standard input. Namespaces and CRDs among the manifests count as part
-    of the cluster.
+    A MANIFEST is a file, a folder, or - for standard input. Namespaces, CRDs and parameters among the manifests
+    count as part of the cluster.
 
     Exit status: 0 nothing is denied; 1 an object is denied; 2 some input could not be used.
 
@@ -80,31 +101,39 @@ def command(
       kubectl get deploy -A -o json | vapc check -p policies/ --format json -
     """
     from vapc.admission import Request, User
-    from vapc.checking.checker import decide_all
+    from vapc.checking.checker import Manner, decide_all
     from vapc.checking.intake import Intake
     from vapc.checking.results import Summary
     from vapc.checking.setup import build_admission
     from vapc.checking.workers import default_jobs
     from vapc.loading import read_policy_files
-    from vapc.report.check import REPORTS
+    from vapc.report.check import LOCATED, REPORTS
     from vapc.source import read_objects
 
     if sum("-" in paths for paths in (manifest_paths, policy_paths, cluster_paths)) > 1:
         raise click.UsageError("standard input (-) can be read only once")
     policies, cluster = read_policy_files(policy_paths), read_objects(cluster_paths)
-    request = Request(user=User(user, groups), namespace=namespace)
+    request = Request(user=User(user, groups, extra=extra), namespace=namespace)
+    names_no_user = click.get_current_context().get_parameter_source("user") is ParameterSource.DEFAULT
+    manner = Manner(strict, names_no_user and not groups and not extra, format_name in LOCATED)
     summary = Summary()
     with Intake() as intake, Progress(sys.stderr) as progress:
         intake.read(manifest_paths, excluded, lambda count: progress.show(f"read {count:,} documents"))
         progress.clear()
-        admission, diagnostics = build_admission(policies, cluster, intake.cluster_objects, release, engine_name)
-        with closing(decide_all(intake, admission, request, jobs or default_jobs())) as batches:
-            findings = _watch(chain([diagnostics], batches), len(intake), summary, progress)
+        admission, diagnostics = build_admission(policies, cluster, intake, release, engine_name, namespace)
+        with closing(decide_all(intake, admission, request, jobs or default_jobs(), manner)) as batches:
+            findings = _watch(
+                chain([diagnostics], batches, _if_empty(summary, manifest_paths)), len(intake), summary, progress
+            )
             REPORTS[format_name](findings, summary, sys.stdout)
+    sys.exit(2 if summary.errors else 1 if summary.denied else 0)
+
+
+def _if_empty(summary: Summary, paths: Sequence[str]) -> Iterator[list[Diagnostic]]:
+    """To be read last. The error is part of the report, which would otherwise be that of a clean run."""
     if not summary.objects and not summary.errors:
         hint = "a folder is searched for .yaml, .yml and .json files; - is standard input"
-        raise InputError(Diagnostic("no-objects", f"no Kubernetes object in {', '.join(manifest_paths)}", hint=hint))
-    sys.exit(2 if summary.errors else 1 if summary.denied else 0)
+        yield [Diagnostic("no-objects", f"no Kubernetes object in {', '.join(paths)}", hint=hint)]
 
 
 def _watch(

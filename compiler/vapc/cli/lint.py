@@ -12,7 +12,7 @@ from vapc.releases import Release
 
 @click.command("lint")
 @click.argument("paths", metavar="[POLICY]...", nargs=-1, type=options.INPUT_PATH)
-@click.option("--strict", is_flag=True, help="Exit with 1 for a warning too.")
+@options.strict
 @options.kubernetes()
 @options.cluster
 @options.output_format("json", "sarif", "github")
@@ -34,7 +34,7 @@ def command(
     from vapc.lint.codes import DESCRIPTIONS
     from vapc.loading import read_policy_files
     from vapc.report.findings import write_json, write_text
-    from vapc.report.github import write_annotations
+    from vapc.report.github import write_github
     from vapc.report.sarif import write_sarif
     from vapc.source import read_objects
 
@@ -42,6 +42,6 @@ def command(
     if format_name == "sarif":
         write_sarif(findings, sys.stdout, DESCRIPTIONS)
     else:
-        {"text": write_text, "json": write_json, "github": write_annotations}[format_name](findings, sys.stdout)
+        {"text": write_text, "json": write_json, "github": write_github}[format_name](findings, sys.stdout)
     if any(strict or finding.severity == "error" for finding in findings):
         sys.exit(1)

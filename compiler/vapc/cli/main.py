@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import io
 import os
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import click
 
 from vapc import __version__
+from vapc.cli.options import FORMAT
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.report.diagnostics import print_diagnostics
 
@@ -41,18 +44,27 @@ class Commands(click.Group):
             finally:
                 sys.stdout.flush()
         except InputError as error:
-            print_diagnostics(error.diagnostics)
-            ctx.exit(EXIT_UNUSABLE_INPUT)
+            _give_up(ctx, error.diagnostics)
         except BrokenPipeError:
             # Python flushes standard output once more on exit, and would complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(EXIT_CLOSED_PIPE)
         except OSError as error:
             position = Position(str(error.filename)) if error.filename else None
-            print_diagnostics([Diagnostic("io-error", error.strerror or str(error), position)])
-            ctx.exit(EXIT_UNUSABLE_INPUT)
+            _give_up(ctx, [Diagnostic("io-error", error.strerror or str(error), position)])
         except KeyboardInterrupt:
             ctx.exit(EXIT_INTERRUPTED)
+
+
+def _give_up(ctx: click.Context, diagnostics: Sequence[Diagnostic]) -> NoReturn:
+    print_diagnostics(diagnostics)
+    if (format_name := ctx.meta.get(FORMAT)) not in (None, "text"):
+        from vapc.report.failure import write_failure
+
+        with contextlib.suppress(OSError):
+            write_failure(format_name, diagnostics, sys.stdout)
+            sys.stdout.flush()
+    ctx.exit(EXIT_UNUSABLE_INPUT)
 
 
 @click.group("vapc", cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

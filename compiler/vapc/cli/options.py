@@ -14,6 +14,9 @@ from vapc.report.diagnostics import print_diagnostics
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+FORMAT = "vapc.format"
+"""The key of `ctx.meta` that tells in which format to report a failure."""
+
 # Paths stay strings, so that the reader reports a missing one as it does any other bad input.
 INPUT_PATH = click.Path(allow_dash=True, readable=False)
 
@@ -109,6 +112,9 @@ namespace = click.option(
 )
 user = click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
 group = click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
+strict = click.option(
+    "--strict", is_flag=True, help="Fail on a warning too; in check, on what kubectl would refuse or drop."
+)
 
 engine = click.option(
     "--engine",
@@ -126,6 +132,8 @@ def output_format(*formats: str) -> Callable[[Command], Command]:
         "format_name",
         type=click.Choice(["text", *formats]),
         default="text",
+        is_eager=True,
+        callback=lambda ctx, param, name: ctx.meta.setdefault(FORMAT, name),
         show_default=True,
         help="The format of the results.",
     )

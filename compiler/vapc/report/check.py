@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from vapc.checking.results import Result, Summary
 from vapc.diagnostics import Diagnostic, Position, Severity
-from vapc.report.terminal import Painter, Style, printable
+from vapc.report.terminal import Painter, Style, inert_json, printable
+from vapc.source.reader import STANDARD_INPUT
 
 if TYPE_CHECKING:
     from vapc.report.junit import Case
@@ -80,24 +81,43 @@ def _write_json(findings: Findings, summary: Summary, stream: TextIO) -> None:
                 "decision": result.decision,
                 "violations": result.violations,
             }
-            stream.write(separator + encode(entry))
+            stream.write(separator + inert_json(encode(entry)))
             separator = ",\n"
     counts = ("objects", "denied", "warned", "unmatched", "skipped", "errors")
     stream.write(f'\n],\n"summary": {encode({name: getattr(summary, name) for name in counts})}}}\n')
 
 
 def _write_sarif(findings: Findings, summary: Summary, stream: TextIO) -> None:
-    from vapc.report.sarif import write_sarif
+    from vapc.report.sarif import RuleText, SarifLog
 
-    # Filled as the results are written, and read only after the last.
-    descriptions: dict[str, str] = {}
-    write_sarif(_diagnostics(findings, descriptions), stream, descriptions)
+    log = SarifLog()
+    for finding in findings:
+        if not isinstance(finding, Result):
+            if finding.severity != "note":
+                log.add(finding)
+            continue
+        for violation in finding.violations:
+            diagnostic, written = _diagnostic(finding, violation), violation["rulePosition"]
+            if diagnostic.code not in log.rules:
+                what = f"The rule {violation['rule']} of the admission policy {violation['spec']}."
+                advice = violation.get("help") or f"Change the object as the message says. The rule is at {written}."
+                description = violation.get("description", "")
+                log.rules[diagnostic.code] = RuleText(
+                    description or diagnostic.code, f"{what} {description}".strip(), advice
+                )
+            if finding.file == STANDARD_INPUT:  # No file has the object, so the alert goes to the rule's line.
+                moved = diagnostic._replace(message=f"{diagnostic.position}: {diagnostic.message}", position=written)
+                log.add(moved, identity=f"{diagnostic.code} {finding.title}")
+            else:
+                log.add(diagnostic)
+    log.write(stream, has_failed=bool(summary.errors))
 
 
 def _write_github(findings: Findings, summary: Summary, stream: TextIO) -> None:
-    from vapc.report.github import write_annotations
+    from vapc.report.github import write_github
 
-    write_annotations(_diagnostics(findings, {}), stream)
+    write_github(_diagnostics(findings), stream)
+    stream.write(_summary_line(summary, Painter()) + "\n")
 
 
 def _write_junit(findings: Findings, summary: Summary, stream: TextIO) -> None:
@@ -106,20 +126,21 @@ def _write_junit(findings: Findings, summary: Summary, stream: TextIO) -> None:
     write_junit(_cases(findings), stream, "vapc check")
 
 
-def _diagnostics(findings: Findings, descriptions: dict[str, str]) -> Iterator[Diagnostic]:
+def _diagnostics(findings: Findings) -> Iterator[Diagnostic]:
     for finding in findings:
         if isinstance(finding, Result):
-            for violation in finding.violations:
-                descriptions[_rule_id(violation)] = violation.get("description", "")
-                message = f"{finding.title}: {violation['message']}"
-                severity = _ACTIONS[_action(violation)][0]
-                yield Diagnostic(_rule_id(violation), message, Position(finding.file, finding.line), None, severity)
+            yield from (_diagnostic(finding, violation) for violation in finding.violations)
         elif finding.severity != "note":
             yield finding
 
 
+def _diagnostic(result: Result, violation: Violation) -> Diagnostic:
+    message, position = f"{result.title}: {_message(violation)}", Position(result.file, violation["line"])
+    return Diagnostic(_rule_id(violation), message, position, None, _ACTIONS[_action(violation)][0])
+
+
 def _cases(findings: Findings) -> Iterator[Case]:
-    from vapc.report.junit import Case
+    from vapc.report.junit import Case, error_case
 
     for finding in findings:
         if isinstance(finding, Result):
@@ -130,9 +151,7 @@ def _cases(findings: Findings) -> Iterator[Case]:
             else:
                 yield case._replace(output=failed if finding.is_matched else "no policy matched")
         elif finding.severity == "error":
-            file, line = finding.position[:2] if finding.position else ("", 0)
-            name = str(finding.position or finding.code)
-            yield Case(file or "input", name, "error", finding.message, str(finding), file=file, line=line)
+            yield error_case(finding)
 
 
 def _action(violation: Violation) -> str:
@@ -145,8 +164,16 @@ def _rule_id(violation: Violation) -> str:
 
 
 def _describe(violation: Violation) -> str:
-    return f"{_rule_id(violation)}: {violation['message']}"
+    return f"{_rule_id(violation)}: {_message(violation)}"
 
+
+def _message(violation: Violation) -> str:
+    remark = " (depends on who asks: a user was assumed, so try --user or --group)" * ("assumedUser" in violation)
+    return f"{violation['message']}{remark}"
+
+
+LOCATED = ("sarif", "github")
+"""The formats that need to know where each violation and its rule are."""
 
 REPORTS: dict[str, Callable[[Findings, Summary, TextIO], None]] = {
     "text": _write_text,

@@ -47,4 +47,4 @@ def _excerpt(position: Position, line: str) -> tuple[str, str]:
     before = ("..." if first else "") + printable(line[first:start])
     span = printable(line[start:end])
     after = printable(line[end:last]) + ("..." if len(line) > last else "")
-    return before + span + after, " " * len(before) + "^" * max(len(span), 1)
+    return printable(before + span + after), " " * len(before) + "^" * max(len(span), 1)

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 from vapc.diagnostics import Diagnostic, Position
 from vapc.report.diagnostics import print_diagnostics
+from vapc.report.terminal import inert_json
 
 
 def write_text(findings: Sequence[Diagnostic], stream: TextIO) -> None:
@@ -22,7 +23,7 @@ def write_text(findings: Sequence[Diagnostic], stream: TextIO) -> None:
 
 
 def write_json(findings: Sequence[Diagnostic], stream: TextIO) -> None:
-    print(json.dumps({"findings": [_to_json(finding) for finding in findings]}, indent=2), file=stream)
+    print(inert_json(json.dumps({"findings": [_to_json(finding) for finding in findings]}, indent=2)), file=stream)
 
 
 def _to_json(finding: Diagnostic) -> dict[str, Any]:

@@ -1,14 +1,15 @@
-"""Cases as JUnit XML, which most CI systems can show."""
+"""Cases as JUnit XML, as GitLab and Jenkins' JUnit plugin read it. The xUnit plugin's schema has no `file`."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby, islice
 from operator import attrgetter
 from typing import Literal, NamedTuple, TextIO
 
+from vapc.diagnostics import Diagnostic
 from vapc.report.terminal import printable
 from vapc.source.spool import Spool
 
@@ -28,12 +29,18 @@ class Case(NamedTuple):
     line: int = 0
 
 
+def error_case(error: Diagnostic) -> Case:
+    file, line = error.position[:2] if error.position else ("", 0)
+    name = str(error.position or error.code)
+    return Case(file or "input", name, "error", error.message, str(error), file=file, line=line)
+
+
 def write_junit(cases: Iterable[Case], stream: TextIO, name: str) -> None:
     """Write one report called `name`, in which each run of cases with the same `suite` is a test suite."""
     suites: list[tuple[str, Counter[Status]]] = []
     # The counts stand before the cases, of which there may be too many to hold.
     with Spool[str]() as elements:
-        for suite, members in groupby(cases, attrgetter("suite")):
+        for suite, members in groupby(_named_apart(cases), attrgetter("suite")):
             suites.append((suite, counts := Counter[Status]()))
             for case in members:
                 counts[case.status] += 1
@@ -46,6 +53,19 @@ def write_junit(cases: Iterable[Case], stream: TextIO, name: str) -> None:
             stream.writelines(islice(unwritten, counts.total()))
             stream.write("  </testsuite>\n")
         stream.write("</testsuites>\n")
+
+
+def _named_apart(cases: Iterable[Case]) -> Iterator[Case]:
+    """Of the cases that share a suite and a name, GitLab keeps only the first."""
+    uses: Counter[int] = Counter()  # By hash, since there may be very many names.
+    for case in cases:
+        name = case.name
+        while True:
+            uses[key := hash((case.suite, name))] += 1
+            if uses[key] == 1:
+                break
+            name = f"{name} ({uses[key]})"
+        yield case._replace(name=name)
 
 
 def _summary(name: str, counts: Counter[Status]) -> str:

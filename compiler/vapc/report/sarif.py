@@ -1,67 +1,137 @@
-"""Diagnostics as a SARIF 2.1.0 log, for code scanning."""
+"""Diagnostics as a SARIF 2.1.0 log, within the limits of GitHub's code scanning."""
 
 from __future__ import annotations
 
 import json
 import os
+import zlib
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any, TextIO
+from functools import cache
+from typing import Any, NamedTuple, TextIO
 from urllib.parse import quote
 
 from vapc import __version__
 from vapc.diagnostics import Diagnostic, Position
+from vapc.report.diagnostics import print_diagnostics
+from vapc.report.repository import repository_path
+from vapc.report.terminal import inert_json
+from vapc.source.reader import STANDARD_INPUT
 
+MAX_RESULTS = 25_000
+_MAX_DESCRIPTION = 1024
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
+class RuleText(NamedTuple):
+    """What a code stands for: in a line, in full, and what to do about it. Each falls back on the one before."""
+
+    short: str
+    full: str = ""
+    help: str = ""
+
+
+class SarifLog:
+    """Nothing is written before `write`, so a run that stops early never leaves half a log."""
+
+    def __init__(self) -> None:
+        self.rules: dict[str, RuleText] = {}
+        """A code that is not here is described by its first result."""
+        self._results: list[str] = []
+        self._first: dict[str, tuple[int, Diagnostic]] = {}
+        self._notifications: list[Diagnostic] = []
+        self._count = 0
+        self._uri = cache(_uri)
+
+    def add(self, diagnostic: Diagnostic, identity: str = "") -> None:
+        """GitHub tells results apart by the text of their line. Give those that share a line an `identity`."""
+        if not diagnostic.position:  # One result with no location, and GitHub refuses the log.
+            self._notifications.append(diagnostic)
+            return
+        self._count += 1
+        if self._count > MAX_RESULTS:
+            return
+        index, _ = self._first.setdefault(diagnostic.code, (len(self._first), diagnostic))
+        result = {
+            "ruleId": diagnostic.code,
+            "ruleIndex": index,
+            **_notification(diagnostic),
+            "locations": [{"physicalLocation": self._location(diagnostic.position)}],
+        }
+        if identity:
+            result["partialFingerprints"] = {"primaryLocationLineHash": f"{zlib.crc32(ascii(identity).encode()):x}:1"}
+        self._results.append(json.dumps(result))
+
+    def write(self, stream: TextIO, has_failed: bool = False) -> None:
+        """Code scanning closes the alerts that a log lacks, unless the log says that its run `has_failed`."""
+        notifications = list(self._notifications)
+        if self._count > MAX_RESULTS:
+            message = f"the log has only the first {MAX_RESULTS:,} of {self._count:,} results, which is GitHub's limit"
+            notifications.append(Diagnostic("too-many-results", message, None, "--format json has all", "warning"))
+            print_diagnostics(notifications[-1:])
+        invocation = {
+            "executionSuccessful": not has_failed,
+            "toolExecutionNotifications": [
+                {"descriptor": {"id": each.code}, **_notification(each)} for each in notifications
+            ],
+        }
+        rules = [self._rule(diagnostic) for _, diagnostic in self._first.values()]
+        rest = {
+            "columnKind": "unicodeCodePoints",
+            "invocations": [invocation],
+            "tool": {"driver": {"name": "vapc", "version": __version__, "rules": rules}},
+        }
+        stream.write(f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{\n"results": [')
+        stream.writelines(inert_json(f"{',' * bool(index)}\n{each}") for index, each in enumerate(self._results))
+        stream.write(f"\n],\n{inert_json(json.dumps(rest))[1:]}]}}\n")
+
+    def _rule(self, first: Diagnostic) -> dict[str, Any]:
+        text = self.rules.get(first.code) or RuleText(first.code, f"vapc reports {first.code}, as in: {first.message}")
+        full = text.full or text.short
+        return {
+            "id": first.code,
+            "shortDescription": _message(text.short, _MAX_DESCRIPTION),
+            "fullDescription": _message(full, _MAX_DESCRIPTION),
+            "help": _message(text.help or f"{full}\nThe message of each result says what to change."),
+        }
+
+    def _location(self, position: Position) -> dict[str, Any]:
+        region = {"startLine": position.line or 1}
+        if position.line and position.column:
+            region |= {"startColumn": position.column, "endColumn": position.column + position.length}
+        return {"artifactLocation": {"uri": self._uri(position.file)}, "region": region}
+
+
 def write_sarif(
-    diagnostics: Iterable[Diagnostic], stream: TextIO, descriptions: Mapping[str, str] | None = None
+    diagnostics: Iterable[Diagnostic],
+    stream: TextIO,
+    rules: Mapping[str, RuleText | str] | None = None,
+    has_failed: bool = False,
 ) -> None:
-    """Write each diagnostic as it comes. Its code is its rule, and `descriptions` says what each code stands for."""
-    rule_indexes: dict[str, int] = {}
-    stream.write(f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{\n"results": [')
-    separator = "\n"
+    """A diagnostic's code is its rule, and `rules` says what each code stands for."""
+    log = SarifLog()
+    log.rules = {code: RuleText(text) if isinstance(text, str) else text for code, text in (rules or {}).items()}
     for diagnostic in diagnostics:
-        rule_index = rule_indexes.setdefault(diagnostic.code, len(rule_indexes))
-        stream.write(separator + json.dumps(_result(diagnostic, rule_index)))
-        separator = ",\n"
-    rules = [
-        {"id": code, "shortDescription": {"text": (descriptions or {}).get(code) or code}} for code in rule_indexes
-    ]
-    tool = {"driver": {"name": "vapc", "version": __version__, "rules": rules}}
-    stream.write(f'\n],\n"columnKind": "unicodeCodePoints",\n"tool": {json.dumps(tool)}\n}}]}}\n')
+        log.add(diagnostic)
+    log.write(stream, has_failed)
 
 
-def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, Any]:
+def _notification(diagnostic: Diagnostic) -> dict[str, Any]:
     text = f"{diagnostic.message}\nHint: {diagnostic.hint}" if diagnostic.hint else diagnostic.message
-    result = {
-        "ruleId": diagnostic.code,
-        "ruleIndex": rule_index,
-        "level": diagnostic.severity,
-        "message": {"text": _without_links(text)},
-    }
-    if diagnostic.position:
-        result["locations"] = [{"physicalLocation": _location(diagnostic.position)}]
-    return result
+    return {"level": diagnostic.severity, "message": _message(text)}
 
 
-def _without_links(text: str) -> str:
-    """Even in SARIF's plain text, `[text](target)` is a link."""
-    if "](" not in text:
-        return text
-    return text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
-
-
-def _location(position: Position) -> dict[str, Any]:
-    location: dict[str, Any] = {"artifactLocation": {"uri": _uri(position.file)}}
-    if position.line:
-        location["region"] = {"startLine": position.line}
-        if position.column:
-            location["region"] |= {"startColumn": position.column, "endColumn": position.column + position.length}
-    return location
+def _message(text: str, limit: int | None = None) -> dict[str, str]:
+    """Even in SARIF's plain text, `[text](target)` is a link and `{0}` a placeholder."""
+    escaped = text.replace("{", "{{").replace("}", "}}")
+    if "](" in text:
+        escaped = escaped.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    if limit and len(escaped) > limit:
+        escaped = escaped[: limit - len("...")].rstrip("{}\\") + "..."
+    return {"text": escaped}
 
 
 def _uri(file: str) -> str:
-    path = Path(file)
+    if file == STANDARD_INPUT:
+        return "stdin"
+    path = repository_path(file)
     return path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
