@@ -30,22 +30,20 @@ spec:
   - name: claim
     expression: "object.kind == 'ResourceClaim' ? object.spec : object.spec.spec"
   - name: requests
-    expression: |-
-      has(variables.claim.devices.requests) && variables.claim.devices.requests != null
-        ? variables.claim.devices.requests : []
+    expression: 'has(variables.claim.devices.requests) && variables.claim.devices.requests != null ? variables.claim.devices.requests : []'
   - name: adminRequests
     expression: variables.requests.filter(item, item.?exactly.?adminAccess.orValue(false))
-  - name: refused
+  - name: refusedRequests
     expression: |-
       variables.adminRequests.filter(item,
         item.?exactly.?deviceClassName.orValue('') in ['nic.example.com'])
   validations:
-  - expression: size(variables.refused) == 0
+  - expression: size(variables.refusedRequests) == 0
     message: Devices of these classes cannot be shared through admin access.
     reason: Forbidden
     messageExpression: |-
-      'Request ' + variables.refused[0].name + ' asks for admin access to the device class ' +
-      variables.refused[0].?exactly.?deviceClassName.orValue('') +
+      'Request ' + variables.refusedRequests[0].name + ' asks for admin access to the device class ' +
+      variables.refusedRequests[0].?exactly.?deviceClassName.orValue('') +
       ', whose devices cannot be shared. Remove adminAccess.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -58,6 +56,66 @@ metadata:
     vapc/spec: exclusive-nic
 spec:
   policyName: exclusive-nic-admin-access
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: exclusive-nic-admin-allocations
+  labels:
+    app.kubernetes.io/managed-by: vapc
+  annotations:
+    vapc/spec: exclusive-nic
+    vapc/description: A NIC belongs to one container of one pod.
+    vapc/rules: admin-access
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
+    resourceRules:
+    - apiGroups:
+      - resource.k8s.io
+      apiVersions:
+      - v1
+      resources:
+      - resourceclaims/status
+      operations:
+      - UPDATE
+      scope: '*'
+  variables:
+  - name: requests
+    expression: 'has(object.spec.devices.requests) && object.spec.devices.requests != null ? object.spec.devices.requests : []'
+  - name: adminRequests
+    expression: variables.requests.filter(item, item.?exactly.?adminAccess.orValue(false))
+  - name: oldResults
+    expression: oldObject.status.?allocation.?devices.?results.orValue([])
+  - name: newAdminResults
+    expression: |-
+      object.status.?allocation.?devices.?results.orValue([])
+        .filter(result, (  result.driver in ['nic.example.com'] && (
+        result.?adminAccess.orValue(false) ||
+        variables.adminRequests.exists(item, item.name == result.request))) && !(result in variables.oldResults))
+  validations:
+  - expression: size(variables.newAdminResults) == 0
+    message: Devices of these drivers cannot be shared through admin access.
+    reason: Forbidden
+    messageExpression: |-
+      'Request ' + variables.newAdminResults[0].request + ' would get admin access to a device of the driver ' +
+      variables.newAdminResults[0].driver + ', whose devices cannot be shared. Remove adminAccess.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: exclusive-nic-admin-allocations
+  labels:
+    app.kubernetes.io/managed-by: vapc
+  annotations:
+    vapc/spec: exclusive-nic
+spec:
+  policyName: exclusive-nic-admin-allocations
   validationActions:
   - Deny
 ---
@@ -88,44 +146,47 @@ spec:
       - UPDATE
       scope: '*'
   variables:
+  - name: consumers
+    expression: object.status.?reservedFor.orValue([])
   - name: pods
+    expression: variables.consumers.filter(consumer, consumer.resource == 'pods' && !has(consumer.apiGroup))
+  - name: podGroups
     expression: |-
-      object.status.?reservedFor.orValue([])
-        .filter(consumer, consumer.resource == 'pods' && !has(consumer.apiGroup))
-        .map(pod, pod.uid)
-  - name: oldPods
-    expression: |-
-      oldObject.status.?reservedFor.orValue([])
-        .filter(consumer, consumer.resource == 'pods' && !has(consumer.apiGroup))
-        .map(pod, pod.uid)
+      // Each stands for any number of pods.
+      variables.consumers.filter(consumer,
+        consumer.resource == 'podgroups' && consumer.?apiGroup.orValue('') == 'scheduling.k8s.io')
+  - name: oldConsumerUids
+    expression: oldObject.status.?reservedFor.orValue([]).map(consumer, consumer.uid)
+  - name: gainsPods
+    expression: (variables.pods + variables.podGroups).exists(consumer, !(consumer.uid in variables.oldConsumerUids))
   - name: classes
     expression: "['nic.example.com']"
   - name: requests
-    expression: |-
-      has(object.spec.devices.requests) && object.spec.devices.requests != null
-        ? object.spec.devices.requests : []
+    expression: 'has(object.spec.devices.requests) && object.spec.devices.requests != null ? object.spec.devices.requests : []'
   - name: results
     expression: object.status.?allocation.?devices.?results.orValue([])
-  - name: allocated
-    expression: variables.results.map(result, result.request)
-  - name: isLimited
+  - name: hasLimitedDevice
     expression: |-
       variables.results.exists(result, result.driver in ['nic.example.com']) ||
       variables.requests.exists(item,
         item.?exactly.?deviceClassName.orValue('') in variables.classes ||
         item.?firstAvailable.orValue([]).exists(alternative,
           alternative.deviceClassName in variables.classes &&
-          item.name + '/' + alternative.name in variables.allocated))
+          variables.results.exists(result, result.request == item.name + '/' + alternative.name)))
   validations:
   - expression: |-
-      size(variables.pods) <= 1 || !variables.isLimited ||
-      variables.pods.all(pod, pod in variables.oldPods)
+      size(variables.pods) <= 1 && size(variables.podGroups) == 0 ||
+      !variables.hasLimitedDevice || !variables.gainsPods
     message: This claim's devices can be used by at most 1 pod.
     reason: Forbidden
     messageExpression: |-
-      'Claim ' + object.metadata.name + ' would be reserved for ' + string(size(variables.pods)) +
-      ' pods, but its devices can be used by at most 1 pod. ' +
-      'Wait for a pod to finish, or give each pod its own claim from a ResourceClaimTemplate.'
+      size(variables.podGroups) > 0
+      ? 'Claim ' + object.metadata.name + ' would be reserved for the PodGroup ' + variables.podGroups[0].name +
+        ', which can have any number of pods, but its devices can be used by at most 1 pod. ' +
+        'Take the claim out of the PodGroup.'
+      : 'Claim ' + object.metadata.name + ' would be reserved for ' + string(size(variables.pods)) +
+        ' pods, but its devices can be used by at most 1 pod. ' +
+        'Wait for a pod to finish, or give each pod its own claim from a ResourceClaimTemplate.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -212,12 +273,12 @@ spec:
       scope: '*'
   matchConditions:
   - name: has-claims
-    expression: |-
-      (object.kind == 'Pod' ? object.spec :
-       object.kind == 'PodTemplate' ? object.template.spec :
-       object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
-       object.spec.template.spec)
-        .?resourceClaims.hasValue()
+    expression: |2-
+        (object.kind == 'Pod' ? object.spec :
+      object.kind == 'PodTemplate' ? object.template.spec :
+      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
+      object.spec.template.spec)
+          .?resourceClaims.hasValue()
   variables:
   - name: pod
     expression: |-
@@ -235,70 +296,59 @@ spec:
   - name: limitedEntries
     expression: |-
       variables.pod.?resourceClaims.orValue([]).filter(entry,
-        entry.?resourceClaimName.orValue(entry.?resourceClaimTemplateName.orValue(''))
-          .matches('^(nic-.*)$'))
-  - name: claims
+        entry.?resourceClaimName.orValue(entry.?resourceClaimTemplateName.orValue('')).matches('^(nic-.*)$'))
+  - name: limitedClaims
     expression: |-
-      variables.limitedEntries.filter(entry,
-        !has(entry.resourceClaimName) || !variables.limitedEntries.exists(other,
-          other.name < entry.name && other.?resourceClaimName == entry.?resourceClaimName)
-      ).map(entry, {
-        'entries': variables.pod.?resourceClaims.orValue([])
-          .filter(other, other == entry ||
-            has(entry.resourceClaimName) && other.?resourceClaimName == entry.?resourceClaimName)
-          .map(other, other.name),
-        'oldEntries': variables.oldPod.?resourceClaims.orValue([])
-          .filter(other, other == entry ||
-            has(entry.resourceClaimName) && other.?resourceClaimName == entry.?resourceClaimName)
-          .map(other, other.name)
-      })
-  - name: oldContainers
-    expression: variables.oldPod.?initContainers.orValue([]) + variables.oldPod.?containers.orValue([])
+      // Each claim once, with the names that it has under resourceClaims.
+      // Entries that name one claim share it. An entry for a template makes a claim of its own.
+      variables.limitedEntries.map(entry, {
+        'name': dyn(entry.name),
+        'entryNames': dyn(variables.pod.?resourceClaims.orValue([])
+          .filter(other, has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
+          .map(other, other.name)),
+        'oldEntryNames': dyn(variables.oldPod.?resourceClaims.orValue([])
+          .filter(other, has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
+          .map(other, other.name))
+      }).filter(claim, claim.name == claim.entryNames[0])
   - name: containers
     expression: |-
-      (variables.pod.?initContainers.orValue([]) + variables.pod.containers).map(container, {
+      // The containers that use any claim, with what each uses now and did before an update.
+      (variables.pod.?initContainers.orValue([]) + variables.pod.?containers.orValue([])).filter(container, has(container.resources.claims)).map(container, {
         'name': dyn(container.name),
-        'uses': dyn(container.resources.?claims.orValue([])),
-        'oldUses': dyn(variables.oldContainers.filter(old, old.name == container.name)
-          [?0].?resources.?claims.orValue([]))
+        'uses': dyn(container.resources.claims),
+        'oldUses': dyn((variables.oldPod.?initContainers.orValue([]) + variables.oldPod.?containers.orValue([]))
+          .filter(old, old.name == container.name)[?0].?resources.?claims.orValue([]))
       })
-  - name: usersOfClaims
+  - name: claimsInUse
     expression: |-
-      variables.claims.map(claim, variables.containers
-        .filter(container, container.uses.exists(use, use.name in claim.entries))
-        .map(container, {
-          'name': container.name,
-          'entry': dyn(claim.entries[0]),
-          'requests': dyn(container.uses.filter(use, use.name in claim.entries)
-            .map(use, use.?request.orValue('*'))),
-          'oldRequests': dyn(container.oldUses.filter(use, use.name in claim.oldEntries)
-            .map(use, use.?request.orValue('*')))
-        }))
-  - name: contested
-    expression: |-
-      variables.usersOfClaims.filter(users,
-        size(users) > 1 && users.exists(user, user.requests != user.oldRequests))
-  - name: requestsOfClaims
-    expression: |-
-      variables.contested.map(users, {
-        'users': dyn(users),
-        'requests': dyn(users.map(user, user.requests.filter(item,
-          !users.exists(other, item in other.requests && other.name < user.name))))
+      // Each limited claim with its users: the containers, and which of its requests each uses. '*' is all of them.
+      size(variables.containers) <= 1 ? [] : variables.limitedClaims.map(claim, {
+        'name': claim.name,
+        'users': dyn(variables.containers
+          .filter(container, container.uses.exists(use, use.name in claim.entryNames))
+          .map(container, {
+            'name': container.name,
+            'requests': dyn(container.uses.filter(use, use.name in claim.entryNames).map(use, use.?request.orValue('*'))),
+            'oldRequests': dyn(container.oldUses.filter(use, use.name in claim.oldEntryNames)
+              .map(use, use.?request.orValue('*')))
+          }))
       })
-  - name: overused
+  - name: overusedClaims
     expression: |-
-      variables.requestsOfClaims.filter(claim, claim.requests.exists(items, items.exists(item,
-        size(claim.users.filter(user, item in user.requests || '*' in user.requests)) > 1 &&
-        claim.users.exists(user, (item in user.requests || '*' in user.requests) &&
-          !(item in user.oldRequests || '*' in user.oldRequests)))))
-        .map(claim, claim.users)
+      // A user starts to use a request, and that request then has too many users.
+      // One that starts to use '*' thereby uses every request that another user names.
+      variables.claimsInUse.filter(claim, size(claim.users) > 1 && claim.users.exists(user,
+        !('*' in user.oldRequests) &&
+        ('*' in user.requests ? claim.users : [user]).exists(each, each.requests.exists(item,
+          !(item in user.oldRequests) &&
+          size(claim.users.filter(other, item in other.requests || '*' in other.requests)) > 1))))
   validations:
-  - expression: size(variables.overused) == 0
+  - expression: size(variables.overusedClaims) == 0
     message: A limited request can be used by at most 1 container. Give each container its own request or its own claim.
     reason: Forbidden
     messageExpression: |-
-      'The resource claim ' + variables.overused[0][0].entry + ' is used by the containers ' +
-      variables.overused[0].map(user, user.name + ' (' +
+      'The resource claim ' + variables.overusedClaims[0].name + ' is used by the containers ' +
+      variables.overusedClaims[0].users.map(user, user.name + ' (' +
         ('*' in user.requests ? 'all requests' : user.requests.join(', ')) + ')').join(', ') +
       ', but each of its limited requests can be used by at most 1 container. ' +
       'Give each container its own request or its own claim.'

@@ -30,14 +30,12 @@ spec:
   - name: claim
     expression: "object.kind == 'ResourceClaim' ? object.spec : object.spec.spec"
   - name: requests
-    expression: |-
-      has(variables.claim.devices.requests) && variables.claim.devices.requests != null
-        ? variables.claim.devices.requests : []
+    expression: 'has(variables.claim.devices.requests) && variables.claim.devices.requests != null ? variables.claim.devices.requests : []'
   - name: adminRequests
     expression: variables.requests.filter(item, item.?exactly.?adminAccess.orValue(false))
   - name: exempt
     expression: request.userInfo.?groups.orValue([]).exists(group, group in ['break-glass'])
-  - name: otherClasses
+  - name: unlistedClasses
     expression: |-
       variables.adminRequests
         .map(item, item.?exactly.?deviceClassName.orValue(''))
@@ -55,8 +53,8 @@ spec:
       ]
   validations:
   - expression: |-
-      size(variables.adminRequests) == 0 || variables.exempt ||
-      namespaceObject.metadata.?labels[?'example.com/device-admin'].orValue('') == 'true'
+      size(variables.adminRequests) == 0 || variables.exempt
+      || namespaceObject.metadata.?labels[?'example.com/device-admin'].orValue('') == 'true'
     message: Admin access needs a namespace with the label example.com/device-admin=true.
     reason: Forbidden
     messageExpression: |-
@@ -64,11 +62,11 @@ spec:
       request.namespace + ' lacks the label example.com/device-admin=true. ' +
       'Use a namespace that has it, or ask group platform-admins or whoever may delete ' +
       'validatingadmissionpolicies.admissionregistration.k8s.io to add it.'
-  - expression: size(variables.otherClasses) == 0 || variables.exempt
+  - expression: size(variables.unlistedClasses) == 0 || variables.exempt
     message: Admin access is allowed only for gpu.example.com.
     reason: Forbidden
     messageExpression: |-
-      'A request asks for admin access to the device class ' + variables.otherClasses[0] + '. ' +
+      'A request asks for admin access to the device class ' + variables.unlistedClasses[0] + '. ' +
       'Admin access is allowed only for gpu.example.com. ' +
       'Remove adminAccess, or change the class.'
   - expression: |-
@@ -131,39 +129,35 @@ spec:
       - UPDATE
       scope: '*'
   variables:
-  - name: claim
-    expression: object.spec
   - name: requests
-    expression: |-
-      has(variables.claim.devices.requests) && variables.claim.devices.requests != null
-        ? variables.claim.devices.requests : []
+    expression: 'has(object.spec.devices.requests) && object.spec.devices.requests != null ? object.spec.devices.requests : []'
   - name: adminRequests
     expression: variables.requests.filter(item, item.?exactly.?adminAccess.orValue(false))
   - name: exempt
     expression: request.userInfo.?groups.orValue([]).exists(group, group in ['break-glass'])
   - name: oldResults
     expression: oldObject.status.?allocation.?devices.?results.orValue([])
-  - name: granted
+  - name: newAdminResults
     expression: |-
       object.status.?allocation.?devices.?results.orValue([])
-        .filter(result, result.?adminAccess.orValue(false) && !(result in variables.oldResults))
-  - name: unasked
+        .filter(result, (result.?adminAccess.orValue(false)) && !(result in variables.oldResults))
+  - name: unaskedAdminResults
     expression: |-
-      variables.granted.filter(result,
+      variables.newAdminResults.filter(result,
         !variables.adminRequests.exists(item, item.name == result.request))
   validations:
-  - expression: size(variables.unasked) == 0 || variables.exempt
+  - expression: size(variables.unaskedAdminResults) == 0 || variables.exempt
     message: An allocation result may have admin access only if its request asked for it.
     reason: Forbidden
     messageExpression: |-
-      'The result for device ' + variables.unasked[0].device + ' has admin access, which request ' +
-      variables.unasked[0].request + ' did not ask for. Remove adminAccess from the result.'
+      'The result for device ' + variables.unaskedAdminResults[0].device + ' has admin access, which request ' +
+      variables.unaskedAdminResults[0].request + ' did not ask for. Remove adminAccess from the result.'
   auditAnnotations:
   - key: admin-access
     valueExpression: |-
-      size(variables.granted) == 0 ? '' :
+      size(variables.newAdminResults) == 0 ? '' :
       request.userInfo.username + ' allocated admin access to ' +
-      variables.granted.map(result, result.driver + '/' + result.pool + '/' + result.device).join(', ')
+      variables.newAdminResults.map(result, result.driver + '/' + result.pool + '/' + result.device).join(', ')
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -215,26 +209,25 @@ spec:
     expression: object.metadata.?labels.orValue({})
   - name: oldLabels
     expression: 'oldObject == null ? {} : oldObject.metadata.?labels.orValue({})'
-  - name: guarded
+  - name: changedLabels
     expression: |-
       [
         'example.com/device-admin', 'resource.k8s.io/admin-access',
         'resource.kubernetes.io/admin-access'
       ]
-  - name: changed
-    expression: variables.guarded.filter(label, variables.labels[?label] != variables.oldLabels[?label])
+        .filter(label, variables.labels[?label] != variables.oldLabels[?label])
   - name: isEditor
     expression: |-
       request.userInfo.?groups.orValue([]).exists(group, group in ['platform-admins']) ||
       authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies')
         .check('delete').allowed()
   validations:
-  - expression: size(variables.changed) == 0 || variables.isEditor
+  - expression: size(variables.changedLabels) == 0 || variables.isEditor
     message: Only group platform-admins or whoever may delete validatingadmissionpolicies.admissionregistration.k8s.io may add, change or remove an admin-access label.
     reason: Forbidden
-    messageExpression: |-
-      request.userInfo.username + ' may not add, change or remove the label ' +
-      variables.changed[0] + ', which grants admin access to devices. ' +
+    messageExpression: |2-
+        request.userInfo.username + ' may not add, change or remove the label ' + variables.changedLabels[0] +
+        ', which grants admin access to devices. ' +
       'Leave it as it is, or ask group platform-admins or whoever may delete ' +
       'validatingadmissionpolicies.admissionregistration.k8s.io.'
 ---

@@ -6,6 +6,7 @@ metadata:
   namespace: default
   labels:
     app.kubernetes.io/managed-by: vapc
+    vapc/copy: 'true'
   annotations:
     vapc/spec: h100
 spec:
@@ -179,21 +180,22 @@ spec:
       oldObject.spec.template.spec
   - name: serviceAccount
     expression: variables.pod.?serviceAccountName.orValue('default')
-  - name: isUnchanged
+  - name: wasAdmittedBefore
     expression: |-
+      // An update that keeps the reference and the service account is not checked again.
       variables.oldPod.?serviceAccountName.orValue('default') == variables.serviceAccount &&
       variables.oldPod.?resourceClaims.orValue([])
         .exists(entry, entry.?resourceClaimTemplateName.orValue('') == 'cluster-h100')
-  - name: hasCopy
+  - name: namespaceHasCopy
     expression: request.namespace in ['default']
-  - name: mayUse
+  - name: accountMayUse
     expression: |-
       authorizer.serviceAccount(request.namespace, variables.serviceAccount)
         .group('resource.k8s.io').resource('resourceclaimtemplates')
         .namespace(request.namespace).name('cluster-h100')
         .check('get').allowed()
   validations:
-  - expression: variables.isUnchanged || variables.hasCopy
+  - expression: variables.wasAdmittedBefore || variables.namespaceHasCopy
     message: The cluster-wide template cluster-h100 is not published in this namespace.
     reason: Forbidden
     messageExpression: |-
@@ -202,7 +204,7 @@ spec:
       'Use another template, or ask service account ' +
       'argocd/argocd-application-controller or whoever may create ' +
       'validatingadmissionpolicies.admissionregistration.k8s.io to publish it there.'
-  - expression: variables.isUnchanged || !variables.hasCopy || variables.mayUse
+  - expression: variables.wasAdmittedBefore || !variables.namespaceHasCopy || variables.accountMayUse
     message: The pod's service account must be allowed to get the template cluster-h100.
     reason: Forbidden
     messageExpression: |-

@@ -14,7 +14,7 @@ from vapc.source.fragment import Fragment, ListType
 from vapc.source.traced import TracedDocument
 
 # Not taken from `vapc.spec`, so that plain policies do not pay for pydantic.
-SPEC_KINDS = ("AdminAccess", "DeviceSharing", "FieldMutability", "ClusterTemplate", "Policy")
+SPEC_KINDS = ("AdminAccess", "DeviceAccess", "DeviceSharing", "FieldMutability", "ClusterTemplate", "Policy")
 
 
 class Loaded(NamedTuple):

@@ -38,6 +38,7 @@ NAMES = {
     },
     "DeviceSharing": {
         "example-admin-access": "admin-access",
+        "example-admin-allocations": "admin-access",
         "example-pods": "max-pods-per-claim",
         "example-containers": "max-containers-per-request",
         "example-containers-by-claim": "max-containers-per-request",
@@ -63,7 +64,9 @@ def test_every_object_has_the_specs_metadata_and_the_prune_label(kind):
     for manifest in manifests_of(spec(kind, FULL_FIELDS[kind], labels=labels, annotations={"note": HOSTILE})):
         [read_back] = parse_documents(dump_yaml(manifest), "out.yaml")
         assert read_back.value == manifest
-        assert manifest["metadata"]["labels"] == {"team": "y", "app.kubernetes.io/managed-by": "vapc"}
+        assert manifest["metadata"]["labels"] == {"team": "y", "app.kubernetes.io/managed-by": "vapc"} | (
+            {"vapc/copy": "true"} if manifest["kind"] == "ResourceClaimTemplate" else {}
+        )
         assert manifest["metadata"]["annotations"].items() >= {"note": HOSTILE, "vapc/spec": "example"}.items()
 
 
@@ -80,7 +83,7 @@ def test_hostile_text_stays_text_in_a_denial():
     fields = {"description": HOSTILE, "labelEditors": {"groups": [HOSTILE]}}
     policy = policies_of(spec("AdminAccess", fields))["example-labels"]
     [rule] = policy["spec"]["validations"]
-    source = rule["messageExpression"].replace("variables.changed[0]", "'x'")
+    source = rule["messageExpression"].replace("variables.changedLabels[0]", "'x'")
     message = cel.evaluate(source, {"request": {"userInfo": {"username": "alice"}}})
     for text in (message, rule["message"], policy["metadata"]["annotations"]["vapc/description"]):
         assert "it's \"a\" \\ {{ 7 * 7 }} {% raw %} ''' # ---" in text

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
-from vapc.lowering import admin_access, cluster_template, device_sharing, field_mutability, policy
+from vapc.lowering import admin_access, cluster_template, device_access, device_sharing, field_mutability, policy
 from vapc.lowering.context import Context
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
@@ -21,6 +21,7 @@ __all__ = ["CompiledSpec", "compile_each", "compile_specs"]
 
 _LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
     "AdminAccess": admin_access.lower,
+    "DeviceAccess": device_access.lower,
     "DeviceSharing": device_sharing.lower,
     "FieldMutability": field_mutability.lower,
     "ClusterTemplate": cluster_template.lower,

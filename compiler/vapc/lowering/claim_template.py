@@ -10,8 +10,7 @@ from vapc.kube.catalog import Catalog
 from vapc.kube.schema import OBJECT_META, Schema
 from vapc.lowering.claim_devices import check_devices
 from vapc.lowering.context import Context
-from vapc.lowering.devices import DEVICE_APIS, DeviceApi
-from vapc.releases import LATEST, Release
+from vapc.releases import SUPPORTED, DeviceApi, Release
 from vapc.source import FieldPath, Object
 from vapc.spec.cluster_template import ClusterTemplate
 from vapc.spec.model import show
@@ -52,13 +51,14 @@ def _flattened(request: Object) -> Object:
 def _template_schemas() -> Schemas:
     return {
         release: resource.schema.properties["spec"]
-        for release, api in DEVICE_APIS.items()
-        if (resource := Catalog(release).find(api.api_version, "ResourceClaimTemplate"))
+        for release in SUPPORTED
+        if (api := release.profile.devices)
+        and (resource := Catalog(release).find(api.api_version, "ResourceClaimTemplate"))
     }
 
 
 def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path: FieldPath) -> None:
-    schema = schemas[LATEST]
+    schema = schemas[max(schemas)]
     if schema.type not in _TYPES or (schema.is_quantity and type(value) in (int, float)):
         return
     expected, description = _TYPES[schema.type]
@@ -76,14 +76,17 @@ def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path
 
 
 def _check_fields(context: Context[ClusterTemplate], value: Object, schemas: Schemas, path: FieldPath) -> None:
-    schema = schemas[LATEST]
+    schema = schemas[max(schemas)]
     # The server takes no other metadata in a template.
     fields = ["labels", "annotations"] if schema.type_name == OBJECT_META else list(schema.properties)
     unknown = [field for field in value if field not in fields]
     for field in unknown:
-        hint = _hint(field, schema, fields)
-        context.error("unknown-field", f'{schema.name} has no field "{field}"', (*path, field), hint, key=True)
-    if not unknown:
+        message, hint = f'{schema.name} has no field "{field}"', _hint(field, schema, fields)
+        if context.release.is_known:
+            context.error("unknown-field", message, (*path, field), hint, key=True)
+        else:
+            context.warn("unknown-field", f"{message} that vapc knows of, so it is not checked", (*path, field), hint)
+    if not (unknown and context.release.is_known):
         for field in sorted(schema.required - value.keys()):
             context.error("missing-field", f'{schema.name} needs the field "{field}"', path)
     for field in value:

@@ -9,18 +9,23 @@ from vapc.lowering.builder import NAMESPACE_NAME_LABEL, PolicyBuilder, namespace
 from vapc.lowering.claim_template import convert_template
 from vapc.lowering.context import Context
 from vapc.lowering.controllers import controller_users
-from vapc.lowering.devices import device_api, pod_spec_rules
+from vapc.lowering.devices import common_api, device_apis, pod_spec_rules
 from vapc.source import Object
 from vapc.spec.cluster_template import ClusterTemplate
 from vapc.spec.common import Namespaces
 
 _NAMESPACES = ("spec", "namespaces")
+# Lets kubectl apply and prune the policies apart from the copies, which it cannot update.
+_COPY_LABEL = {"vapc/copy": "true"}
+_ARGO_OPTIONS, _FLUX_FORCE = "argocd.argoproj.io/sync-options", "kustomize.toolkit.fluxcd.io/force"
 
 
 def lower(context: Context[ClusterTemplate]) -> list[Object]:
-    api = device_api(context)
-    if api is None:
+    apis = device_apis(context)
+    if apis is None:
         return []
+    hint = "compile this spec for each release apart, and apply the later output as soon as the cluster is upgraded"
+    api = common_api(context, apis, "the copies of a ClusterTemplate are written in", ("kind",), hint)
     name = f"cluster-{context.name}"
     namespaces = _namespaces(context)
     template = convert_template(context, api)
@@ -28,13 +33,13 @@ def lower(context: Context[ClusterTemplate]) -> list[Object]:
         {
             "apiVersion": api.api_version,
             "kind": "ResourceClaimTemplate",
-            "metadata": context.metadata(name, namespace=namespace),
+            "metadata": _copy_metadata(context, name, namespace),
             "spec": template,
         }
         for namespace in namespaces
     ]
 
-    rule = api.rule(["resourceclaimtemplates"], ["CREATE", "UPDATE", "DELETE"])
+    rule = apis.rule(["resourceclaimtemplates"], ["CREATE", "UPDATE", "DELETE"])
     guard = PolicyBuilder(context, "copies", [rule], in_every_namespace=True)
     cleaners = controller_users("namespace-controller", "generic-garbage-collector")
     guard.render("cluster-template/copies.cel.j2", name=name, cleaners=cleaners)
@@ -42,6 +47,16 @@ def lower(context: Context[ClusterTemplate]) -> list[Object]:
     references.render("cluster-template/references.cel.j2", name=name, namespaces=namespaces)
     # The copies come first, so that a pod which the policy admits finds one.
     return [*copies, *guard.manifests(), *references.manifests()]
+
+
+def _copy_metadata(context: Context[ClusterTemplate], name: str, namespace: str) -> Object:
+    annotations = {}
+    if context.model.spec.on_change == "replace":
+        own = [each.strip() for each in context.model.metadata.annotations.get(_ARGO_OPTIONS, "").split(",")]
+        options = [each for each in own if each and not each.startswith(("Force=", "Replace="))]
+        annotations = {_ARGO_OPTIONS: ",".join([*options, "Force=true", "Replace=true"]), _FLUX_FORCE: "enabled"}
+    metadata = context.metadata(name, annotations, namespace)
+    return metadata | {"labels": metadata["labels"] | _COPY_LABEL}
 
 
 def _namespaces(context: Context[ClusterTemplate]) -> list[str]:

@@ -7,6 +7,7 @@ from vapc.source import Document
 from vapc.spec.admin_access import AdminAccess
 from vapc.spec.cluster_template import ClusterTemplate
 from vapc.spec.common import Spec
+from vapc.spec.device_access import DeviceAccess
 from vapc.spec.device_sharing import DeviceSharing
 from vapc.spec.field_mutability import FieldMutability
 from vapc.spec.model import Model, SpecError, show, validate
@@ -16,6 +17,7 @@ __all__ = ["KINDS", "Model", "Spec", "SpecError", "kind_of", "read_spec", "valid
 
 KINDS: dict[str, type[Spec]] = {
     "AdminAccess": AdminAccess,
+    "DeviceAccess": DeviceAccess,
     "DeviceSharing": DeviceSharing,
     "FieldMutability": FieldMutability,
     "ClusterTemplate": ClusterTemplate,
