@@ -11,7 +11,7 @@ from vapc.admission.cluster import Cluster
 from vapc.admission.decision import Decision
 from vapc.admission.enforcement import Findings
 from vapc.admission.evaluation import Evaluator, evaluators_of
-from vapc.admission.matching import Matcher, Miss
+from vapc.admission.matching import Matcher, Miss, matcher_of
 from vapc.admission.options import repeats_a_deletion
 from vapc.admission.parameters import ConfigurationError, Parameters
 from vapc.admission.policies import Binding, Policy
@@ -120,8 +120,8 @@ class Admission:
     def _hook(self, evaluator: Evaluator, target: RequestTarget) -> _Hook:
         policy = evaluator.policy
         own = self._bindings_of.get(policy.name, ())
-        bindings = [(binding, Matcher(binding.match, target), Validator(evaluator, binding)) for binding in own]
-        return _Hook(policy, self._parameters.get(policy), Matcher(policy.match, target), bindings)
+        bindings = [(binding, matcher_of(binding, target), Validator(evaluator, binding)) for binding in own]
+        return _Hook(policy, self._parameters.get(policy), matcher_of(policy, target), bindings)
 
 
 def _dispatch(hook: _Hook, request: Attributes, activations: dict[Resource, Activation], findings: Findings) -> None:

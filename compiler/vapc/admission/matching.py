@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from vapc.admission.attributes import Attributes
+from vapc.admission.policies import Binding, Policy
 from vapc.admission.resource_rules import MatchResources, ResourceRule, bracketed
 from vapc.admission.targets import RequestTarget
 from vapc.kube.catalog import Resource
@@ -22,10 +24,11 @@ class Miss(NamedTuple):
 class Matcher:
     """MatchResources for one target. What depends only on the target is worked out once."""
 
-    __slots__ = ("_exclusions", "_match", "_rules", "_target", "always", "is_possible")
+    __slots__ = ("_exclusions", "_match", "_miss", "_rules", "_target", "always", "is_possible")
 
     def __init__(self, match: MatchResources, target: RequestTarget) -> None:
         self._match, self._target = match, target
+        self._miss: Miss | None = None
         self._rules = self._applicable(match.rules)
         self._exclusions = self._applicable(match.exclusions)
         self.is_possible = bool(self._rules or not match.rules) and all(rule.names for rule, _ in self._exclusions)
@@ -50,7 +53,8 @@ class Matcher:
     def explain(self, request: Attributes) -> Miss:
         """Why a request is not matched."""
         if self._match.rules and not self._rules:
-            return Miss("resourceRules", self._nearest_rule())
+            self._miss = self._miss or Miss("resourceRules", self._nearest_rule())
+            return self._miss
         if self._match.rules and not _first(self._rules, request.name):
             names = [name for rule, _ in self._rules for name in rule.names]
             return Miss("resourceRules", f'resourceNames is {bracketed(names)}, and the request has "{request.name}"')
@@ -100,6 +104,17 @@ class Matcher:
             return f'the rules name {bracketed(named)}, and the request is for "{value}"'
         exact = " (matchPolicy is Exact)" if field == "apiVersions" and self._match.is_exact else ""
         return f'resourceRules[{index}].{field} is {listed}, and the request has "{value}"{exact}'
+
+
+def matcher_of(owner: Policy | Binding, target: RequestTarget) -> Matcher:
+    """The suites of a project share their policies, and so these too."""
+    if target.resource.crd or target.guess:  # Such a resource belongs to one cluster.
+        return Matcher(owner.match, target)
+    matchers, key = _MATCHERS.setdefault(owner, {}), (target.operation, target.resource, target.subresource)
+    return matchers.get(key) or matchers.setdefault(key, Matcher(owner.match, target))
+
+
+_MATCHERS: WeakKeyDictionary[Policy | Binding, dict[Hashable, Matcher]] = WeakKeyDictionary()
 
 
 def _first(pairs: Sequence[tuple[ResourceRule, Resource]], name: str) -> tuple[ResourceRule, Resource] | None:
