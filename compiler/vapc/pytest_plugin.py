@@ -15,12 +15,13 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from vapc.testing.finding import SUITE_SUFFIXES, is_meant_as_suite
+from vapc.testing.finding import SUITE_SUFFIXES, YAML_SUFFIXES, is_meant_as_suite, is_misnamed_suite
 
 if TYPE_CHECKING:
     from vapc.diagnostics import Diagnostic
+    from vapc.testing.fixtures import ReadFiles
     from vapc.testing.running import CaseResult, Runner
-    from vapc.testing.suites import Case, ReadFiles, Suite
+    from vapc.testing.suites import Case, Suite
 
 # Many suites may name one folder, which is then read once.
 _READ_POLICIES: pytest.StashKey[ReadFiles] = pytest.StashKey()
@@ -39,6 +40,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> SuiteFile | None:
     if file_path.name.endswith(SUITE_SUFFIXES) and is_meant_as_suite(str(file_path)):
         return SuiteFile.from_parent(parent, path=file_path)
+    if file_path.name.endswith(YAML_SUFFIXES) and is_misnamed_suite(str(file_path)):
+        text = "misnamed-suite: this suite is not run, because of its name; end the name with .test.yaml"
+        warnings.warn_explicit(text, UserWarning, str(file_path), 1)
     return None
 
 
@@ -63,7 +67,8 @@ class SuiteFile(pytest.Module):
             gates = parse_feature_gates(option.vapc_feature_gates)
         except ValueError as error:
             raise self.CollectError(f"--vapc-feature-gates: {error}") from None
-        read_policies = self.config.stash.setdefault(_READ_POLICIES, cache(read_policy_files))
+        fresh: ReadFiles = cache(read_policy_files)
+        read_policies = self.config.stash.setdefault(_READ_POLICIES, fresh)
         with _reporting_bad_input(self.CollectError):
             written = read_suite(str(self.path), release, read_objects(option.vapc_cluster), gates, read_policies)
         for suite in written.on_each_release():

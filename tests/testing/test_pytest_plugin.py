@@ -25,8 +25,10 @@ def run(pytester, monkeypatch):
 
 def test_each_case_is_a_test(pytester, write_suite, run):
     write_suite(PASSES | {"object": OWNED | {"imutable": True}}, FAILS)
+    write(pytester.path / "b.tests.yaml", suite(OWNER_POLICY, PASSES))
     result = run("--junitxml=report.xml", "--vapc-engine=cel-python")
-    result.assert_outcomes(passed=1, failed=1, warnings=1)
+    result.assert_outcomes(passed=1, failed=1, warnings=2)
+    result.stdout.fnmatch_lines(["*b.tests.yaml:1: UserWarning: misnamed-suite: *"])
     result.stdout.fnmatch_lines(['*a.test.yaml:*: UserWarning: unknown-field: *did you mean "immutable"?'])
     result.stdout.fnmatch_lines(["*expected allow, got deny", "*a.test.yaml:*", "*object.data.owner != ''"])
     cases = ElementTree.parse(pytester.path / "report.xml").findall(".//testcase")

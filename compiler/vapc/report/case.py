@@ -41,7 +41,7 @@ def _render(entries: Sequence[_Entry], paint: Painter) -> str:
 
 
 def _expectation_lines(expected: Expectation) -> Iterator[str]:
-    yield expected.verdict
+    yield from filter(None, [expected.verdict])
     for name, value in expected.model_dump(by_alias=True, exclude_none=True, exclude={"verdict"}).items():
         yield f"{name}: {json.dumps(value, ensure_ascii=False)}"
 
@@ -67,26 +67,26 @@ def _reasons(result: CaseResult) -> Iterator[_Entry]:
     for outcome in decision.trace.outcomes:
         if outcome.result == "error" and (outcome.rule.policy, outcome.rule.name) not in in_error:
             yield "ignored", [*_rule_lines(outcome.rule, "failurePolicy is Ignore"), outcome.error]
-    wanted = expected.policy if expected else None
-    if decision.verdict == "deny" and not (wanted and all(not _is_of(each.rule, wanted) for each in decision.denials)):
+    wanted = expected.names if expected else set()
+    is_missing_some = expected and (expected.rules or expected.ran or wanted - _names_of(decision.denials))
+    if decision.verdict == "deny" and not is_missing_some:
         return
     held = {(each.rule.policy, each.rule.name): each.rule for each in decision.trace.outcomes if each.result == "held"}
-    rules = [rule for rule in held.values() if not wanted or _is_of(rule, wanted)]
+    rules = [rule for rule in held.values() if not wanted or wanted & {rule.spec, rule.policy}]
     yield from _at_most([("held", _rule_lines(rule)) for rule in rules], "held")
-    mismatches: list[_Entry] = [
-        (
-            "no match",
-            [f"{each.policy}{f', binding {each.binding}' if each.binding else ''}: {each.test}: {each.detail}"],
-        )
-        for each in decision.trace.mismatches
+    # A spec's policies start with its name.
+    misses = sorted(result.near_misses, key=lambda each: not each.policy.startswith(tuple(wanted)))
+    lines = [
+        f"{each.policy}{f', binding {each.binding}' * bool(each.binding)}: {each.test}: {each.detail}"
+        for each in misses
     ]
-    if wanted:  # A spec's policies start with its name.
-        mismatches.sort(key=lambda entry: not entry[1][0].startswith(wanted))
-    yield from _at_most(mismatches, "no match")
+    if not lines and not decision.matched:
+        lines = [f"no policy is about {decision.resource}"]
+    yield from _at_most([("no match", [line]) for line in lines], "no match")
 
 
-def _is_of(rule: Rule, name: str) -> bool:
-    return name in (rule.spec, rule.policy)
+def _names_of(violations: Sequence[Violation]) -> set[str]:
+    return {name for each in violations for name in (each.rule.spec, each.rule.policy)}
 
 
 def _violation(violation: Violation) -> _Entry:

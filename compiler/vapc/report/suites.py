@@ -14,7 +14,7 @@ from vapc.report import junit
 from vapc.report.case import explain_failure, show_decision
 from vapc.report.coverage import coverage_gaps, coverage_json, coverage_table
 from vapc.report.github import write_annotations
-from vapc.report.terminal import Painter, Style, printable
+from vapc.report.terminal import Painter, Style, inert_json, printable
 from vapc.testing.coverage import Coverage
 from vapc.testing.running import CaseResult
 from vapc.testing.session import SuiteResult
@@ -79,7 +79,7 @@ class JsonReport(Report):
             report["errors"] = errors
         if coverage:
             report["coverage"] = coverage_json(coverage)
-        self._print(json.dumps(report, indent=2))
+        self._print(inert_json(json.dumps(report, indent=2)))
 
 
 class JunitReport(Report):

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission import Decision, Violation
 from vapc.testing.model import Expectation
 
 
-def unmet_expectations(expected: Expectation, decision: Decision) -> Iterator[str]:
-    """One sentence for each way in which the decision is not the expected one."""
-    if decision.verdict != expected.verdict:
+def unmet_expectations(expected: Expectation, decision: Decision, spec_of: Mapping[str, str]) -> Iterator[str]:
+    """One sentence for each way in which the decision is not the expected one. `spec_of` gives each policy's spec."""
+    if expected.verdict not in (None, decision.verdict):
         yield f"expected {expected.verdict}, got {decision.verdict}"
-    elif decision.verdict == "deny":
+    elif expected.verdict == "deny":
         yield from _unmet_by_denials(expected, decision)
+    if expected.rules is not None:
+        yield from _unmet_rules(expected, decision)
+    if expected.ran:
+        evaluated = {name for policy in _evaluated(decision) for name in (policy, spec_of.get(policy))}
+        yield from (f"{name} did not run" for name in expected.ran if name not in evaluated)
     if expected.warnings is not None:
         yield from _unmet_warnings(expected.warnings, decision.warnings)
     if expected.audit_annotations is not None:
@@ -25,6 +30,28 @@ def unmet_expectations(expected: Expectation, decision: Decision) -> Iterator[st
                 yield f'the audit annotation "{key}" is not expected'
             elif wanted[key] != found[key]:
                 yield f'the audit annotation "{key}" has another value'
+
+
+def _unmet_rules(expected: Expectation, decision: Decision) -> Iterator[str]:
+    wanted = dict.fromkeys(expected.rules or ())
+    failed = dict.fromkeys(f"{each.rule.spec}/{each.rule.name}" for each in decision.violations)
+    yield from (f"{name} did not fail" for name in wanted if name not in failed)
+    yield from (f"{name} failed, which is not expected" for name in failed if name not in wanted)
+    if expected.message is None:
+        broken = dict.fromkeys(f"{each.rule.spec}/{each.rule.name}" for each in decision.violations if each.is_error)
+        advice = "if that is meant, give part of it as expect.message"
+        yield from (f"{name} fails with an evaluation error; {advice}" for name in broken if name in wanted)
+    elif expected.verdict != "deny" and not any(expected.message in each.message for each in decision.violations):
+        yield f'no failed rule\'s message contains "{expected.message}"'
+
+
+def _evaluated(decision: Decision) -> set[str]:
+    """A policy that met nothing but errors, as for a missing parameter, was matched and not evaluated."""
+    assert decision.trace
+    outcomes = decision.trace.outcomes
+    broken = {each.rule.policy for each in decision.violations if each.is_error}
+    broken |= {each.rule.policy for each in outcomes if each.result == "error"}
+    return set(decision.matched) - (broken - {each.rule.policy for each in outcomes if each.result != "error"})
 
 
 def _unmet_by_denials(expected: Expectation, decision: Decision) -> list[str]:

@@ -55,28 +55,59 @@ class Requester(Model):
     """What else the authenticator says of the user."""
 
 
-class Expectation(Model):
-    """What a request must get. Each field but `verdict` is checked only if it is present."""
+class Options(Model):
+    """What a client adds to `request.options`."""
 
-    verdict: Verdict
-    """Whether the request is admitted."""
+    grace_period_seconds: int | None = None
+    """Of a DELETE. For a pod the server fills it in: 0 if the pod is on no node or has ended, else the pod's own."""
+    propagation_policy: Literal["Orphan", "Background", "Foreground"] | None = None
+    """Of a DELETE. kubectl sends `Background`."""
+    orphan_dependents: bool | None = None
+    """Of a DELETE, from an old client."""
+    preconditions: dict[Literal["uid", "resourceVersion"], str] | None = None
+    """Of a DELETE."""
+    ignore_store_read_error_with_cluster_breaking_potential: bool | None = None
+    """Of a DELETE."""
+    field_manager: Text | None = None
+    """Of a CREATE or an UPDATE."""
+    field_validation: Literal["Ignore", "Warn", "Strict"] | None = None
+    """Of a CREATE or an UPDATE. kubectl sends `Strict`."""
+
+
+class Expectation(Model):
+    """What a request must get. Each field is checked only if it is present."""
+
+    verdict: Verdict | None = None
+    """Whether the request is admitted. It may be left out beside `rules` or `ran`."""
+    rules: list[Text] | None = None
+    """Exactly the rules that fail, each as `spec/rule`, whether they deny, warn or audit."""
+    ran: list[Text] | None = None
+    """Specs or policies that must each have matched the request and been evaluated."""
     reason: Literal["Invalid", "Forbidden", "Unauthorized", "RequestEntityTooLarge"] | None = None
     """The denial's reason."""
     policy: Text | None = None
     """The name of the spec or policy that denies."""
     message: Text | None = None
-    """Part of the denial's message. Without it, a denial that comes from an evaluation error fails the case."""
+    """Part of the message of the denial, or else of one of `rules`. Without it, an evaluation error fails the case."""
     warnings: list[str] | None = None
     """One entry for each warning, in any order, each a part of its text."""
     audit_annotations: dict[str, str] | None = None
     """All the audit annotations, with their exact values."""
 
+    @property
+    def names(self) -> set[str]:
+        """The specs and policies that it counts on."""
+        return {*filter(None, [self.policy]), *(self.ran or ()), *(rule.partition("/")[0] for rule in self.rules or ())}
+
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
-        for name in ("reason", "policy", "message"):
-            if self.verdict == "allow" and getattr(self, name) is not None:
+        if self.verdict is None and self.rules is None and not self.ran:
+            raise SpecError('expect needs the field "verdict", "rules" or "ran"', code="missing-field")
+        for name in ("reason", "policy", *(() if self.rules else ("message",))):
+            if self.verdict != "deny" and getattr(self, name) is not None:
                 hint = "to check a warning, write `warnings: [part of its text]`"
-                raise SpecError(f"only a denial has a {name}, and the verdict is allow", name, hint=hint)
+                message = f"only a denial has a {name}, and the verdict is {self.verdict or 'left out'}"
+                raise SpecError(message, name, hint=hint if self.verdict else "add `verdict: deny`")
         return self
 
 
@@ -95,9 +126,13 @@ class Case(Model):
     user: Requester = Requester()
     """Who asks. The request itself counts as authorised."""
     object: PathOrObject | None = None
-    """The request's body: the path of a file that holds one object, or the object."""
+    """The request's body: the path of a file that holds one object, `file#Kind/name`, or the object."""
+    objects: Text | Annotated[list[Text], Field(min_length=1)] | None = None
+    """In place of `object`: files, folders or globs. Each object in them makes a case of its own."""
     old_object: PathOrObject | None = None
     """The object as it is before an UPDATE or a DELETE: a path, or the object."""
+    changes: Annotated[dict[str, Any], Field(min_length=1)] | None = Field(None, alias="set")
+    """Values by path, to change in `object`. With only `oldObject`, the case is its UPDATE. Null removes a field."""
     operation: Operation | None = None
     """By default `object` alone is CREATE (CONNECT for exec and the like), both UPDATE, `oldObject` alone DELETE."""
     subresource: Text | None = None
@@ -110,6 +145,8 @@ class Case(Model):
     """The namespace of a namespaced object that names none."""
     dry_run: bool = False
     """Whether the request is a dry run."""
+    options: Options | None = None
+    """What the client adds to `request.options`."""
     expect: VerdictOrExpectation | None = None
     """The verdict, or more of the decision. Without it the case is decided and shown, and neither passes nor fails."""
 
@@ -118,8 +155,12 @@ class Case(Model):
         if self.operation:
             return self.operation
         if self.old_object is not None:
-            return "DELETE" if self.object is None else "UPDATE"
+            return "UPDATE" if self._has_object or self.changes else "DELETE"
         return "CREATE"
+
+    @property
+    def _has_object(self) -> bool:
+        return self.object is not None or self.objects is not None
 
     @property
     def expectation(self) -> Expectation | None:
@@ -127,13 +168,22 @@ class Case(Model):
 
     @model_validator(mode="after")
     def _has_the_objects_of_its_operation(self) -> Self:
-        given, operation = (self.object is not None, self.old_object is not None), self.effective_operation
+        if self.object is not None and self.objects is not None:
+            raise SpecError('a case has "object" or "objects", not both', "objects")
+        operation = self.effective_operation
+        given = (
+            self._has_object or bool(self.changes and self.old_object and operation == "UPDATE"),
+            self.old_object is not None,
+        )
         if not any(given):
             raise SpecError('a case needs "object", "oldObject" or both', code="missing-field")
         if given != _OBJECTS[operation]:
             names = zip(("object", "oldObject"), _OBJECTS[operation], strict=True)
             wanted = " and ".join(f'"{name}"' if is_wanted else f'no "{name}"' for name, is_wanted in names)
             raise SpecError(f"{operation} takes {wanted}", "operation")
+        for name in self.options.model_dump(by_alias=True, exclude_unset=True) if self.options else ():
+            if operation not in (("CREATE", "UPDATE") if name.startswith("field") else ("DELETE",)):
+                raise SpecError(f"{operation} has no option {name}", "options", name)
         return self
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from vapc.admission import Admission, Cluster, Decision
+from vapc.admission import Admission, Cluster, Decision, Mismatch
+from vapc.admission.effect import require_effect
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.live import Answer
 from vapc.loading import load_manifests
 from vapc.testing.expectations import unmet_expectations
+from vapc.testing.model import Expectation
 from vapc.testing.suites import Case, Suite
 
 
@@ -20,6 +22,8 @@ class CaseResult(NamedTuple):
     """Why the case fails, a sentence each."""
     answer: Answer | None = None
     """The real server's, in a live run."""
+    near_misses: Sequence[Mismatch] = ()
+    """Why policies were not applied, but for those that are about other resources."""
 
     @property
     def passed(self) -> bool | None:
@@ -34,7 +38,7 @@ class CaseResult(NamedTuple):
         decision, expected = self.decision, self.case.expectation
         assert decision.trace
         found = list(decision.diagnostics)
-        if self.passed and expected and expected.verdict == "allow" and not expected.warnings:
+        if self.passed and expected and decision.verdict == "allow" and not (expected.warnings or expected.message):
             for outcome in decision.trace.outcomes:
                 if outcome.result == "error":
                     rule, error = outcome.rule, outcome.error
@@ -54,10 +58,12 @@ class Runner:
             hint = "list a spec, or a ValidatingAdmissionPolicy and its binding"
             position = suite.document.position(("policies",), key=True)
             raise InputError(Diagnostic("no-policies", "the suite has no policy to test", position, hint))
+        idle = require_effect(self.admission)
+        self._spec_of = {policy.name: policy.spec_name for policy in self.admission.policies}
         errors, of_cluster = self.admission.cluster.mistakes_in(self.admission.cluster.documents)
         if errors:
             raise InputError(*errors)
-        self.diagnostics = [*suite.diagnostics, *compiled, *self.admission.diagnostics, *of_cluster]
+        self.diagnostics = [*suite.diagnostics, *compiled, *self.admission.diagnostics, *idle, *of_cluster]
         """Notes and warnings about the suite, its policies and its cluster."""
 
     def run(self, case: Case) -> CaseResult:
@@ -67,14 +73,37 @@ class Runner:
         except InputError as error:
             placed = (each._replace(position=each.position or case.position) for each in error.diagnostics)
             raise InputError(*placed) from None
-        if not (expected := case.expectation):
-            return CaseResult(case, decision, [])
-        problems = list(unmet_expectations(expected, decision))
-        if problems and expected.policy:
-            problems += self._unknown_policy(expected.policy)
-        return CaseResult(case, decision, problems)
+        expected = case.expectation
+        problems = list(unmet_expectations(expected, decision, self._spec_of)) if expected else []
+        if expected and problems:
+            problems += self._unknown_names(expected)
+        return CaseResult(case, decision, problems, near_misses=self._near_misses(decision, expected))
 
-    def _unknown_policy(self, name: str) -> list[str]:
-        names = {*self.admission.policy_names, *(rule.spec for rule in self.admission.rules)}
-        problem = f'no spec or policy of this suite is named "{name}"'
-        return [] if name in names else ["; ".join(filter(None, [problem, did_you_mean(name, sorted(names))]))]
+    def _unknown_names(self, expected: Expectation) -> Iterator[str]:
+        policies = {*self._spec_of, *self._spec_of.values()}
+        rules = {f"{rule.spec}/{rule.name}" for rule in self.admission.rules}
+        for noun, names, known in (
+            ("spec or policy", [*filter(None, [expected.policy]), *(expected.ran or ())], policies),
+            ("rule", expected.rules or (), rules),
+        ):
+            for name in (name for name in names if name not in known):
+                hint = did_you_mean(name, sorted(known))
+                yield f'no {noun} of this suite is named "{name}"{f"; {hint}" if hint else ""}'
+
+    def _near_misses(self, decision: Decision, expected: Expectation | None) -> list[Mismatch]:
+        assert decision.trace
+        plural = decision.resource.partition(".")[0]
+        near = {
+            policy.name
+            for policy in self.admission.policies
+            if any(entry.partition("/")[0] in ("*", plural) for rule in policy.match.rules for entry in rule.resources)
+        }
+        # Of a spec that the case counts on and that has no policy about this resource, any policy is worth showing.
+        specs = set(self._spec_of.values())
+        wanted = specs if len(specs) == 1 else expected.names if expected else set()
+        absent = wanted - near - {self._spec_of[name] for name in near}
+        return [
+            each
+            for each in decision.trace.mismatches
+            if each.policy in near or absent & {each.policy, self._spec_of.get(each.policy)}
+        ]

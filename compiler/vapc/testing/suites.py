@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from vapc.admission import Request, User
 from vapc.admission.reading import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
+from vapc.kube.catalog import Catalog
 from vapc.loading import is_spec, read_policy_files
 from vapc.releases import DEFAULT, Release, parse_feature_gates, target_release
-from vapc.source import Document, read_documents, read_objects
+from vapc.source import Document, read_documents
 from vapc.spec import validate
 from vapc.testing import model
+from vapc.testing.edits import edited
+from vapc.testing.fixtures import Fixtures, ReadFiles, label_of
 
 _UNNAMED = "unnamed"
-ReadFiles = Callable[[tuple[str, ...]], Sequence[Document]]
 
 
 class Case(NamedTuple):
@@ -61,9 +64,11 @@ def read_suite(
     release = reader.release(document, written.kubernetes, release)
     release = reader.with_gates(document, release, gates, written.feature_gates)
     policies = reader.objects_of(document, "policies", read_policies)
-    own_cluster = reader.objects_of(document, "cluster", read_objects)
+    own_cluster = reader.objects_of(document, "cluster")
     cluster = [each for each in (*cluster, *own_cluster) if reader.belongs_in_cluster(each)]
-    cases = [reader.case(document.child("cases", index), case) for index, case in enumerate(written.cases)]
+    catalog = cache(lambda: Catalog(release, [*cluster, *policies]))
+    pairs = zip(_entries(document, "cases"), written.cases, strict=True)
+    cases = [each for entry, case in pairs for each in reader.cases(entry, case, catalog)]
     diagnostics = list(dict.fromkeys(reader.diagnostics))
     if errors := [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]:
         raise InputError(*errors)
@@ -92,7 +97,7 @@ class _Reader:
 
     def __init__(self, folder: str) -> None:
         self.diagnostics: list[Diagnostic] = []
-        self._folder = folder
+        self._fixtures = Fixtures(folder, self.diagnostics)
         self._case_lines: dict[str, int] = {}
 
     def release(self, suite: Document, own: str | None, asked: Release | None) -> Release:
@@ -127,9 +132,8 @@ class _Reader:
                 self.diagnostics.append(Diagnostic("pinned-release", message, position, severity="note"))
         return release
 
-    def objects_of(self, suite: Document, name: str, read: ReadFiles) -> list[Document]:
-        entries = [suite.child(name, index) for index in range(len(suite.value.get(name, ())))]
-        return self._objects(entries, read)
+    def objects_of(self, suite: Document, name: str, read: ReadFiles | None = None) -> list[Document]:
+        return self._fixtures.objects(_entries(suite, name), read)
 
     def belongs_in_cluster(self, document: Document) -> bool:
         is_policy = is_spec(document) or is_policy_or_binding(document)
@@ -139,79 +143,61 @@ class _Reader:
             self.diagnostics.append(Diagnostic("policy-in-cluster", message, document.position(), hint, "warning"))
         return not is_policy and document.value["kind"] != "TestSuite"
 
-    def case(self, document: Document, case: model.Case) -> Case:
+    def cases(self, document: Document, case: model.Case, catalog: Callable[[], Catalog]) -> Iterator[Case]:
+        """One, or one for each of its `objects`."""
         position = document.position(("name",))
         if case.name in self._case_lines:
             message = f"the case on line {self._case_lines[case.name]} has this name too"
             self.diagnostics.append(Diagnostic("duplicate-case", message, position, "say how the two differ"))
         self._case_lines.setdefault(case.name, position.line)
-        body = self._one_object(document, "object")
-        request = Request(
-            operation=case.effective_operation,
-            object=body,
-            old_object=self._one_object(document, "oldObject"),
-            user=User(case.user.username, case.user.groups, case.user.uid or "", case.user.extra),
-            subresource=case.subresource or "",
-            resource=case.resource or "",
-            namespace=case.namespace,
-            name=case.resource_name or (_UNNAMED if body and body.value["kind"].endswith("Options") else ""),
-            dry_run=case.dry_run,
-        )
-        return Case(case.name, document.position(), request, case.expectation)
+        old, operation = self._one_object(document, "oldObject"), case.effective_operation
+        for name, body in self._bodies(document, case):
+            if case.changes and (base := body or old):
+                body = self._edited(base, document.child("set"), catalog())
+            request = Request(
+                operation=operation,
+                object=None if operation == "DELETE" else body,
+                old_object=body or old if operation == "DELETE" else old,
+                user=User(case.user.username, case.user.groups, case.user.uid or "", case.user.extra),
+                subresource=case.subresource or "",
+                resource=case.resource or "",
+                namespace=case.namespace,
+                name=case.resource_name or (_UNNAMED if body and body.value["kind"].endswith("Options") else ""),
+                dry_run=case.dry_run,
+                options=document.value.get("options", {}),
+            )
+            yield Case(name, document.position(), request, case.expectation)
+
+    def _bodies(self, document: Document, case: model.Case) -> Iterator[tuple[str, Document | None]]:
+        if case.objects is None:
+            yield case.name, self._one_object(document, "object")
+        uses: Counter[str] = Counter()
+        for entry in _entries(document, "objects"):
+            for label, body in self._fixtures.matching(entry):
+                uses[label] += 1
+                yield f"{case.name}: {label}{f' ({uses[label]})' * (uses[label] > 1)}", body
+
+    def _edited(self, base: Document, changes: Document, catalog: Catalog) -> Document:
+        try:
+            base, warnings = edited(base, changes, catalog)
+            self.diagnostics += warnings
+        except InputError as error:
+            self.diagnostics += error.diagnostics
+        return base
 
     def _one_object(self, case: Document, name: str) -> Document | None:
         if name not in case.value:
             return None
-        found = self._objects([case.child(name)], read_objects)
+        found = self._fixtures.objects([case.child(name)])
         if len(found) > 1:
             message = f"{name} must be one object, and this is {len(found)}"
-            self.diagnostics.append(
-                Diagnostic("not-one-object", message, case.position((name,)), "write a case for each")
-            )
+            hint = f"pick one with #{label_of(found[0], with_namespace=True)}, or get a case for each with `objects`"
+            self.diagnostics.append(Diagnostic("not-one-object", message, case.position((name,)), hint))
         return found[0] if found else None
 
-    def _objects(self, entries: Sequence[Document], read: ReadFiles) -> list[Document]:
-        """Those in files, read together so that a file named twice counts once, and then those that are inline."""
-        named = [entry for entry in entries if isinstance(entry.value, str)]
-        inline = [entry for entry in entries if not isinstance(entry.value, str)]
-        for entry in inline:
-            if entry.value["kind"].endswith("List") and "items" in entry.value:
-                hint = "write its items in its place, or put it in a file"
-                self.diagnostics.append(Diagnostic("invalid-list", "a List cannot be inline", entry.position(), hint))
-        paths = {path: entry for entry in named if (path := self._existing_path(entry))}
-        try:
-            found = read(tuple(paths))
-        except InputError as error:
-            self.diagnostics += error.diagnostics
-            return inline
-        files = {document.file for document in found}
-        for path, entry in paths.items():
-            if path not in files and not any(_is_within(file, path) for file in files):
-                message = f"there is no Kubernetes object in {path}"
-                self.diagnostics.append(Diagnostic("no-objects", message, entry.position()))
-        self.diagnostics += [warning for document in found for warning in document.warnings]
-        return [*found, *inline]
 
-    def _existing_path(self, entry: Document) -> str | None:
-        path = _join(self._folder, entry.value)
-        if os.path.exists(path):
-            return path
-        hint = _nearest_file(path) or "a path is relative to the suite's file"
-        self.diagnostics.append(Diagnostic("missing-file", f"{path} does not exist", entry.position(), hint))
-        return None
-
-
-def _join(folder: str, written: str) -> str:
-    """The path in its shortest form, unless a symbolic link makes that another file or it means standard input."""
-    path = os.path.join(folder or os.curdir, written.replace("\0", "\\0"))
-    short = os.path.normpath(path)
-    return short if short != "-" and os.path.realpath(short) == os.path.realpath(path) else path
-
-
-def _is_within(file: str, path: str) -> bool:
-    return any(Path(form(file)).is_relative_to(form(path)) for form in (os.path.abspath, os.path.realpath))
-
-
-def _nearest_file(path: str) -> str | None:
-    folder, name = os.path.split(path)
-    return did_you_mean(name, os.listdir(folder or os.curdir)) if os.path.isdir(folder or os.curdir) else None
+def _entries(holder: Document, name: str) -> list[Document]:
+    value = holder.value.get(name, ())
+    return (
+        [holder.child(name)] if isinstance(value, str) else [holder.child(name, index) for index in range(len(value))]
+    )
