@@ -14,7 +14,7 @@ from vapc.cel.values import LazyMap, Value
 from vapc.kube.catalog import Resource, split_api_version
 from vapc.source import Object
 
-Stage = Literal["conditions", "validations", "messages", "annotations"]
+Stage = Literal["conditions", "validations", "messages", "annotations", "mutations"]
 
 BINDING_BUDGET = 10_000_000
 
@@ -53,7 +53,7 @@ class Activation(dict[str, Value]):
         other = self._others.get(stage)
         if other is None:
             other = self._others[stage] = Activation(self._attributes, self._resource, stage)
-        other["params"] = self["params"]
+        other["params"], other["object"] = self["params"], self["object"]
         return other
 
     def __missing__(self, name: str) -> Value:
@@ -61,7 +61,7 @@ class Activation(dict[str, Value]):
             self[name] = self._request()
         elif name == "namespaceObject":
             self[name] = self._namespace()
-        elif name in authorizer.AUTHORIZER_TYPES and self._stage in ("conditions", "validations"):
+        elif name in authorizer.AUTHORIZER_TYPES and self._stage in ("conditions", "validations", "mutations"):
             self.update(_authorizer_variables(self._attributes))
         else:
             raise EvalError(f"no such attribute(s): {name}")
@@ -93,7 +93,7 @@ class Activation(dict[str, Value]):
         if self._stage == "conditions" or not attributes.target.resource.namespaced:
             return None
         stored = attributes.cluster.namespace(attributes.namespace)
-        hidden = () if self._stage == "annotations" else _HIDDEN_FROM_VALIDATIONS
+        hidden = () if self._stage in ("annotations", "mutations") else _HIDDEN_FROM_VALIDATIONS
         metadata = {key: value for key, value in stored["metadata"].items() if key not in hidden}
         return {"metadata": metadata, "spec": stored["spec"], "status": stored["status"]}
 

@@ -32,10 +32,19 @@ class Attributes:
             namespace=request.namespace,
             is_prepared=is_prepared,
         )
+        self.object: Object | None
+        self.name = ""
         self._read_draft()
 
     def run_plugins(self) -> None:
         self.cluster.preparer.run_plugins(self.draft)
+
+    def replace_object(self, obj: Object) -> None:
+        """`obj` is the mutated object, in any version of its kind."""
+        api_version, _ = self.target.body_kind(self.target.resource)
+        if obj["apiVersion"] in (each.api_version for each in self.target.equivalents):
+            obj = converted(obj, api_version, self.cluster.catalog, body_of(self.request))
+        self.object = self.draft.object = obj
 
     def apply_strategy(self) -> None:
         self.cluster.preparer.apply_strategy(self.draft, self.user)
@@ -43,10 +52,9 @@ class Attributes:
 
     def _read_draft(self) -> None:
         request, target = self.request, self.target
-        self.object: Object | None = self.draft.object
-        self.old_object: Object | None = self.draft.old_object
+        self.object, self.old_object = self.draft.object, self.draft.old_object
         metadata = (self.object or self.old_object or {}).get("metadata") or _written_metadata(body_of(request))
-        self.name: str = metadata.get("name") or request.name
+        self.name = self.name or metadata.get("name") or request.name
         self.namespace: str = ""
         if target.resource.namespaced:
             self.namespace = metadata.get("namespace") or request.namespace

@@ -16,8 +16,6 @@ from vapc.source import Document, Object
 if TYPE_CHECKING:
     from vapc.kube.rbac import Rbac
 
-_MUTATORS = ("MutatingAdmissionPolicy", "MutatingWebhookConfiguration")
-
 
 class Cluster:
     """Objects are put in their stored form when first needed. Of two with one name, the later wins."""
@@ -35,7 +33,7 @@ class Cluster:
 
     def _add(self, document: Document) -> None:
         api_version, kind = kind_of(document)
-        if kind in _MUTATORS:
+        if kind == "MutatingWebhookConfiguration":
             message = f"vapc does not apply a {kind}: policies see objects without its changes"
             hint = "write each object as it is after those changes"
             self.diagnostics.append(

@@ -7,11 +7,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from vapc.diagnostics import Diagnostic, Position
-from vapc.source import Document, FieldPath
+from vapc.kube.metadata import without_stand_ins
+from vapc.source import Document, FieldPath, Object
+
+Result = Literal["held", "failed", "changed", "unchanged", "error"]
+"""A validation holds or fails, and a mutation changes the object or leaves it unchanged."""
 
 
 class Rule(NamedTuple):
-    """A validation of a policy, or another of its parts that can fail a request, such as a match condition."""
+    """A validation or a mutation, or another part of a policy that can fail a request, such as a match condition."""
 
     policy: str
     spec: str
@@ -27,6 +31,10 @@ class Rule(NamedTuple):
         """That of the spec, if the policy was compiled from one that has a description."""
         annotations = self.document.value["metadata"].get("annotations") or {}
         return str(annotations.get("vapc/description") or "")
+
+    @property
+    def is_mutating(self) -> bool:
+        return str(self.document.value["kind"]).startswith("Mutating")
 
     def position(self) -> Position:
         return self.document.position(self.path)
@@ -45,15 +53,21 @@ class Violation(NamedTuple):
     """The rule was not false: it could not be evaluated, and the policy fails closed."""
     values: Sequence[tuple[str, str]] = ()
     """With `explain`: each sub-expression that made the rule fail, and its value written as CEL."""
+    server_text: str = ""
+    """The whole denial, where the server refuses a mutated object in words of its own."""
 
     @property
     def origin(self) -> str:
         """The policy and the binding, as the server names them."""
         binding = f" with binding '{self.binding}'" if self.binding else ""
+        if self.rule.is_mutating:
+            return f"policy '{self.rule.policy}'{binding}" if binding else f'policy "{self.rule.policy}"'
         return f"ValidatingAdmissionPolicy '{self.rule.policy}'{binding}"
 
     def denial(self, resource: str, name: str) -> str:
         """The server's text for a request that this denies."""
+        if self.rule.is_mutating:
+            return self.server_text or f"{self.origin} denied request: {self.message}"
         quoted = json.dumps(name or "Unknown", ensure_ascii=False)
         return f"{resource} {quoted} is forbidden: {self.origin} denied request: {self.message}"
 
@@ -72,7 +86,7 @@ class Outcome(NamedTuple):
 
     rule: Rule
     binding: str
-    result: Literal["held", "failed", "error"]
+    result: Result
     error: str = ""
 
 
@@ -111,6 +125,17 @@ class Decision(NamedTuple):
     diagnostics: Sequence[Diagnostic]
     """Notes and warnings about the request's objects."""
     trace: Trace | None
+    prepared: Object | None = None
+    """See `object`."""
+    shows_object: bool = False
+    """Whether a mutating policy is loaded, so that the object is part of the decision."""
+    alternatives: Sequence[Decision] = ()
+    """What the server decides if it runs the mutating policies in another order, where that differs."""
+
+    @property
+    def object(self) -> Object | None:
+        """The object as admitted. None if the request is denied, or has none."""
+        return self.prepared and without_stand_ins(self.prepared)
 
     @property
     def denials(self) -> list[Violation]:
@@ -125,11 +150,12 @@ class Decision(NamedTuple):
             first.setdefault(violation.origin, violation)
         return [(violation, violation.denial(self.resource, self.name)) for violation in first.values()]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, with_object: bool = True) -> dict[str, Any]:
         denial = {"reason": self.reason, "message": self.message} if self.verdict == "deny" else {}
         return {
             "verdict": self.verdict,
             **denial,
             "warnings": list(self.warnings),
             "auditAnnotations": dict(self.audit_annotations),
+            **({"object": self.object} if with_object and self.shows_object and self.prepared else {}),
         }

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from vapc.admission.activation import Activation
 from vapc.admission.attributes import Attributes
@@ -11,58 +11,59 @@ from vapc.admission.cluster import Cluster
 from vapc.admission.decision import Decision
 from vapc.admission.enforcement import Findings
 from vapc.admission.evaluation import Evaluator, evaluators_of
-from vapc.admission.matching import Matcher, Miss, matcher_of
+from vapc.admission.hooks import Hook, Runner, cannot_run
 from vapc.admission.options import repeats_a_deletion
-from vapc.admission.parameters import ConfigurationError, Parameters
-from vapc.admission.policies import Binding, Policy
-from vapc.admission.reading import is_policy_or_binding, read_all
+from vapc.admission.parameters import Parameters
+from vapc.admission.policies import Binding
+from vapc.admission.reading import is_policy_or_binding, read_all, with_mutating_policies_of
 from vapc.admission.request import Request
 from vapc.admission.targets import RequestTarget, body_of, find_target, kind_of
 from vapc.admission.unknown_kinds import names_a_namespace
 from vapc.admission.validator import Validator
 from vapc.cel.errors import UnsupportedError
-from vapc.diagnostics import Diagnostic, InputError
+from vapc.diagnostics import InputError
 from vapc.kube.catalog import Resource
-from vapc.source import Document, Object
+from vapc.kube.custom_resources import through_storage
+from vapc.source import Document
 
-_NO_PARAMETER = (None,)
-
-
-class _Hook(NamedTuple):
-    """A policy and its bindings, ready for requests to one target."""
-
-    policy: Policy
-    parameters: Parameters | None
-    matcher: Matcher
-    bindings: Sequence[tuple[Binding, Matcher, Validator]]
+if TYPE_CHECKING:  # Loaded only with a mutating policy, so that other runs start no slower.
+    from vapc.admission.mutating.mutator import Mutator
 
 
 class _Route(NamedTuple):
+    """The candidates are the hooks that some request to the target can match. Only a trace looks at the others."""
+
     target: RequestTarget
-    hooks: Sequence[_Hook]
-    candidates: Sequence[_Hook]
-    """The hooks that some request to the target can match."""
+    hooks: Sequence[Hook[Validator]]
+    candidates: Sequence[Hook[Validator]]
+    mutating_hooks: Sequence[Hook[Mutator]]
+    mutating_candidates: Sequence[Hook[Mutator]]
 
 
 class Admission:
     """Decides requests. Raises InputError if the server would refuse one of `policies`.
 
     Those of `policies` that are neither policies nor bindings, such as parameters, join the cluster.
+    The cluster's own mutating policies are applied too.
     """
 
     def __init__(self, policies: Sequence[Document], cluster: Cluster, engine_name: str = "native") -> None:
         others = [document for document in policies if not is_policy_or_binding(document)]
         self.cluster = Cluster(cluster.release, [*cluster.documents, *others]) if others else cluster
-        self.policies, self.bindings, found = read_all(policies, self.cluster.catalog, engine_name)
+        in_force = with_mutating_policies_of(cluster.documents, policies, cluster.release)
+        self.policies, self.bindings, found = read_all(in_force, self.cluster.catalog, engine_name)
         if any(each.severity == "error" for each in found):
             # A misspelt field is often why another is missing.
             raise InputError(*(each for each in found if each.severity == "error" or each.code == "unknown-field"))
-        self.policy_names = [policy.name for policy in self.policies]
-        self.rules = [each.expression.rule for policy in self.policies for each in policy.validations]
+        of_cluster = set(in_force[len(policies) :])
+        own = [policy for policy in self.policies if policy.document not in of_cluster]
+        self.policy_names = [policy.name for policy in own]
+        self.rules = [each.expression.rule for policy in own for each in policy.validations or policy.mutations]
+        self.mutates = any(policy.is_mutating for policy in self.policies)
         self._evaluators = evaluators_of(tuple(self.policies))
-        self._bindings_of: dict[str, list[Binding]] = {}
+        self._bindings_of: dict[tuple[bool, str], list[Binding]] = {}
         for binding in self.bindings:
-            self._bindings_of.setdefault(binding.policy_name, []).append(binding)
+            self._bindings_of.setdefault((binding.is_mutating, binding.policy_name), []).append(binding)
         self._parameters = {
             policy: Parameters(policy, policy.param_kind, self.cluster) for policy in self.policies if policy.param_kind
         }
@@ -76,6 +77,12 @@ class Admission:
         route = self._route(request)
         attributes = Attributes(request, route.target, self.cluster)
         attributes.run_plugins()
+        if mutating := route.mutating_hooks if explain else route.mutating_candidates:
+            from vapc.admission.mutating.order import distinct_runs, with_alternatives
+
+            runs = distinct_runs(mutating, attributes, Findings(explain))
+            decisions = [self._after_mutation(route, run.attributes, run.findings) for run in runs]
+            return with_alternatives(runs, decisions) if runs[1:] else decisions[0]
         attributes.apply_strategy()
         return self._validate(route, attributes, Findings(explain))
 
@@ -84,6 +91,16 @@ class Admission:
         route = self._route(request)
         attributes = Attributes(request, route.target, self.cluster, is_prepared=True)
         return self._validate(route, attributes, Findings(explain))
+
+    def _after_mutation(self, route: _Route, attributes: Attributes, findings: Findings) -> Decision:
+        if findings.violations:
+            return findings.decision(attributes)
+        attributes.apply_strategy()
+        decision, resource = self._validate(route, attributes, findings), attributes.draft.resource
+        if decision.prepared and resource and resource.crd and attributes.draft.to_be_stored():
+            # An unknown field that a patch has added is dropped only now.
+            return decision._replace(prepared=through_storage(decision.prepared, resource, self.cluster.catalog))
+        return decision
 
     def _validate(self, route: _Route, attributes: Attributes, findings: Findings) -> Decision:
         if repeats_a_deletion(attributes):
@@ -94,14 +111,17 @@ class Admission:
         activations: dict[Resource, Activation] = {}
         for hook in route.hooks if findings.trace else route.candidates:
             try:
-                _dispatch(hook, attributes, activations, findings)
-            except UnsupportedError as error:
-                raise _cannot_run(hook.policy, "unsupported-cel", str(error)) from None
-            except RecursionError:
-                raise _cannot_run(hook.policy, "too-deep", "its variables nest too deeply") from None
+                for validator, resource, params in hook.invocations(attributes, findings):
+                    activation = activations.get(resource)
+                    if activation is None:
+                        activation = activations[resource] = Activation(attributes, resource)
+                    activation["params"] = params
+                    validator.validate(activation, findings)
+            except (UnsupportedError, RecursionError) as error:
+                raise cannot_run(hook.policy, error) from None
         for activation in activations.values():
             activation.release()
-        return findings.decision(attributes)
+        return findings.decision(attributes, self.mutates)
 
     def _route(self, request: Request) -> _Route:
         operation, obj, old, _, subresource, resource = request[:6]
@@ -112,74 +132,25 @@ class Admission:
             matches = [policy.match for policy in self.policies] + [binding.match for binding in self.bindings]
             rules = [rule for match in matches for rule in (*match.rules, *match.exclusions)]
             target = find_target(request, self.cluster.catalog, rules)
-            hooks = [self._hook(evaluator, target) for evaluator in self._evaluators]
-            candidates = [hook for hook in hooks if hook.matcher.is_possible]
-            route = self._routes[key] = _Route(target, hooks, candidates)
+            hooks, mutating = self._hooks(target, Validator, mutating=False), []
+            if self.mutates:
+                from vapc.admission.mutating.mutator import Mutator
+
+                mutating = self._hooks(target, Mutator, mutating=True)
+            route = self._routes[key] = _Route(target, hooks, _possible(hooks), mutating, _possible(mutating))
         return route
 
-    def _hook(self, evaluator: Evaluator, target: RequestTarget) -> _Hook:
-        policy = evaluator.policy
-        own = self._bindings_of.get(policy.name, ())
-        bindings = [(binding, matcher_of(binding, target), Validator(evaluator, binding)) for binding in own]
-        return _Hook(policy, self._parameters.get(policy), matcher_of(policy, target), bindings)
+    def _hooks(
+        self, target: RequestTarget, runner: Callable[[Evaluator, Binding], Runner], mutating: bool
+    ) -> list[Hook[Runner]]:
+        hooks = []
+        for evaluator in self._evaluators:
+            if (policy := evaluator.policy).is_mutating == mutating:
+                own = self._bindings_of.get((mutating, policy.name), ())
+                bindings = [(binding, runner(evaluator, binding)) for binding in own]
+                hooks.append(Hook(policy, self._parameters.get(policy), bindings, target))
+        return hooks
 
 
-def _dispatch(hook: _Hook, request: Attributes, activations: dict[Resource, Activation], findings: Findings) -> None:
-    policy, parameters, matcher, bindings = hook
-    resource = matcher.always or matcher.match(request)
-    if resource is None or not bindings or request.target.is_exempt:
-        if findings.trace:
-            findings.mismatch(policy.name, "", *_why_not(hook, request, resource))
-        return
-    if parameters and parameters.error:
-        _misconfigured(policy, None, parameters.error, findings)
-        return
-    for binding, matcher, validator in bindings:
-        if not (matcher.always or matcher.match(request)):
-            if findings.trace:
-                findings.mismatch(policy.name, binding.name, *matcher.explain(request))
-            continue
-        for params in _select(parameters, policy, binding, request, findings) if parameters else _NO_PARAMETER:
-            activation = activations.get(resource)
-            if activation is None:
-                activation = activations[resource] = Activation(request, resource)
-            activation["params"] = params
-            validator.validate(activation, findings)
-
-
-def _why_not(hook: _Hook, request: Attributes, resource: Resource | None) -> Miss:
-    if request.target.is_exempt:
-        return Miss("resourceRules", f"the server applies no policy to {request.target.resource.plural}")
-    return Miss("bindings", "no binding names the policy") if resource else hook.matcher.explain(request)
-
-
-def _select(
-    parameters: Parameters, policy: Policy, binding: Binding, request: Attributes, findings: Findings
-) -> Sequence[Object | None]:
-    if binding.param_ref is None:
-        return _NO_PARAMETER
-    try:
-        selected = parameters.select(binding.param_ref, request.namespace)
-    except ConfigurationError as error:
-        _misconfigured(policy, binding, str(error), findings)
-        return ()
-    if not selected:
-        detail = "no parameter is found, and parameterNotFoundAction is Allow"
-        findings.mismatch(policy.name, binding.name, "paramRef", detail)
-    return selected
-
-
-def _misconfigured(policy: Policy, binding: Binding | None, error: str, findings: Findings) -> None:
-    rule, binding_name = policy.rule("paramKind", ("spec", "paramKind")), binding.name if binding else ""
-    if binding:
-        rule = rule._replace(name="paramRef", document=binding.document, path=("spec", "paramRef"))
-    if policy.fails_closed:
-        findings.matched[policy.name] = None
-        findings.deny(rule, binding_name, f"failed to configure {'binding' if binding else 'policy'}: {error}")
-    else:
-        findings.mismatch(policy.name, binding_name, rule.name, f"{error}, and failurePolicy is Ignore")
-
-
-def _cannot_run(policy: Policy, code: str, reason: str) -> InputError:
-    position = policy.document.position(("metadata", "name"))
-    return InputError(Diagnostic(code, f'policy "{policy.name}" cannot be evaluated: {reason}', position))
+def _possible(hooks: Sequence[Hook[Runner]]) -> list[Hook[Runner]]:
+    return [hook for hook in hooks if hook.is_possible]

@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from typing import Literal
 
 from vapc.admission.attributes import Attributes
-from vapc.admission.decision import Decision, Mismatch, Outcome, Rule, Trace, Violation
+from vapc.admission.decision import Decision, Mismatch, Outcome, Result, Rule, Trace, Violation
 
 FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure"
 MAX_ANNOTATION_BYTES = 10 * 1024
@@ -19,16 +18,16 @@ SHORTENED_WARNING_LENGTH = 256
 class Findings:
     """What the policies have found in one request so far."""
 
-    __slots__ = ("_annotations", "_violations", "_warnings", "matched", "trace")
+    __slots__ = ("_annotations", "_warnings", "matched", "trace", "violations")
 
     def __init__(self, explain: bool) -> None:
         self.trace = Trace([], []) if explain else None
         self.matched: dict[str, None] = {}
-        self._violations: list[Violation] = []
+        self.violations: list[Violation] = []
         self._warnings: list[str] = []
         self._annotations: dict[str, list[str]] = {}
 
-    def outcome(self, rule: Rule, binding: str, result: Literal["held", "failed", "error"], error: str = "") -> None:
+    def outcome(self, rule: Rule, binding: str, result: Result, error: str = "") -> None:
         if self.trace:
             self.trace.outcomes.append(Outcome(rule, binding, result, error))
 
@@ -38,25 +37,30 @@ class Findings:
 
     def fail(self, violation: Violation, index: int) -> None:
         """Apply the binding's actions to the validation at `index`."""
-        self._violations.append(violation)
+        self.violations.append(violation)
         if "Warn" in violation.actions:
             self._warnings.append(f"Validation failed for {violation.origin}: {violation.message}")
         if "Audit" in violation.actions and FAILURE_ANNOTATION not in self._annotations:
             self._annotations[FAILURE_ANNOTATION] = [_audit_record(violation, index)]
 
-    def deny(self, rule: Rule, binding: str, message: str) -> None:
+    def deny(self, rule: Rule, binding: str, message: str, reason: str = "Invalid") -> None:
         """An error that denies the request whatever the binding's actions."""
-        self._violations.append(Violation(rule, binding, ("Deny",), message, is_error=True))
+        self.violations.append(Violation(rule, binding, ("Deny",), message, reason, is_error=True))
+
+    def refuse(self, rule: Rule, binding: str, reason: str, text: str) -> None:
+        """The server itself refuses what a mutation has made of the object."""
+        self.outcome(rule, binding, "error", text)
+        self.violations.append(Violation(rule, binding, ("Deny",), text, reason, is_error=True, server_text=text))
 
     def annotate(self, key: str, value: str) -> None:
         value = value.encode(errors="replace")[:MAX_ANNOTATION_BYTES].decode(errors="replace")
         if value and value not in self._annotations.setdefault(key, []):
             self._annotations[key].append(value)
 
-    def decision(self, request: Attributes) -> Decision:
+    def decision(self, request: Attributes, shows_object: bool = False) -> Decision:
         resource = request.target.qualified_name
         reason = message = ""
-        for violation in self._violations:
+        for violation in self.violations:
             if "Deny" in violation.actions:
                 reason, message = violation.reason, violation.denial(resource, request.name)
                 break
@@ -66,13 +70,15 @@ class Findings:
             message,
             _as_sent(self._warnings) if self._warnings else (),
             {key: ", ".join(values) for key, values in self._annotations.items()},
-            self._violations,
+            self.violations,
             list(self.matched),
             resource,
             request.namespace if request.target.resource.namespaced else "",
             request.name,
             request.diagnostics,
             self.trace,
+            None if reason else request.object,
+            shows_object,
         )
 
 

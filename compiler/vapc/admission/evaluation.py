@@ -26,10 +26,22 @@ Results = dict[PolicyExpression | None, Value]
 """The value or the EvalError of each expression, but for those that are true."""
 
 
-class OutOfBudgetError(Exception):
-    def __init__(self, expression: PolicyExpression) -> None:
-        super().__init__("validation failed due to running out of cost budget, no further validation rules will be run")
+class StageError(Exception):
+    """A stage of a policy gave no result. `str()` is the server's text."""
+
+    def __init__(self, expression: PolicyExpression, text: str) -> None:
+        super().__init__(text)
         self.rule = expression.rule
+
+
+class OutOfBudgetError(StageError):
+    def __init__(self, expression: PolicyExpression) -> None:
+        text = "validation failed due to running out of cost budget, no further validation rules will be run"
+        super().__init__(expression, text)
+
+
+def error_text(expression: PolicyExpression, error: EvalError) -> str:
+    return f"expression '{expression.rule.expression}' resulted in error: {error}"
 
 
 class Evaluator:
@@ -55,6 +67,13 @@ class Evaluator:
     def annotations(self, activation: Activation) -> Results:
         expressions = [expression for _, expression in self.policy.annotations]
         return self._afresh(expressions, activation.at("annotations"), Meter(), BINDING_BUDGET)
+
+    def mutation(self, expression: PolicyExpression, activation: Activation) -> Value:
+        """Each has a budget of its own, and variables that see the object as it is now. Raises StageError."""
+        value = self._afresh((expression,), activation, Meter(), BINDING_BUDGET).get(expression, True)
+        if isinstance(value, EvalError):
+            raise StageError(expression, error_text(expression, value))
+        return value
 
     def validations(self, activation: Activation) -> Results:
         """And their messages. If those use up the budget, the OutOfBudgetError is not raised, but under None."""
@@ -104,7 +123,12 @@ def _pool_variables(evaluators: Iterable[Evaluator]) -> None:
     pools: list[dict[str, Program]] = []
     for evaluator in evaluators:
         own = evaluator.variables
-        if not own or evaluator.policy.param_kind or not _reads_variables_by_name(evaluator.policy):
+        if (
+            not own
+            or evaluator.policy.param_kind
+            or evaluator.policy.is_mutating
+            or not _reads_variables_by_name(evaluator.policy)
+        ):
             continue
         for pool in pools:
             if all(_is_alike(pool.get(name, program), program) for name, program in own.items()):

@@ -9,7 +9,8 @@ from vapc.admission.decision import Rule
 from vapc.admission.resource_rules import MatchResources
 from vapc.cel.engine import Engine, Environment, Program
 from vapc.cel.errors import CompileError, UnsupportedError
-from vapc.cel.types import BOOL, DYN, NULL, STRING, Type
+from vapc.cel.initializers import JSON_PATCH, OBJECT
+from vapc.cel.types import BOOL, DYN, NULL, STRING, ListOf, Type
 from vapc.kube.environments import environment, variable_type
 from vapc.kube.selectors import Selector
 from vapc.releases import Release
@@ -17,6 +18,9 @@ from vapc.source import Document, FieldPath, Object
 
 GROUP = "admissionregistration.k8s.io"
 POLICY, BINDING = "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"
+MUTATING_POLICY, MUTATING_BINDING = "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"
+PATCH_FIELDS = {"ApplyConfiguration": "applyConfiguration", "JSONPatch": "jsonPatch"}
+"""For each patchType, the field of a mutation that holds its expression."""
 
 
 class PolicyExpression:
@@ -41,8 +45,13 @@ class Validation(NamedTuple):
     reason: str
 
 
+class Mutation(NamedTuple):
+    patch_type: str
+    expression: PolicyExpression
+
+
 class Policy:
-    """A ValidatingAdmissionPolicy. `obj` is its document as the server decodes it, so the types are right."""
+    """A validating or a mutating policy. `obj` is its document as the server decodes it, so the types are right."""
 
     def __init__(self, document: Document, obj: Object, release: Release, engine: Engine) -> None:
         self.document, self.release, self._engine = document, release, engine
@@ -54,6 +63,8 @@ class Policy:
         self.match = MatchResources.parse(self.spec.get("matchConstraints") or {}, ("spec", "matchConstraints"))
         self.fails_closed = self.spec.get("failurePolicy") != "Ignore"
         self.param_kind: Object | None = self.spec.get("paramKind")
+        self.is_mutating: bool = obj["kind"] == MUTATING_POLICY
+        self.is_reinvoked = self.spec.get("reinvocationPolicy") == "IfNeeded"
 
         self.conditions = [
             (entry.get("name", ""), self._compile("matchConditions", index, "expression", None, BOOL))
@@ -61,7 +72,9 @@ class Policy:
         ]
         self.variables: list[tuple[str, PolicyExpression]] = []
         declared = self._compile_variables()
-        self.validations = self._compile_validations(declared, annotations.get("vapc/rules", "").split(","))
+        rule_names = annotations.get("vapc/rules", "").split(",")
+        self.validations = self._compile_validations(declared, rule_names)
+        self.mutations = self._compile_mutations(declared, rule_names)
         self.annotations = [
             (entry.get("key", ""), self._compile("auditAnnotations", index, "valueExpression", declared, STRING, NULL))
             for index, entry in self.entries("auditAnnotations")
@@ -73,6 +86,7 @@ class Policy:
         return [
             *(expression for _, expression in (*self.conditions, *self.variables)),
             *(each.expression for each in self.validations),
+            *(each.expression for each in self.mutations),
             *messages,
             *(expression for _, expression in self.annotations),
         ]
@@ -105,6 +119,20 @@ class Policy:
             )
         return validations
 
+    def _compile_mutations(self, declared: dict[str, Type] | None, names: Sequence[str]) -> list[Mutation]:
+        """But for those that lack the field which their patchType needs."""
+        entries, mutations = self.entries("mutations"), []
+        scope = environment(self.release, params=self.param_kind is not None, variables=declared, patch_types=True)
+        for index, entry in entries:
+            patch_type = entry.get("patchType", "")
+            if (field := PATCH_FIELDS.get(patch_type)) and field in entry:
+                name = names[index] if len(names) == len(entries) and names[index] else f"mutations[{index}]"
+                path, source = ("spec", "mutations", index, field, "expression"), entry[field].get("expression", "")
+                result_type = ListOf(JSON_PATCH) if patch_type == "JSONPatch" else OBJECT
+                expression = PolicyExpression(self.rule(name, path, source), scope, self._engine, result_type)
+                mutations.append(Mutation(patch_type, expression))
+        return mutations
+
     def _compile(
         self, section: str, index: int, field: str, variables: dict[str, Type] | None, *result_types: Type
     ) -> PolicyExpression:
@@ -123,13 +151,14 @@ class ParamRef(NamedTuple):
 
 
 class Binding:
-    """A ValidatingAdmissionPolicyBinding."""
+    """That of a mutating policy has no actions."""
 
     def __init__(self, document: Document, obj: Object) -> None:
         self.document = document
         self.metadata: Object = obj["metadata"]
         self.spec: Object = obj.get("spec") or {}
         self.name: str = self.metadata.get("name", "")
+        self.is_mutating: bool = obj["kind"] == MUTATING_BINDING
         self.policy_name: str = self.spec.get("policyName", "")
         self.actions: tuple[str, ...] = tuple(self.spec.get("validationActions") or ())
         self.match = MatchResources.parse(self.spec.get("matchResources") or {}, ("spec", "matchResources"))

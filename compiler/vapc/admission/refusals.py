@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from vapc.admission.policies import Binding, Policy, PolicyExpression
+from vapc.admission.policies import PATCH_FIELDS, Binding, Policy, PolicyExpression
 from vapc.admission.request import OPERATIONS
 from vapc.admission.resource_rules import MatchResources, ResourceRule
 from vapc.admission.texts import byte_length, trim
@@ -74,7 +74,10 @@ def policy_refusals(policy: Policy) -> list[Diagnostic]:
         _check_param_kind(findings, policy.param_kind)
     findings.require(("spec", "matchConstraints", "resourceRules"), policy.match.rules)
     _check_match(findings, ("spec", "matchConstraints"), spec.get("matchConstraints") or {}, policy.match)
-    findings.require(("spec", "validations"), policy.validations or policy.annotations, "or give auditAnnotations")
+    if policy.is_mutating:
+        _check_mutations(findings, policy)
+    else:
+        findings.require(("spec", "validations"), policy.validations or policy.annotations, "or give auditAnnotations")
     _check_conditions(findings, policy)
     _check_variables(findings, policy)
     _check_validations(findings, policy)
@@ -93,6 +96,9 @@ def binding_refusals(binding: Binding) -> list[Diagnostic]:
     if binding.param_ref:
         _check_param_ref(findings, binding.spec["paramRef"])
     _check_match(findings, ("spec", "matchResources"), binding.spec.get("matchResources") or {}, binding.match)
+    if binding.is_mutating:
+        _check_no_deletion(findings, binding.match)
+        return findings.found
     findings.require(path := ("spec", "validationActions"), binding.actions, "write validationActions: [Deny]")
     findings.distinct(path, binding.actions)
     for index, action in enumerate(binding.actions):
@@ -234,6 +240,33 @@ def _check_validations(findings: _Findings, policy: Policy) -> None:
             hint = "write it on one line, or fold it with >-"
             findings.add("invalid-value", (*path, "message"), "a message cannot have a line break", hint)
         findings.one_of((*path, "reason"), validation.reason, ("Forbidden", "Invalid", "RequestEntityTooLarge"))
+
+
+def _check_mutations(findings: _Findings, policy: Policy) -> None:
+    _check_no_deletion(findings, policy.match)
+    path, reinvocation = ("spec", "reinvocationPolicy"), policy.spec.get("reinvocationPolicy")
+    if findings.require(path, reinvocation, "add reinvocationPolicy: Never, or IfNeeded"):
+        findings.one_of(path, reinvocation, ("Never", "IfNeeded"))
+    findings.require(("spec", "mutations"), policy.entries("mutations"))
+    for index, entry in policy.entries("mutations"):
+        place, patch_type = ("spec", "mutations", index), entry.get("patchType", "")
+        if findings.require((*place, "patchType"), patch_type, "write ApplyConfiguration or JSONPatch"):
+            findings.one_of((*place, "patchType"), patch_type, list(PATCH_FIELDS))
+        for other_type, field in PATCH_FIELDS.items() if patch_type in PATCH_FIELDS else ():
+            if other_type == patch_type:
+                findings.require(
+                    (*place, field), field in entry, f"give it an expression, as patchType is {patch_type}"
+                )
+            elif field in entry:
+                message = f"a mutation whose patchType is {patch_type} cannot have {field}"
+                findings.add("invalid-value", (*place, field), message, f"remove it, or write patchType: {other_type}")
+
+
+def _check_no_deletion(findings: _Findings, match: MatchResources) -> None:
+    for rule in match.rules:
+        if "DELETE" in rule.operations:
+            path = (*rule.path, "operations", list(rule.operations).index("DELETE"))
+            findings.add("invalid-value", path, "a mutating policy cannot match DELETE", "remove it")
 
 
 def _check_annotations(findings: _Findings, policy: Policy) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from vapc.admission.activation import Activation
+from vapc.admission.conditions import meets_conditions
 from vapc.admission.decision import Rule, Violation
 from vapc.admission.enforcement import Findings
-from vapc.admission.evaluation import Evaluator, OutOfBudgetError, Results
+from vapc.admission.evaluation import Evaluator, Results, StageError, error_text
 from vapc.admission.policies import Binding, PolicyExpression, Validation
 from vapc.admission.texts import byte_length, trim
 from vapc.cel.errors import EvalError
@@ -27,11 +28,11 @@ class Validator:
     def validate(self, activation: Activation, findings: Findings) -> None:
         policy = self._policy
         try:
-            if policy.conditions and not self._meets_conditions(activation, findings):
+            if policy.conditions and not meets_conditions(self._evaluator, self._binding.name, activation, findings):
                 return
             results = self._evaluator.validations(activation)
             values = self._evaluator.annotations(activation) if policy.annotations else None
-        except OutOfBudgetError as error:
+        except StageError as error:
             self._fail_to_evaluate(error.rule, str(error), findings)
             return
         findings.matched[policy.name] = None
@@ -40,25 +41,6 @@ class Validator:
         if values is not None:
             self._annotate(values, findings)
 
-    def _meets_conditions(self, activation: Activation, findings: Findings) -> bool:
-        errors, results = [], self._evaluator.conditions(activation)
-        for name, expression in self._policy.conditions:
-            result = results.get(expression, True)
-            if result is False:
-                if findings.trace:
-                    values = expression.program.explain(activation.at("conditions"))
-                    detail = f'"{name}" is false: {expression.rule.expression}'
-                    detail = " ".join("; ".join([detail, *(f"{text} is {value}" for text, value in values)]).split())
-                    findings.mismatch(self._policy.name, self._binding.name, "matchConditions", detail)
-                return False
-            if isinstance(result, EvalError):
-                errors.append((expression.rule, _error_text(expression, result)))
-        if errors:
-            from vapc.kube.rbac import aggregate_errors
-
-            self._fail_to_evaluate(errors[0][0], aggregate_errors([text for _, text in errors]), findings)
-        return not errors
-
     def _judge(self, results: Results, activation: Activation, findings: Findings) -> None:
         binding = self._binding
         for index, validation in enumerate(self._policy.validations):
@@ -66,7 +48,7 @@ class Validator:
             result = results.get(expression, True)
             values = self._evaluator.explain(expression, activation) if findings.trace and result is not True else ()
             if isinstance(result, EvalError):
-                self._fail_to_evaluate(rule, _error_text(expression, result), findings, index, values)
+                self._fail_to_evaluate(rule, error_text(expression, result), findings, index, values)
             elif None in results:
                 self._fail_to_evaluate(rule, f"failed messageExpression: {results[None]}", findings, index)
             elif result is True:
@@ -83,9 +65,7 @@ class Validator:
             if isinstance(value, str):
                 findings.annotate(f"{self._policy.name}/{key}", trim(value))
             elif value is not None:
-                text = (
-                    _error_text(expression, value) if isinstance(value, EvalError) else _wrong_type(expression, value)
-                )
+                text = error_text(expression, value) if isinstance(value, EvalError) else _wrong_type(expression, value)
                 findings.outcome(expression.rule, self._binding.name, "error", text)
                 if self._policy.fails_closed:
                     findings.deny(expression.rule, self._binding.name, text)
@@ -106,10 +86,6 @@ def _message(validation: Validation, computed: Value) -> str:
         if text and "\n" not in text and byte_length(text) <= MAX_MESSAGE_BYTES:
             return text
     return trim(validation.message) or f"failed expression: {trim(validation.expression.rule.expression)}"
-
-
-def _error_text(expression: PolicyExpression, error: EvalError) -> str:
-    return f"expression '{expression.rule.expression}' resulted in error: {error}"
 
 
 def _wrong_type(expression: PolicyExpression, value: Value) -> str:

@@ -5,7 +5,7 @@ Test a value with `type(value) is int`: to `isinstance`, a bool and a UInt are i
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, TypeAlias
 
 from vapc.cel import types
@@ -40,6 +40,10 @@ class Opaque:
     def size(self) -> int:
         """The size by which the server prices a call that takes this value."""
         return 1
+
+    def held_values(self) -> Iterable[Value]:
+        """The values that this one holds."""
+        return ()
 
     def plain(self) -> Value:
         """What `vapc eval` and the explanation of a failure show: a value that JSON can hold."""
@@ -240,6 +244,8 @@ def require_bounded(value: Value) -> None:
                 level += parent if isinstance(parent, list) else [*parent, *parent.values()]
             elif type(parent) is Optional:
                 level.append(parent.value)
+            elif isinstance(parent, Opaque):
+                level += parent.held_values()
             if count + len(level) > MAX_ITEMS:
                 raise too_large()
         if not level:

@@ -23,7 +23,7 @@ def rules_that_read_the_user(admission: Admission) -> set[tuple[str, str]]:
                 personal.add(name)
         conditions = [expression for _, expression in policy.conditions]
         is_conditional = any(any(_reads(expression, personal)) for expression in conditions)
-        for expression in (*conditions, *(each.expression for each in policy.validations)):
+        for expression in (*conditions, *(each.expression for each in policy.validations or policy.mutations)):
             if is_conditional or any(_reads(expression, personal)):
                 found.add((policy.name, expression.rule.name))
     return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from vapc.admission import Admission, Request
 from vapc.admission.decision import Rule, Violation
@@ -14,7 +14,7 @@ from vapc.checking.places import line_of_fault
 from vapc.checking.results import Finding, Result
 from vapc.checking.workers import map_in_order
 from vapc.diagnostics import Diagnostic, InputError
-from vapc.source import Document
+from vapc.source import Document, dump_yaml
 from vapc.source.objects import Piece, Skipped, objects_in
 from vapc.source.parse import TEMPLATE_HINT, is_vapc_document
 
@@ -33,6 +33,8 @@ class Manner(NamedTuple):
     """A violation that depends on who asks gets `assumedUser`."""
     locates: bool = False
     """A violation gets the `line` of its fault and its `rulePosition`, which takes a second reading."""
+    objects: Literal["none", "json", "yaml"] = "none"
+    """How a result shows the admitted object: in its decision if a mutating policy is loaded, or as its manifest."""
 
 
 def decide_all(
@@ -103,9 +105,10 @@ class Judge:
             document.value["kind"],
             decision.namespace,
             decision.name,
-            decision.to_json(),
+            decision.to_json(with_object=self._manner.objects == "json"),
             [self._violation_json(violation, document) for violation in decision.violations],
             bool(decision.matched),
+            dump_yaml(decision.object) if self._manner.objects == "yaml" and decision.prepared else "",
         )
         return [*said, result]
 

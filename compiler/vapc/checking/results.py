@@ -21,6 +21,8 @@ class Result(NamedTuple):
     decision: dict[str, Any]
     violations: Sequence[dict[str, Any]]
     is_matched: bool
+    manifest: str = ""
+    """The admitted object as YAML, if that was asked for."""
 
     @property
     def is_denied(self) -> bool:

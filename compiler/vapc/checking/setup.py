@@ -35,7 +35,7 @@ def build_admission(
     manifests, compiler_warnings = load_manifests(policies, release, existing)
     admission = Admission(manifests, Cluster(release, existing), engine_name)
     if not admission.policy_names:
-        hint = "-p takes specs, or ValidatingAdmissionPolicies with their bindings"
+        hint = "-p takes specs, or plain admission policies with their bindings"
         raise InputError(Diagnostic("no-policy", "no policy was found", hint=hint))
     if parameters := list(_parameters(intake, admission, namespace) if intake is not None else ()):
         from_manifests += parameters

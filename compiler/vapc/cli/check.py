@@ -64,7 +64,7 @@ def _read_extra(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]
 )
 @options.strict
 @options.engine
-@options.output_format("json", "sarif", "junit", "github")
+@options.output_format("json", "sarif", "junit", "github", "yaml")
 @click.option(
     "-j",
     "--jobs",
@@ -90,7 +90,8 @@ def command(
     """Decide each manifest as a cluster would decide its CREATE.
 
     A MANIFEST is a file, a folder, or - for standard input. Namespaces, CRDs and parameters among the manifests
-    count as part of the cluster.
+    count as part of the cluster. With --format yaml, the output is the objects as the cluster would admit them, after
+    mutation.
 
     Exit status: 0 nothing is denied; 1 an object is denied; 2 some input could not be used.
 
@@ -107,7 +108,7 @@ def command(
     from vapc.checking.setup import build_admission
     from vapc.checking.workers import default_jobs
     from vapc.loading import read_policy_files
-    from vapc.report.check import LOCATED, REPORTS
+    from vapc.report.check import LOCATED, OBJECTS, REPORTS
     from vapc.source import read_objects
 
     if sum("-" in paths for paths in (manifest_paths, policy_paths, cluster_paths)) > 1:
@@ -115,7 +116,9 @@ def command(
     policies, cluster = read_policy_files(policy_paths), read_objects(cluster_paths)
     request = Request(user=User(user, groups, extra=extra), namespace=namespace)
     names_no_user = click.get_current_context().get_parameter_source("user") is ParameterSource.DEFAULT
-    manner = Manner(strict, names_no_user and not groups and not extra, format_name in LOCATED)
+    manner = Manner(
+        strict, names_no_user and not groups and not extra, format_name in LOCATED, OBJECTS.get(format_name, "none")
+    )
     summary = Summary()
     with Intake() as intake, Progress(sys.stderr) as progress:
         intake.read(manifest_paths, excluded, lambda count: progress.show(f"read {count:,} documents"))

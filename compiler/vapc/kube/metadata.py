@@ -10,6 +10,7 @@ NOW = "2025-01-01T00:00:00Z"
 GENERATED_SUFFIX = "x7k2p"
 
 _LONGEST_PREFIX = 58
+_UID_ENDING = "-0000-4000-8000-000000000000"
 _SERVER_OWNED = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "resourceVersion")
 _WIPED = frozenset((*_SERVER_OWNED, "selfLink"))
 
@@ -30,8 +31,22 @@ def stamp_new(obj: Object) -> None:
     if "name" not in metadata and "generateName" in metadata:
         metadata["name"] = metadata["generateName"][:_LONGEST_PREFIX] + GENERATED_SUFFIX
     identity = f"{obj['kind']}/{metadata.get('namespace')}/{metadata.get('name')}"
-    metadata["uid"] = f"{crc32(identity.encode(errors='replace')):08x}-0000-4000-8000-000000000000"
+    metadata["uid"] = f"{crc32(identity.encode(errors='replace')):08x}{_UID_ENDING}"
     metadata["creationTimestamp"] = NOW
+
+
+def without_stand_ins(obj: Object) -> Object:
+    """For showing an object: without the uid, times and field manager that only a real server could give it."""
+    if "metadata" not in obj:
+        return obj
+    metadata = obj["metadata"]
+    is_made_up = {
+        "uid": metadata.get("uid", "").endswith(_UID_ENDING),
+        "creationTimestamp": metadata.get("creationTimestamp") in (NOW, None),
+        "resourceVersion": metadata.get("resourceVersion") == "1",
+        "managedFields": [entry.get("manager") for entry in metadata.get("managedFields", ())] == ["vapc"],
+    }
+    return obj | {"metadata": {name: value for name, value in metadata.items() if not is_made_up.get(name)}}
 
 
 def written_history(metadata: Object) -> Object:

@@ -78,9 +78,9 @@ _1_34 = _after(
     devices=DeviceApi("v1", ADMIN_LABEL, has_admin_results=True, has_alternatives=True, has_exactly=True),
     mutating_policy_version="v1beta1",
 )
-_1_35 = _after(_1_34, assumed_gates=(), cel="list-extension")
+_1_35 = _after(_1_34, assumed_gates=(), cel="list-extension", traits="duplicate-keys-merge")
 _1_36 = _after(_1_35, mutating_policy_version="v1")
-_1_37 = _after(_1_36, cel="strict-comparisons", traits="all-audit-failures")
+_1_37 = _after(_1_36, cel="strict-comparisons", traits="nested-patch-values all-audit-failures")
 
 PROFILES = {
     (1, 30): _1_30,

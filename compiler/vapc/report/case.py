@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission import Decision, Rule, Violation
 from vapc.live import Answer
 from vapc.report.terminal import Painter, printable
+from vapc.source import dump_yaml
+from vapc.testing.admitted import as_expected
 from vapc.testing.model import Expectation
 from vapc.testing.running import CaseResult
 
@@ -25,11 +28,35 @@ def explain_failure(result: CaseResult, paint: Painter) -> str:
     entries.append(("offline" if result.answer else "got", list(_decision_lines(result.decision))))
     if result.answer:
         entries.append(("server", list(_decision_lines(result.answer))))
-    return _render([*entries, *_reasons(result)], paint)
+    return _render([*entries, *_diff(result), *_mutations(result.decision), *_reasons(result)], paint)
 
 
 def show_decision(result: CaseResult, paint: Painter) -> str:
-    return _render([("got", list(_decision_lines(result.decision)))], paint)
+    return _render(
+        [("got", list(_decision_lines(result.decision))), *_mutations(result.decision, changed_only=True)], paint
+    )
+
+
+def _diff(result: CaseResult) -> Iterator[_Entry]:
+    """From the expected part of the object to that part of the admitted one."""
+    expected = result.case.expectation
+    for decision in (result.decision, *result.decision.alternatives):
+        if expected and expected.object and decision.object:
+            sides = (expected.object, as_expected(expected.object, decision.object))
+            wanted, found = (dump_yaml(side).splitlines() for side in sides)
+            if lines := list(difflib.unified_diff(wanted, found, "expected", "admitted", n=8, lineterm="")):
+                yield "object", [line for line in lines if not line.startswith("@@")]
+                return
+
+
+def _mutations(decision: Decision, changed_only: bool = False) -> Iterator[_Entry]:
+    """A mutation that changed the object is named, and one that did not is shown."""
+    outcomes = decision.trace.outcomes if decision.trace else ()
+    changed = dict.fromkeys(each.rule for each in outcomes if each.result == "changed")
+    yield from _at_most([("changed", _rule_lines(rule)[:1]) for rule in changed], "changed")
+    if not changed_only:
+        idle = [each.rule for each in outcomes if each.result == "unchanged" and each.rule not in changed]
+        yield from _at_most([("no change", _rule_lines(rule)) for rule in dict.fromkeys(idle)], "no change")
 
 
 def _render(entries: Sequence[_Entry], paint: Painter) -> str:
@@ -41,8 +68,8 @@ def _render(entries: Sequence[_Entry], paint: Painter) -> str:
 
 
 def _expectation_lines(expected: Expectation) -> Iterator[str]:
-    yield from filter(None, [expected.verdict])
-    for name, value in expected.model_dump(by_alias=True, exclude_none=True, exclude={"verdict"}).items():
+    yield from filter(None, [expected.verdict or (expected.object and "allow")])
+    for name, value in expected.model_dump(by_alias=True, exclude_none=True, exclude={"verdict", "object"}).items():
         yield f"{name}: {json.dumps(value, ensure_ascii=False)}"
 
 

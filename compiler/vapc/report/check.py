@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from vapc.checking.results import Result, Summary
 from vapc.diagnostics import Diagnostic, Position, Severity
@@ -85,6 +86,17 @@ def _write_json(findings: Findings, summary: Summary, stream: TextIO) -> None:
             separator = ",\n"
     counts = ("objects", "denied", "warned", "unmatched", "skipped", "errors")
     stream.write(f'\n],\n"summary": {encode({name: getattr(summary, name) for name in counts})}}}\n')
+
+
+def _write_yaml(findings: Findings, summary: Summary, stream: TextIO) -> None:
+    """The admitted objects. The text report, which names those that are left out, goes to standard error."""
+
+    def after_writing(finding: Result | Diagnostic) -> Result | Diagnostic:
+        if isinstance(finding, Result) and finding.manifest:
+            stream.write(f"---\n{finding.manifest}")
+        return finding
+
+    _write_text(map(after_writing, findings), summary, sys.stderr)
 
 
 def _write_sarif(findings: Findings, summary: Summary, stream: TextIO) -> None:
@@ -175,10 +187,14 @@ def _message(violation: Violation) -> str:
 LOCATED = ("sarif", "github")
 """The formats that need to know where each violation and its rule are."""
 
+OBJECTS: dict[str, Literal["json", "yaml"]] = {"json": "json", "yaml": "yaml"}
+"""The formats that show admitted objects."""
+
 REPORTS: dict[str, Callable[[Findings, Summary, TextIO], None]] = {
     "text": _write_text,
     "json": _write_json,
     "sarif": _write_sarif,
     "junit": _write_junit,
     "github": _write_github,
+    "yaml": _write_yaml,
 }

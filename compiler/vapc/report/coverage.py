@@ -18,12 +18,11 @@ def coverage_table(coverage: Coverage, paint: Painter) -> str:
     def mark(is_seen: bool) -> str:
         return "yes" if is_seen else paint("NO ", "red")
 
-    lines = [paint(f"{'Policy':{spec_width}}  {'Rule':{rule_width}}  Held  Failed", "bold")]
-    lines += [
-        f"{printable(rule.spec):{spec_width}}  {printable(rule.rule):{rule_width}}  "
-        f"{mark(rule.held)}   {mark(rule.failed)}".rstrip()
-        for rule in rules
-    ]
+    changed = "  Changed" if any(rule.changed is not None for rule in rules) else ""
+    lines = [paint(f"{'Policy':{spec_width}}  {'Rule':{rule_width}}  Held  Failed{changed}", "bold")]
+    for rule in rules:
+        marks = f"{mark(rule.held)}   {mark(rule.failed)}" if rule.changed is None else f"{'':14}{mark(rule.changed)}"
+        lines.append(f"{printable(rule.spec):{spec_width}}  {printable(rule.rule):{rule_width}}  {marks}".rstrip())
     lines += [paint(f"No case reached {printable(name)}", "red") for name in coverage.unreached_policies]
     return "\n".join([*lines, paint(f"Coverage: {coverage.percent:g}%", "bold")])
 
@@ -33,6 +32,7 @@ def coverage_json(coverage: Coverage) -> dict[str, Any]:
         "percent": coverage.percent,
         "rules": [
             {"policy": rule.spec, "rule": rule.rule, "held": rule.held, "failed": rule.failed}
+            | ({} if rule.changed is None else {"changed": rule.changed})
             for rule in coverage.rules
         ],
         "unreachedPolicies": coverage.unreached_policies,
@@ -41,7 +41,7 @@ def coverage_json(coverage: Coverage) -> dict[str, Any]:
 
 def coverage_gaps(coverage: Coverage) -> Iterator[Diagnostic]:
     for rule in coverage.rules:
-        if unseen := [verb for verb, is_seen in (("hold", rule.held), ("fail", rule.failed)) if not is_seen]:
+        if unseen := [verb for verb, is_seen in rule.marks.items() if not is_seen]:
             message = f"no case saw {rule.rule} of {rule.spec} {' or '.join(unseen)}"
             yield Diagnostic("uncovered-rule", message, rule.position, severity="warning")
     for name in coverage.unreached_policies:

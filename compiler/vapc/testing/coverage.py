@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vapc.admission import Admission, Decision, Rule
+from vapc.admission.policies import MUTATING_POLICY, POLICY
 from vapc.diagnostics import InputError, Position
 from vapc.loading import is_spec
 from vapc.source import Document, read_objects
@@ -19,17 +20,25 @@ class RuleCoverage(NamedTuple):
     position: Position
     held: bool
     failed: bool
+    changed: bool | None = None
+    """For a mutation, whether it was seen to change an object. That is all that it needs, and counts as failing."""
+
+    @property
+    def marks(self) -> dict[str, bool]:
+        """What some case must see the rule do, and whether one did."""
+        return {"hold": self.held, "fail": self.failed} if self.changed is None else {"change an object": self.changed}
 
 
 class _Key(NamedTuple):
     spec: str
     name: str
     expression: str
+    is_mutation: bool
 
 
 def _key_of(rule: Rule) -> _Key:
     """A plain rule has only its place for a name, and two suites may each have a policy of one name."""
-    return _Key(rule.spec, rule.name, rule.expression if rule.name.startswith("validations[") else "")
+    return _Key(rule.spec, rule.name, rule.expression if "[" in rule.name else "", rule.is_mutating)
 
 
 class Coverage:
@@ -64,10 +73,12 @@ class Coverage:
 
     @property
     def rules(self) -> list[RuleCoverage]:
-        return [
-            RuleCoverage(key.spec, key.name, position, (key, "held") in self._seen, (key, "failed") in self._seen)
-            for key, position in self._positions.items()
-        ]
+        rules = []
+        for key, position in self._positions.items():
+            results = ("unchanged", "changed") if key.is_mutation else ("held", "failed")
+            held, failed = ((key, result) in self._seen for result in results)
+            rules.append(RuleCoverage(key.spec, key.name, position, held, failed, failed if key.is_mutation else None))
+        return rules
 
     @property
     def unreached_policies(self) -> list[str]:
@@ -75,8 +86,8 @@ class Coverage:
 
     @property
     def percent(self) -> float:
-        """Each rule counts twice, held and failed; a policy with no known rule once, reached. Rounded down."""
-        marks = [mark for rule in self.rules for mark in (rule.held, rule.failed)]
+        """A validation counts twice, a mutation once, and a policy with no known rule once, reached. Rounded down."""
+        marks = [mark for rule in self.rules for mark in rule.marks.values()]
         marks += [name in self._reached for name in self._policies if name not in self._policies_with_rules]
         return 1000 * sum(marks) // len(marks) / 10 if marks else 0.0
 
@@ -86,7 +97,7 @@ def _policies_in(file: str) -> list[Document]:
     with contextlib.suppress(InputError, OSError):
         with open(file, "rb") as stream:
             text = stream.read()
-        if not file.endswith(SUITE_SUFFIXES) and (b"vapc/" in text or b"ValidatingAdmissionPolicy" in text):
+        if not file.endswith(SUITE_SUFFIXES) and (b"vapc/" in text or b"AdmissionPolicy" in text):
             return read_objects([file])
     return []
 
@@ -94,7 +105,7 @@ def _policies_in(file: str) -> list[Document]:
 def _identity(document: Document) -> str | None:
     """The name of a spec or of a plain policy; for a generated policy, that of its spec."""
     value, metadata = document.value, document.value.get("metadata")
-    if not isinstance(metadata, dict) or not (is_spec(document) or value["kind"] == "ValidatingAdmissionPolicy"):
+    if not isinstance(metadata, dict) or not (is_spec(document) or value["kind"] in (POLICY, MUTATING_POLICY)):
         return None
     annotations = metadata.get("annotations")
     name = (annotations.get("vapc/spec") if isinstance(annotations, dict) else None) or metadata.get("name")

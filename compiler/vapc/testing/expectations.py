@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission import Decision, Violation
+from vapc.testing.admitted import differences
 from vapc.testing.model import Expectation
 
 
@@ -14,6 +15,10 @@ def unmet_expectations(expected: Expectation, decision: Decision, spec_of: Mappi
         yield f"expected {expected.verdict}, got {decision.verdict}"
     elif expected.verdict == "deny":
         yield from _unmet_by_denials(expected, decision)
+    elif expected.object and (admitted := decision.object):
+        yield from differences(expected.object, admitted)
+    elif expected.object:
+        yield "no object is admitted" + (": the request is denied" if decision.verdict == "deny" else "")
     if expected.rules is not None:
         yield from _unmet_rules(expected, decision)
     if expected.ran:

@@ -78,12 +78,14 @@ class Expectation(Model):
     """What a request must get. Each field is checked only if it is present."""
 
     verdict: Verdict | None = None
-    """Whether the request is admitted. It may be left out beside `rules` or `ran`."""
+    """Whether the request is admitted. It may be left out beside `rules`, `ran` or `object`."""
     rules: list[Text] | None = None
     """Exactly the rules that fail, each as `spec/rule`, whether they deny, warn or audit."""
     ran: list[Text] | None = None
     """Specs or policies that must each have matched the request and been evaluated."""
-    reason: Literal["Invalid", "Forbidden", "Unauthorized", "RequestEntityTooLarge"] | None = None
+    reason: (
+        Literal["Invalid", "Forbidden", "Unauthorized", "RequestEntityTooLarge", "InternalError", "BadRequest"] | None
+    ) = None
     """The denial's reason."""
     policy: Text | None = None
     """The name of the spec or policy that denies."""
@@ -93,6 +95,8 @@ class Expectation(Model):
     """One entry for each warning, in any order, each a part of its text."""
     audit_annotations: dict[str, str] | None = None
     """All the audit annotations, with their exact values."""
+    object: Annotated[dict[str, Any], Field(min_length=1)] | None = None
+    """Part of the admitted object: a map has at least these keys, null means absent, and a list has as many items."""
 
     @property
     def names(self) -> set[str]:
@@ -101,8 +105,10 @@ class Expectation(Model):
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
-        if self.verdict is None and self.rules is None and not self.ran:
-            raise SpecError('expect needs the field "verdict", "rules" or "ran"', code="missing-field")
+        if self.verdict is None and self.rules is None and not self.ran and not self.object:
+            raise SpecError('expect needs the field "verdict", "rules", "ran" or "object"', code="missing-field")
+        if self.verdict == "deny" and self.object:
+            raise SpecError("a denied request has no admitted object", "object")
         for name in ("reason", "policy", *(() if self.rules else ("message",))):
             if self.verdict != "deny" and getattr(self, name) is not None:
                 hint = "to check a warning, write `warnings: [part of its text]`"

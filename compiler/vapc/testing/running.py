@@ -10,6 +10,7 @@ from vapc.admission.effect import require_effect
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.live import Answer
 from vapc.loading import load_manifests
+from vapc.testing.admitted import absent_by_mistake
 from vapc.testing.expectations import unmet_expectations
 from vapc.testing.model import Expectation
 from vapc.testing.suites import Case, Suite
@@ -55,7 +56,7 @@ class Runner:
         self.manifests, compiled = load_manifests(suite.policies, suite.release, suite.cluster)
         self.admission = Admission(self.manifests, Cluster(suite.release, suite.cluster), engine_name)
         if not self.admission.policy_names:
-            hint = "list a spec, or a ValidatingAdmissionPolicy and its binding"
+            hint = "list a spec, or a plain admission policy and its binding"
             position = suite.document.position(("policies",), key=True)
             raise InputError(Diagnostic("no-policies", "the suite has no policy to test", position, hint))
         idle = require_effect(self.admission)
@@ -75,8 +76,17 @@ class Runner:
             raise InputError(*placed) from None
         expected = case.expectation
         problems = list(unmet_expectations(expected, decision, self._spec_of)) if expected else []
+        for other in decision.alternatives:
+            if expected and not problems:
+                unmet = unmet_expectations(expected, other, self._spec_of)
+                problems = [f"if the mutating policies run in another order, {problem}" for problem in unmet]
         if expected and problems:
             problems += self._unknown_names(expected)
+        if expected and expected.object and (obj := decision.prepared):
+            schema = self.admission.cluster.catalog.body_schema(obj["apiVersion"], obj["kind"])
+            mistakes = absent_by_mistake(expected.object, schema)
+            warnings = [Diagnostic("unknown-field", text, case.position, hint, "warning") for text, hint in mistakes]
+            decision = decision._replace(diagnostics=[*decision.diagnostics, *warnings])
         return CaseResult(case, decision, problems, near_misses=self._near_misses(decision, expected))
 
     def _unknown_names(self, expected: Expectation) -> Iterator[str]:
