@@ -8,7 +8,8 @@ from tests.support.cel_expressions import SPEC, random_test
 from vapc.cel import CompileError, EvalError
 from vapc.cel.checker import check
 from vapc.cel.engine import Environment, Meter
-from vapc.cel.native import NativeProgram, generator, paths
+from vapc.cel.native import generator, paths
+from vapc.cel.native.program import NativeProgram
 from vapc.cel.parser import parse
 from vapc.cel.syntax import walk
 from vapc.cel.types import DYN

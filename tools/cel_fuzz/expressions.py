@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from vapc.cel import types
 from vapc.cel.libraries import authorizer
-from vapc.cel.library import Overload, libraries
+from vapc.cel.library import Overload
+from vapc.cel.registry import libraries
 from vapc.cel.types import BOOL, BYTES, DOUBLE, DYN, INT, NULL, STRING, UINT, ListOf, MapOf, OptionalOf, Type
 
 from . import samples

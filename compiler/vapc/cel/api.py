@@ -8,8 +8,9 @@ from typing import Any
 
 from vapc.cel import types
 from vapc.cel.engine import Environment, Meter, Program, load_engine
+from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES
 from vapc.cel.plain import from_python, to_python
-from vapc.cel.reach import Test, json_test
+from vapc.cel.read_parts import Test, json_test
 from vapc.cel.syntax import room_to_recurse
 from vapc.releases import LATEST, target_release
 
@@ -43,8 +44,6 @@ def evaluate(
 
 @lru_cache(maxsize=1024)
 def _program(source: str, result: type | None, kubernetes: str, *names: str) -> tuple[Program, Test]:
-    from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES
-
     if result is not None and result not in _RESULT_TYPES:
         raise TypeError(f"result must be one of {', '.join(kind.__name__ for kind in _RESULT_TYPES)}")
     environment = Environment(target_release(kubernetes)[0], AUTHORIZER_TYPES | dict.fromkeys(names, types.DYN))

@@ -2,66 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from vapc.cel.engine import Environment
+from vapc.cel.checked import Checked
+from vapc.cel.environment import Environment
 from vapc.cel.errors import CompileError, Problem
 from vapc.cel.folding import Folding
-from vapc.cel.inference import Inference
-from vapc.cel.library import Implementation, Overload
-from vapc.cel.parser import parse
-from vapc.cel.syntax import Call, ListLiteral, MapLiteral, Node, room_to_recurse
+from vapc.cel.syntax import Call, ListLiteral, MapLiteral, Node, room_to_recurse, walk
 from vapc.cel.types import OptionalOf, Type
-from vapc.cel.values import Value
 
-
-class Checked:
-    """An expression and what is known of its nodes."""
-
-    def __init__(self, source: str, environment: Environment) -> None:
-        self.source = source
-        self.environment = environment
-        self.root = parse(source, environment.release)
-        inference = Inference(source, environment)
-        inference.infer(self.root, {})
-        resolve = inference.unifier.resolve
-        # The `sets` of `sets.contains(a, b)`, and the parts of a dotted name, have no type.
-        self.types: Mapping[Node, Type] = {node: resolve(each, finally_=True) for node, each in inference.types.items()}
-        self.result_type = self.types[self.root]
-        # The nodes that name a variable or a constant: identifiers, and selections such as `net.IP`.
-        self.names: Mapping[Node, str] = inference.names
-        # The overloads that fit each call. Where there are several, the values choose at run time.
-        self.overloads: Mapping[Node, Sequence[Overload]] = inference.overloads
-        # What the server works out once: the values of constant nodes, and calls specialised to constant arguments.
-        self.constants: dict[Node, Value] = {}
-        self.prepared: dict[Node, Implementation] = {}
-        self.problems = inference.problems
-
-    def operands(self, call: Call) -> Sequence[Node]:
-        """The arguments, after the target if that is a value and not a part of the function's name."""
-        return call.children() if call.target in self.types else call.arguments
+__all__ = ["Checked", "check"]
 
 
 def check(source: str, environment: Environment) -> Checked:
     """Raises CompileError with every problem that the server would report."""
     with room_to_recurse():
         checked = Checked(source, environment)
-        if problems := checked.problems or list(_literal_problems(checked, checked.root, may_mix=False)):
+        if problems := checked.problems or sorted(_literal_problems(checked), key=lambda each: each.offset):
             raise CompileError.at(source, problems)
         Folding(checked).fold(checked.root)
     return checked
 
 
-def _literal_problems(checked: Checked, node: Node, may_mix: bool) -> Iterator[Problem]:
-    if type(node) is Call:
-        may_mix = may_mix or node.function == "format"
-        validators = [overload.validate for overload in checked.overloads.get(node, ()) if overload.validate]
-        if validators:
-            yield from validators[0](node, checked.types)
-    elif isinstance(node, ListLiteral | MapLiteral) and not may_mix:
-        yield from _mixed_types(node, checked.types)
-    for child in node.children():
-        yield from _literal_problems(checked, child, may_mix)
+def _literal_problems(checked: Checked) -> Iterator[Problem]:
+    """Those in constant arguments, and lists and maps of mixed types, which only `format` allows."""
+    may_mix: set[Node] = set()
+    for node in reversed(checked.types):  # Each comes before its operands.
+        if type(node) is Call:
+            if node.function == "format" and node not in may_mix:
+                may_mix.update(walk(node))
+            if validate := next((each.validate for each in checked.overloads.get(node, ()) if each.validate), None):
+                yield from validate(node, checked.types)
+        elif isinstance(node, ListLiteral | MapLiteral) and node not in may_mix:
+            yield from _mixed_types(node, checked.types)
 
 
 def _mixed_types(node: ListLiteral | MapLiteral, types: Mapping[Node, Type]) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from math import isfinite, isnan
 
+from vapc.cel.time_text import go_duration, go_time
 from vapc.cel.types import Type
 from vapc.cel.values import NONE, Duration, KeyedMap, LazyMap, Opaque, Optional, Timestamp, UInt, Value, require_bounded
 
@@ -79,10 +80,10 @@ def _go_text(value: Value) -> str:
             return "{" + ", ".join([f"{_go_text(key)}: {_go_text(item)}" for key, item in value.items()]) + "}"
         case Optional():
             return "optional.none()" if value is NONE else f"optional({_go_text(value.value)})"
-        case Duration() | Timestamp():
-            from vapc.cel.times import go_duration, go_time
-
-            return go_duration(value) if isinstance(value, Duration) else go_time(value)
+        case Duration():
+            return go_duration(value.nanoseconds)
+        case Timestamp():
+            return go_time(value.nanoseconds, value.offset)
     return str(value)
 
 

@@ -3,81 +3,35 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
 
+from vapc.cel.checker import check
+from vapc.cel.environment import EXPRESSION_COST_LIMIT, Activation, Environment, Meter
 from vapc.cel.errors import CompileError, Problem
+from vapc.cel.explanation import Observation
+from vapc.cel.program import Program
 from vapc.cel.types import BOOL, DYN, Type
-from vapc.cel.values import Value
-from vapc.releases import Release
 
-if TYPE_CHECKING:
-    from vapc.cel.checker import Checked
+__all__ = [
+    "EXPRESSION_COST_LIMIT",
+    "Activation",
+    "Engine",
+    "Environment",
+    "Meter",
+    "Observation",
+    "Program",
+    "load_engine",
+]
 
-Activation = Mapping[str, Value]
-
-EXPRESSION_COST_LIMIT = 1_000_000
 _PROGRAMS_KEPT = 4096
-_ENGINES = {"native": "vapc.cel.native", "cel-python": "vapc.cel.celpython"}
-
-
-class Environment:
-    """What an expression may use. A variable's name may have dots, as `authorizer.requestResource` does.
-
-    Programs are cached for each Environment object, so keep it and do not change it.
-    """
-
-    __slots__ = ("patch_types", "release", "variables")
-
-    def __init__(self, release: Release, variables: Mapping[str, Type], patch_types: bool = False) -> None:
-        self.release = release
-        self.variables = variables
-        self.patch_types = patch_types
-        """Whether it may use `Object{}`, `JSONPatch{}` and `jsonpatch.escapeKey`, as a mutation may."""
-
-
-class Meter:
-    """The cost spent so far. Each evaluation adds its own, whether it succeeds or fails."""
-
-    __slots__ = ("spent",)
-
-    def __init__(self) -> None:
-        self.spent = 0
-
-
-class Observation(NamedTuple):
-    """A part of an expression, and its value written as CEL."""
-
-    expression: str
-    value: str
-
-
-class Program:
-    """An expression that the server accepts, ready to run."""
-
-    def __init__(self, checked: Checked) -> None:
-        self.checked = checked
-        self.source = checked.source
-        self.result_type = checked.result_type
-
-    def evaluate(self, activation: Activation, meter: Meter) -> Value:
-        """Raises EvalError, or CostLimitError if this expression alone costs more than the limit."""
-        raise NotImplementedError
-
-    def explain(self, activation: Activation) -> list[Observation]:
-        """The parts that made the result false or an error, with their values."""
-        from vapc.cel.explanation import explain
-
-        return explain(self.checked, activation)
+_ENGINES = {"native": "vapc.cel.native.program", "cel-python": "vapc.cel.celpython.program"}
 
 
 class Engine:
     """Every engine refuses the same expressions; `program_type` says how the others run."""
 
     def __init__(self, program_type: type[Program]) -> None:
-        from vapc.cel.checker import check
-
         self._build = lru_cache(_PROGRAMS_KEPT)(lambda source, environment: program_type(check(source, environment)))
 
     def compile(self, source: str, environment: Environment, result_types: Sequence[Type] = ()) -> Program:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import cast
+from typing import NamedTuple, cast
 
-from vapc.cel.checker import Checked
+from vapc.cel.checked import Checked
 from vapc.cel.display import abbreviated
-from vapc.cel.engine import Activation, Observation
+from vapc.cel.environment import Activation
 from vapc.cel.errors import AbortError, EvalError
 from vapc.cel.libraries.authorizer import Question
 from vapc.cel.native.generator import generate
@@ -22,6 +22,13 @@ _MAX_ITEMS_SHOWN = 3
 _MAX_TEXT = 100
 
 Bindings = Mapping[str, Value]
+
+
+class Observation(NamedTuple):
+    """A part of an expression, and its value written as CEL."""
+
+    expression: str
+    value: str
 
 
 def explain(checked: Checked, activation: Activation) -> list[Observation]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from vapc.cel import hints, initializers, library, macros
-from vapc.cel.engine import Environment
+from vapc.cel import hints, initializers, macros, registry
+from vapc.cel.environment import Environment
 from vapc.cel.errors import MAX_PROBLEMS, CompileError, Problem
 from vapc.cel.library import Overload
 from vapc.cel.syntax import (
@@ -27,11 +29,36 @@ from vapc.cel.types import BOOL, DYN, ERROR, INT, UNDECLARED, ListOf, MapOf, Obj
 from vapc.cel.unification import Unifier, more_general
 from vapc.cel.values import type_of
 from vapc.diagnostics import did_you_mean
+from vapc.releases import Release
 
 # Each `.map(x, {x: x})` doubles a type. The server would never finish with one of this size.
 _MAX_TYPE_SIZE = 2_000
+_OPTIONAL_DYN = OptionalOf(DYN)
 
-Scope = Mapping[str, Type]
+# Those of the macros' variables around a node.
+LocalTypes = Mapping[str, Type]
+
+
+class _Outcome(NamedTuple):
+    """What a call or a macro came to, for operands whose types were fully known."""
+
+    result: Type
+    fitting: Sequence[Overload]
+    unknowns: int
+
+
+@cache
+def _outcomes(release: Release, patch_types: bool) -> dict[Hashable, _Outcome]:
+    """The same few operators meet the same few types again and again, so each case is worked out once."""
+    return {}
+
+
+@lru_cache(maxsize=64)
+def _globals(environment: Environment) -> tuple[LocalTypes, set[str]]:
+    """The type of each name, and the last parts of those that have dots."""
+    types = {name: declared for name, (declared, _) in registry.constants(environment.release).items()}
+    types.update(environment.variables)
+    return types, {name.rpartition(".")[2] for name in types if "." in name}
 
 
 class Inference:
@@ -39,17 +66,16 @@ class Inference:
         self.source = source
         self.release = environment.release
         self.patch_types = environment.patch_types
-        self.functions = library.functions(self.release, self.patch_types)
-        self.globals = {name: declared for name, (declared, _) in library.constants(self.release).items()}
-        self.globals.update(environment.variables)
-        self.dotted_endings = {name.rpartition(".")[2] for name in self.globals if "." in name}
+        self.functions = registry.functions(self.release, self.patch_types)
+        self.globals, self.dotted_endings = _globals(environment)
+        self.outcomes = _outcomes(self.release, self.patch_types)
         self.unifier = Unifier()
         self.types: dict[Node, Type] = {}
         self.names: dict[Node, str] = {}
         self.overloads: dict[Node, Sequence[Overload]] = {}
         self.problems: list[Problem] = []
 
-    def infer(self, node: Node, scope: Scope) -> Type:
+    def infer(self, node: Node, scope: LocalTypes) -> Type:
         match node:
             case Select():
                 found = self.dotted_variable(node) or self.field(node, node, scope)
@@ -79,7 +105,7 @@ class Inference:
         self.types[node] = found
         return found
 
-    def variable(self, node: Identifier, scope: Scope) -> Type:
+    def variable(self, node: Identifier, scope: LocalTypes) -> Type:
         name = self.names[node] = node.name.lstrip(".")
         found = scope.get(name) or self.globals.get(name)
         return found or self.undeclared(node, node.name, did_you_mean(name, [*scope, *self.globals]))
@@ -90,8 +116,11 @@ class Inference:
             self.names[node] = name
         return found
 
-    def field(self, node: Select, reported_at: Node, scope: Scope) -> Type:
-        operand = self.unifier.resolve(self.infer(node.operand, scope))
+    def field(self, node: Select, reported_at: Node, scope: LocalTypes) -> Type:
+        operand = self.infer(node.operand, scope)
+        if operand is DYN:
+            return _OPTIONAL_DYN if node.optional else DYN
+        operand = self.unifier.resolve(operand)
         holder = operand.value if isinstance(operand, OptionalOf) else operand
         found = DYN
         if isinstance(holder, MapOf):
@@ -110,7 +139,7 @@ class Inference:
         """Whether the type can be used as any other. One that is still unknown becomes dyn."""
         return found is DYN or found is ERROR or (type(found) is TypeParameter and self.unifier.fit([DYN], [found]))
 
-    def logical(self, node: Call, scope: Scope) -> Type:
+    def logical(self, node: Call, scope: LocalTypes) -> Type:
         for argument in node.arguments:
             self.infer(argument, scope)
         fits = [self.require_bool(argument) for argument in node.arguments]
@@ -123,7 +152,7 @@ class Inference:
         self.report(node, f"expected type 'bool' but found '{found}'")
         return False
 
-    def call(self, node: Call, scope: Scope) -> Type:
+    def call(self, node: Call, scope: LocalTypes) -> Type:
         arguments = [self.infer(argument, scope) for argument in node.arguments]
         function, member = node.function.lstrip("."), False
         if node.target is not None:
@@ -139,6 +168,29 @@ class Inference:
 
     def apply(self, node: Node, function: str, arguments: Sequence[Type], member: bool = False) -> Type:
         """The result of the overloads that fit, or dyn if they disagree."""
+        outcome = self.once(
+            (function, member), arguments, lambda: self.try_overloads(node, function, arguments, member)
+        )
+        if type(node) is Call:
+            self.overloads[node] = outcome.fitting
+        return outcome.result
+
+    def once(
+        self, construct: Hashable, operands: Sequence[Type], work_out: Callable[[], tuple[Type, Sequence[Overload]]]
+    ) -> _Outcome:
+        key = (construct, *[operand.spelling for operand in operands])
+        if outcome := self.outcomes.get(key):
+            self.unifier.count += outcome.unknowns
+            return outcome
+        unknowns, problems = self.unifier.count, len(self.problems)
+        outcome = _Outcome(*work_out(), self.unifier.count - unknowns)
+        if "" not in key and outcome.result.spelling and len(self.problems) == problems:
+            self.outcomes[key] = outcome
+        return outcome
+
+    def try_overloads(
+        self, node: Node, function: str, arguments: Sequence[Type], member: bool
+    ) -> tuple[Type, Sequence[Overload]]:
         result, fitting = None, []
         for overload in self.functions[function]:
             if overload.member != member or len(overload.parameters) != len(arguments):
@@ -149,14 +201,12 @@ class Inference:
                 returned = self.unifier.resolve(returned)
                 result = returned if result in (None, returned) else DYN
         if result is None:
-            names = [str(self.unifier.resolve(each, finally_=True)) for each in arguments]
+            names = [str(self.unifier.resolve(each, unknown_as_dyn=True)) for each in arguments]
             signature = f"{names[0]}.({', '.join(names[1:])})" if member else f"({', '.join(names)})"
             self.report(node, f"found no matching overload for '{function}' applied to '{signature}'")
-        if type(node) is Call:
-            self.overloads[node] = fitting
-        return result or ERROR
+        return result or ERROR, fitting
 
-    def entries(self, entries: Sequence[Entry], scope: Scope) -> tuple[Type | None, Type | None]:
+    def entries(self, entries: Sequence[Entry], scope: LocalTypes) -> tuple[Type | None, Type | None]:
         """The common types of the keys and of the values."""
         keys = values = None
         for entry in entries:
@@ -170,7 +220,7 @@ class Inference:
             values = self.join(values, found)
         return keys, values
 
-    def initializer(self, node: Message, scope: Scope) -> Type:
+    def initializer(self, node: Message, scope: LocalTypes) -> Type:
         declared = initializers.declared_type(node.name) if self.patch_types else None
         if declared is None:
             return self.undeclared(node, node.name, hints.for_message(node))
@@ -188,16 +238,20 @@ class Inference:
             return found
         return more_general(so_far, found) if self.unifier.fit([so_far], [found]) else DYN
 
-    def loop(self, node: Macro, scope: Scope) -> Type:
+    def loop(self, node: Macro, scope: LocalTypes) -> Type:
         """The server expands a macro to a fold, so its mistakes are reported as those of the operators in that."""
         inner = self.bind(node, self.loop_variables(node, scope), scope)
         if node.name in ("all", "exists"):
             self.infer(node.body, inner)
             self.require_bool(node.body)
             return BOOL
-        condition = node.condition and self.infer(node.condition, inner)
+        condition = None if node.condition is None else self.infer(node.condition, inner)
         body = self.infer(node.body, inner)
         first = self.types[node.variables[0]]
+        operands = [first, body, condition] if condition else [first, body]
+        return self.once(node.name, operands, lambda: (self.fold(node, first, body, condition), ())).result
+
+    def fold(self, node: Macro, first: Type, body: Type, condition: Type | None) -> Type:
         if node.name in ("exists_one", "existsOne"):
             self.apply(node, "_?_:_", [body, INT, INT])
             return BOOL
@@ -215,7 +269,7 @@ class Inference:
         self.unifier.fit([result], [step])
         return self.unifier.resolve(result)
 
-    def loop_variables(self, node: Macro, scope: Scope) -> Sequence[Type]:
+    def loop_variables(self, node: Macro, scope: LocalTypes) -> Sequence[Type]:
         target = self.unifier.resolve(self.infer(node.target, scope))
         if isinstance(target, ListOf):
             return (INT, target.item) if len(node.variables) == 2 else (target.item,)
@@ -227,7 +281,7 @@ class Inference:
         self.report(node.target, message)
         return ERROR, ERROR
 
-    def optional_macro(self, node: Macro, scope: Scope) -> Type:
+    def optional_macro(self, node: Macro, scope: LocalTypes) -> Type:
         target = self.infer(node.target, scope)
         is_mended = self.release >= macros.OPTIONAL_MACROS_MENDED
         if not is_mended and (part := macros.first_to_differ_when_rechecked(node.target, self.types)):
@@ -242,7 +296,7 @@ class Inference:
             body = self.apply(node, "optional.of", [body])
         return self.apply(node, "_?_:_", [present, body, self.apply(node, "optional.none", [])])
 
-    def bind(self, node: Macro, variable_types: Sequence[Type], scope: Scope) -> Scope:
+    def bind(self, node: Macro, variable_types: Sequence[Type], scope: LocalTypes) -> LocalTypes:
         self.types.update(zip(node.variables, variable_types, strict=False))
         return {**scope, **{variable.name: self.types[variable] for variable in node.variables}}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from math import isinf
-from typing import NamedTuple
 
 from vapc.cel.values import INT_MAX, INT_MIN, UINT_MAX, UInt, Value
 
@@ -27,16 +26,20 @@ _TOKEN = re.compile(
 )
 _ESCAPE = r"\\(?:[xX][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-3][0-7]{2}|.)"
 _CHARACTERS = dict(zip("abfnrtv\\'\"`?", "\a\b\f\n\r\t\v\\'\"`?", strict=True))
-_KEYWORDS = frozenset({"in", "true", "false", "null"})
+# No variable can have any of these names. A field can have a reserved word, but not a keyword.
+KEYWORDS = frozenset({"in", "true", "false", "null"})
+RESERVED_WORDS = KEYWORDS | frozenset(
+    "as break const continue else for function if import let loop package namespace return var void while".split()  # noqa: SIM905
+)
 
 
-class Token(NamedTuple):
+class Token:
     """`kind` is a group of the pattern above, or for a symbol or keyword its text."""
 
-    kind: str
-    text: str
-    start: int
-    end: int
+    __slots__ = ("end", "kind", "start", "text")
+
+    def __init__(self, kind: str, text: str, start: int, end: int) -> None:
+        self.kind, self.text, self.start, self.end = kind, text, start, end
 
 
 def tokenize(source: str) -> list[Token]:
@@ -46,11 +49,12 @@ def tokenize(source: str) -> list[Token]:
         kind = found.lastgroup
         if kind is None:
             break
-        text = found[kind]
-        tokens.append(Token(text if kind == "symbol" or text in _KEYWORDS else kind, text, *found.span(kind)))
+        text, end = found[kind], found.end()
+        tokens.append(Token(text if kind == "symbol" or text in KEYWORDS else kind, text, end - len(text), end))
         if kind == UNKNOWN:
             break
-    return [*tokens, Token(END, END, len(source), len(source))]
+    # Two, so that every token that is read has one after it.
+    return tokens + [Token(END, END, len(source), len(source))] * 2
 
 
 def number_value(kind: str, text: str) -> Value:

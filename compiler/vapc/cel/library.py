@@ -1,10 +1,8 @@
-"""How a library declares its functions, and the one list of libraries. The checker and both engines read it."""
+"""How a library declares its functions."""
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from math import ceil
 from typing import NamedTuple, TypeVar
 
@@ -13,31 +11,6 @@ from vapc.cel.syntax import Call, Node
 from vapc.cel.types import DYN, ListOf, MapOf, Type, TypeParameter
 from vapc.cel.values import Value, size_of, type_of
 from vapc.releases import LATEST, Release
-
-# Modules of vapc.cel.libraries, each with a `library`. Overloads are tried in this order.
-# All are imported by the first expression, so each imports what is slow to load only when it needs it.
-LIBRARIES = (
-    "operators",
-    "standard",
-    "conversions",
-    "calendar",
-    "optionals",
-    "url",
-    "regex",
-    "lists",
-    "authorizer",
-    "quantity",
-    "strings",
-    "sets",
-    "ip",
-    "cidr",
-    "format",
-    "semver",
-)
-
-# Until then the server charges 1 for a function, unless CEL itself puts a price on it.
-_STRICT_COST_SINCE = Release(1, 32)
-_ALWAYS_PRICED = {"bytes", "contains", "endsWith", "format", "matches", "sets", "startsWith", "string", "strings"}
 
 Implementation = Callable[..., Value]
 Cost = Callable[..., int]
@@ -131,40 +104,6 @@ class Library:
 def traversal_cost(value: Value, times: float = 1) -> int:
     """The server's price for reading through a string."""
     return ceil((len(value) if type(value) is str else size_of(value)) * times * 0.1)
-
-
-@cache
-def libraries() -> tuple[Library, ...]:
-    return tuple(map(_load, LIBRARIES))
-
-
-def _load(name: str) -> Library:
-    library: Library = importlib.import_module(f"vapc.cel.libraries.{name}").library
-    return library
-
-
-@cache
-def functions(release: Release, patch_types: bool = False) -> Mapping[str, Sequence[Overload]]:
-    """The overloads that a new policy may use, by function name."""
-    by_name: dict[str, list[Overload]] = {}
-    for library in (*libraries(), _load("patches")) if patch_types else libraries():
-        for overload in library.overloads:
-            if overload.since <= release <= overload.until:
-                by_name.setdefault(overload.name, []).append(_priced_for(release, overload))
-    return by_name
-
-
-def _priced_for(release: Release, overload: Overload) -> Overload:
-    family = overload.name.partition(".")[0]
-    if release >= _STRICT_COST_SINCE or not family.isidentifier() or family in _ALWAYS_PRICED:
-        return overload
-    return overload._replace(cost=1, dispatched_cost=1, result_cost=None)
-
-
-@cache
-def constants(release: Release) -> Mapping[str, tuple[Type, Value]]:
-    available = (library for library in libraries() if library.since <= release)
-    return {name: constant for library in available for name, constant in library.constants.items()}
 
 
 def dispatch(overloads: Sequence[Overload], arguments: Sequence[Value]) -> Overload:

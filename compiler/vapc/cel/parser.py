@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from vapc.cel import macros
 from vapc.cel.errors import CompileError, Problem
-from vapc.cel.lexer import END, UNKNOWN, Token, number_value, string_value, tokenize
+from vapc.cel.lexer import END, RESERVED_WORDS, UNKNOWN, Token, number_value, string_value, tokenize
 from vapc.cel.syntax import (
     Call,
     Entry,
@@ -37,9 +37,6 @@ _PRECEDENCE = {
 }
 _BINARY = {symbol: "@in" if symbol == "in" else f"_{symbol}_" for symbol in _PRECEDENCE}
 _CONSTANTS = {"true": True, "false": False, "null": None}
-_RESERVED = frozenset(
-    "as break const continue else for function if import let loop package namespace return var void while".split()  # noqa: SIM905
-)
 _STARTS = frozenset({*"[{(.-!", *_CONSTANTS, "double", "integer", "string", "name"})
 _ANY_START = (
     "{'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}"
@@ -56,7 +53,7 @@ def parse(source: str, release: Release = LATEST) -> Node:
     with room_to_recurse():
         root = parser.expression()
     parser.expect(END)
-    if len(parser.tokens) > MAX_DEPTH and _operator_depth(root) > MAX_DEPTH:
+    if len(parser.tokens) > 2 * MAX_DEPTH and _operator_depth(root) > MAX_DEPTH:
         raise CompileError.of_whole("max recursion depth exceeded")
     return root
 
@@ -89,10 +86,10 @@ class _Parser:
         start = self.token.start
         self.open_expressions += 1
         self.check_depth()
-        node = self.logical("||")
+        node = self.disjunction()
         if self.token.kind == "?":
             anchor = self.advance().start
-            when_true = self.logical("||")
+            when_true = self.disjunction()
             self.expect(":")
             self.open_alternatives += 1
             arguments = (node, when_true, self.expression())
@@ -101,22 +98,26 @@ class _Parser:
         self.open_expressions -= 1
         return node
 
-    def logical(self, symbol: str) -> Node:
-        operands: list[tuple[Node, Span]] = []
-        anchor = 0
-        while True:
-            start = self.token.start
-            operand = self.logical("&&") if symbol == "||" else self.binary(_RELATION)
-            if not operands and self.token.kind != symbol:
-                return operand
+    def disjunction(self) -> Node:
+        start = self.token.start
+        node = self.binary(_RELATION)
+        if self.token.kind == "&&":
+            node = self.run("&&", node, start)
+        return self.run("||", node, start) if self.token.kind == "||" else node
+
+    def run(self, symbol: str, first: Node, start: int) -> Node:
+        operands = [(first, self.span(start, 0))]
+        while self.token.kind == symbol:
+            anchor, start = self.advance().start, self.token.start
+            operand = self.binary(_RELATION)
+            if symbol == "||" and self.token.kind == "&&":
+                operand = self.run("&&", operand, start)
             operands.append((operand, self.span(start, anchor)))
-            if self.token.kind != symbol:
-                return _balanced(f"_{symbol}_", operands)
-            anchor = self.advance().start
+        return _balanced(f"_{symbol}_", operands)
 
     def binary(self, lowest: int) -> Node:
         start = self.token.start
-        node = self.unary()
+        node = self.unary() if self.token.kind in ("!", "-") else self.member()
         while (precedence := _PRECEDENCE.get(self.token.kind, 0)) >= lowest:
             operator = self.advance()
             is_comparison = precedence == _RELATION
@@ -131,7 +132,7 @@ class _Parser:
 
     def unary(self) -> Node:
         first = self.token
-        if first.kind not in ("!", "-") or self.at_negative_number():
+        if self.at_negative_number():
             return self.member()
         count = 0
         while self.accept(first.kind):
@@ -143,7 +144,7 @@ class _Parser:
 
     def member(self) -> Node:
         start, is_name = self.token.start, self.token.kind in ("name", ".")
-        node = self.primary()
+        node = self.identifier_or_call() if is_name else self.primary()
         while self.token.kind in (".", "[", "{"):
             if self.token.kind == ".":
                 node = self.after_dot(node, start)
@@ -162,17 +163,18 @@ class _Parser:
 
     def after_dot(self, operand: Node, start: int) -> Node:
         dot = self.advance()
-        if self.token.kind not in ("name", "?", "quoted", UNKNOWN):
+        if self.token.kind == "name":
+            optional, name = False, self.advance()
+        elif self.token.kind in ("?", "quoted", UNKNOWN):
+            optional, name = self.accept("?"), self.name()
+        else:
             self.no_alternative(dot.start, self.token)
-        optional, name = self.accept("?"), self.name()
         if self.token.kind == "(" and not optional:
             return self.call(name.text, operand, start)
-        return Select(self.span(start, dot.start), operand, name.text, optional)
+        return Select(Span(start, name.end, dot.start), operand, name.text, optional)
 
     def primary(self) -> Node:
         token = self.token
-        if token.kind in ("name", "."):
-            return self.identifier_or_call()
         if token.kind in _CONSTANTS or token.kind in ("string", "integer", "double") or self.at_negative_number():
             return self.literal()
         if self.accept("("):
@@ -191,7 +193,7 @@ class _Parser:
         start = self.token.start
         root = "." if self.accept(".") else ""
         name = self.name()
-        if name.text in _RESERVED:
+        if name.text in RESERVED_WORDS:
             self.fail(Problem(f"reserved identifier: {name.text}", start, name.end - start))
         if self.token.kind == "(":
             return self.call(root + name.text, None, start)
@@ -211,7 +213,8 @@ class _Parser:
     def literal(self) -> Node:
         start = self.token.start
         sign = "-" if self.accept("-") else ""
-        kind, text, _, end = self.advance()
+        token = self.advance()
+        kind, text, end = token.kind, token.text, token.end
         if kind in _CONSTANTS:
             return Literal(Span(start, end, start), _CONSTANTS[kind])
         try:
@@ -241,24 +244,24 @@ class _Parser:
         return Literal(Span(name.start, name.end, self.token.start), name.text)
 
     def name(self) -> Token:
-        kind, text, start, _ = self.token
-        if kind == "quoted":
-            self.fail(Problem("unsupported syntax: '`'", start, len(text), f"write ['{text[1:-1]}']"))
-        if kind != "name":
+        token = self.token
+        if token.kind == "quoted":
+            self.fail(Problem("unsupported syntax: '`'", token.start, len(token.text), f"write ['{token.text[1:-1]}']"))
+        if token.kind != "name":
             self.unexpected("IDENTIFIER", is_extra=False)
         return self.advance()
 
     def at_negative_number(self) -> bool:
         if self.token.kind != "-":
             return False
-        kind, text, _, _ = self.following()
-        return kind == "double" or (kind == "integer" and text[-1] not in "uU")
+        number = self.following()
+        return number.kind == "double" or (number.kind == "integer" and number.text[-1] not in "uU")
 
     def span(self, start: int, anchor: int) -> Span:
         return Span(start, self.previous.end, anchor)
 
     def following(self) -> Token:
-        return self.tokens[min(self.position + 1, len(self.tokens) - 1)]
+        return self.tokens[self.position + 1]
 
     def advance(self) -> Token:
         self.previous = self.token
@@ -279,12 +282,14 @@ class _Parser:
             self.unexpected(END if kind == END else f"'{kind}'", self.following().kind == kind)
 
     def check_depth(self) -> None:
+        if self.open_expressions + self.open_comparisons + self.open_calculations <= MAX_DEPTH:
+            return
         operators = max(self.open_comparisons, self.open_calculations) - self.open_alternatives
         if self.open_expressions + max(operators, 0) > MAX_DEPTH:
             raise CompileError.of_whole(f"expression recursion limit exceeded: {MAX_DEPTH}")
 
     def unexpected(self, wanted: str, is_extra: bool) -> NoReturn:
-        kind, text, start, end = self.token
+        kind, text, start, end = self.token.kind, self.token.text, self.token.start, self.token.end
         if kind == UNKNOWN:
             message, hint = f"token recognition error at: '{text}'", _HINTS.get(text[0])
         else:

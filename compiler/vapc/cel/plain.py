@@ -10,6 +10,7 @@ from typing import Any
 
 from vapc.cel.display import go_text
 from vapc.cel.errors import EvalError, too_large
+from vapc.cel.time_text import EPOCH
 from vapc.cel.types import Type
 from vapc.cel.values import (
     INT_MAX,
@@ -24,7 +25,6 @@ from vapc.cel.values import (
     require_bounded,
 )
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SCALARS = frozenset({str, bool, float, type(None)})
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -67,7 +67,7 @@ def from_python(value: Any) -> Value:
     if isinstance(value, list | tuple):
         return [from_python(item) for item in value]
     if isinstance(value, datetime):
-        return Timestamp((value.replace(tzinfo=value.tzinfo or UTC) - _EPOCH) // _MICROSECOND * 1000)
+        return Timestamp((value.replace(tzinfo=value.tzinfo or UTC) - EPOCH) // _MICROSECOND * 1000)
     if isinstance(value, timedelta):
         return Duration(value // _MICROSECOND * 1000)
     if isinstance(value, str):
@@ -92,7 +92,7 @@ def _to_python(value: Value) -> Any:
         case Mapping():
             return {_to_key(key): _to_python(item) for key, item in value.items()}
         case Timestamp():
-            return _EPOCH + timedelta(microseconds=value.nanoseconds // 1000)
+            return EPOCH + timedelta(microseconds=value.nanoseconds // 1000)
         case Duration():
             return timedelta(microseconds=value.nanoseconds // 1000)
         case Opaque():

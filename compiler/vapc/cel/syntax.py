@@ -181,9 +181,14 @@ def qualified_name(node: Node) -> str | None:
 
 def terms(node: Node, operator: str) -> list[Node]:
     """The operands of a run of `&&` or of `||`, however it is grouped."""
-    if type(node) is Call and node.function == operator:
-        return [term for argument in node.arguments for term in terms(argument, operator)]
-    return [node]
+    found, pending = [], [node]
+    while pending:
+        node = pending.pop()
+        if type(node) is Call and node.function == operator:
+            pending += reversed(node.arguments)
+        else:
+            found.append(node)
+    return found
 
 
 @contextmanager

@@ -11,14 +11,17 @@ UNDECLARED: Mapping[str, Type] = {}
 class Type:
     """`name` is what the server calls the type at run time; `str()` is how its compiler writes it."""
 
-    __slots__ = ("is_concrete", "name", "parameters", "size")
+    __slots__ = ("is_concrete", "name", "parameters", "size", "spelling")
 
     def __init__(self, name: str, *parameters: Type) -> None:
         self.name = name
         self.parameters = parameters
         self.is_concrete: bool = type(self) is not TypeParameter
         self.size: int = 1
+        self.spelling: str = "" if type(self) in (TypeParameter, ObjectType) else name
+        """Text that says all there is to know of the type. Empty if it has an unknown or fields in it."""
         for parameter in parameters:
+            self.spelling = self.spelling and parameter.spelling and f"{self.spelling}({parameter.spelling})"
             self.is_concrete &= parameter.is_concrete
             self.size += parameter.size
 

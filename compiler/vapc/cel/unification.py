@@ -23,12 +23,13 @@ class Unifier:
     def __init__(self) -> None:
         self._known: dict[str, Type] = {}
         self._undo: list[tuple[str, Type | None]] = []
-        self._count = 0
+        self.count = 0
+        """How many unknowns there have been. Their numbers show in the server's errors."""
 
     def unknown(self) -> Type:
         """A type that nothing is known of yet, such as that of the items of `[]`."""
-        self._count += 1
-        return TypeParameter(f"_var{self._count - 1}")
+        self.count += 1
+        return TypeParameter(f"_var{self.count - 1}")
 
     def instantiate(self, signature: Sequence[Type]) -> list[Type]:
         """The signature with a new unknown for each of its parameters."""
@@ -51,13 +52,13 @@ class Unifier:
                 self._known[name] = before
         return False
 
-    def resolve(self, found: Type, *, finally_: bool = False) -> Type:
-        """The type with all that is known filled in. What is unknown `finally_` is dyn."""
+    def resolve(self, found: Type, *, unknown_as_dyn: bool = False) -> Type:
+        """The type with all that is known filled in. With `unknown_as_dyn`, nothing is left unknown."""
 
         def look_up(unknown: Type) -> Type:
             if known := self._known.get(unknown.name):
                 return _replace(known, look_up)
-            return DYN if finally_ else unknown
+            return DYN if unknown_as_dyn else unknown
 
         return found if found.is_concrete else _replace(found, look_up)
 

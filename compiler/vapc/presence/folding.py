@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from vapc.cel import library
+from vapc.cel import library, registry
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import ListLiteral, Macro, MapLiteral
 from vapc.cel.values import NONE, Optional, Value
@@ -124,7 +124,7 @@ def macro_result(node: Macro, target: Known, item: Known, body: Known) -> Known:
 
 def apply(function: str, arguments: Sequence[Value]) -> Value:
     """Raises EvalError."""
-    return library.dispatch(library.functions(LATEST)[function], arguments).implementation(*arguments)
+    return library.dispatch(registry.functions(LATEST)[function], arguments).implementation(*arguments)
 
 
 def _apply(function: str, arguments: Sequence[Value]) -> Value:

@@ -90,7 +90,7 @@ def test_random_calls_fail_only_as_cel_does(family):
 
 
 def test_loading_the_libraries_loads_no_slow_module():
-    script = "import sys, vapc.cel.library as library; library.libraries(); print(*sys.modules)"
+    script = "import sys, vapc.cel.registry as registry; registry.libraries(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "vapc.cel.libraries.regex" in loaded
     assert not {"re2", "decimal", "ipaddress", "urllib.parse", "celpy"} & set(loaded)

@@ -1,5 +1,1 @@
-"""The `cel-python` engine: that library's grammar and interpreter, with vapc's checker and libraries."""
-
-from vapc.cel.celpython.program import CelPythonProgram
-
-PROGRAM_TYPE = CelPythonProgram
+"""The `cel-python` engine: that library evaluates each expression too, as a second opinion on the native engine."""

@@ -13,7 +13,7 @@ import lark
 from celpy import celtypes
 from celpy.evaluation import Activation, CELEvalError, Evaluator
 
-from vapc.cel import containers
+from vapc.cel import lists_and_maps
 from vapc.cel.celpython import macros
 from vapc.cel.celpython.grammar import Tree, dotted_name
 from vapc.cel.errors import UnsupportedError
@@ -105,17 +105,17 @@ class Interpreter(Evaluator):
 
     def list_items(self, tree: Tree) -> Value:
         items = [self.visit(item.children[0]) for item in tree.children]
-        return containers.build_list(items, [item.data == "optional" for item in tree.children])
+        return lists_and_maps.build_list(items, [item.data == "optional" for item in tree.children])
 
     def map_entries(self, tree: Tree) -> Value:
         keys, values = tree.children[::2], tree.children[1::2]
         parts = [self.visit(part) for key, value in zip(keys, values, strict=True) for part in (key.children[0], value)]
-        return containers.build_map(parts, [key.data == "optional" for key in keys])
+        return lists_and_maps.build_map(parts, [key.data == "optional" for key in keys])
 
     def initializer(self, tree: Tree) -> Value:
         name, keys, values = dotted_name(tree.children[0]) or "", tree.children[1::2], tree.children[2::2]
         fields, optional = [str(key.children[0]) for key in keys], [key.data == "optional_field" for key in keys]
-        return containers.build_initializer(name, fields, [self.visit(value) for value in values], optional)
+        return lists_and_maps.build_initializer(name, fields, [self.visit(value) for value in values], optional)
 
 
 def _qualify(container: Value, key: Value, optional: bool = False) -> Value:
@@ -124,9 +124,9 @@ def _qualify(container: Value, key: Value, optional: bool = False) -> Value:
         return NONE
     if isinstance(container, Optional):
         container, optional = container.value, True
-    value = containers.look_up(container, key)
-    if value is containers.ABSENT:
+    value = lists_and_maps.look_up(container, key)
+    if value is lists_and_maps.ABSENT:
         if optional:
             return NONE
-        raise containers.missing(container, key)
+        raise lists_and_maps.missing(container, key)
     return Optional(value) if optional else value

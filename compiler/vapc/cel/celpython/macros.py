@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from vapc.cel import containers
+from vapc.cel import lists_and_maps
 from vapc.cel.celpython.grammar import Tree, dotted_name
 from vapc.cel.errors import EvalError, no_such_overload
 from vapc.cel.values import NONE, Optional, Value
@@ -76,7 +76,7 @@ def _entries(value: Value) -> Iterable[tuple[Value, Value]]:
 
 
 def _new_map(entries: list[tuple[Value, Value]]) -> Value:
-    built = containers.build_map([part for entry in entries for part in entry], [False] * len(entries))
+    built = lists_and_maps.build_map([part for entry in entries for part in entry], [False] * len(entries))
     if len(built) < len(entries):
         raise EvalError("insert failed: a key already exists")
     return built

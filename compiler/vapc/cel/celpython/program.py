@@ -8,14 +8,15 @@ from functools import cache, partial
 import lark
 from celpy import evaluation
 
-from vapc.cel import library
+from vapc.cel import library, registry
 from vapc.cel.celpython.grammar import parse
 from vapc.cel.celpython.interpreter import Interpreter, Scope
-from vapc.cel.checker import Checked
+from vapc.cel.checked import Checked
 from vapc.cel.display import abbreviated
-from vapc.cel.engine import Activation, Meter, Program
+from vapc.cel.environment import Activation, Meter
 from vapc.cel.errors import AbortError, EvalError, UnsupportedError, no_such_overload
-from vapc.cel.native import PROGRAM_TYPE as NATIVE_PROGRAM
+from vapc.cel.native.program import NativeProgram
+from vapc.cel.program import Program
 from vapc.cel.syntax import room_to_recurse
 from vapc.cel.values import Value
 from vapc.releases import Release
@@ -33,12 +34,12 @@ class CelPythonProgram(Program):
     def __init__(self, checked: Checked) -> None:
         super().__init__(checked)
         release = checked.environment.release
-        self._native = NATIVE_PROGRAM(checked)
+        self._native = NativeProgram(checked)
         self._functions = _functions(release, checked.environment.patch_types)
-        self._constants = {name: value for name, (_, value) in library.constants(release).items()}
+        self._constants = {name: value for name, (_, value) in registry.constants(release).items()}
         try:
             names = {*checked.environment.variables, *self._constants}
-            self._tree = parse(self.source, names, library.functions(release, checked.environment.patch_types))
+            self._tree = parse(self.source, names, registry.functions(release, checked.environment.patch_types))
         except lark.LarkError:
             raise _unsupported("its grammar lacks this syntax") from None
 
@@ -86,7 +87,7 @@ def _same(left: Value, right: Value) -> bool:
 @cache
 def _functions(release: Release, patch_types: bool) -> evaluation.Activation:
     """The shared libraries, under the names by which cel-python calls them."""
-    calls = {name: partial(_call, overloads) for name, overloads in library.functions(release, patch_types).items()}
+    calls = {name: partial(_call, overloads) for name, overloads in registry.functions(release, patch_types).items()}
     return evaluation.Activation(functions={**calls, "_in_": calls["@in"], "_?_:_": _choose})
 
 
@@ -98,3 +99,6 @@ def _choose(condition: Value, if_true: Value, if_false: Value) -> Value:
     if not isinstance(condition, bool):
         raise no_such_overload()
     return if_true if condition else if_false
+
+
+PROGRAM_TYPE = CelPythonProgram

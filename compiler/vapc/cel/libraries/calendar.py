@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from vapc.cel.library import Library
+from vapc.cel.time_text import WallClock, in_units, wall_clock
 from vapc.cel.types import DURATION, INT, STRING, TIMESTAMP
 from vapc.cel.values import SECOND, Duration, Timestamp
-
-if TYPE_CHECKING:
-    from vapc.cel.times import WallClock
 
 library = Library("calendar")
 
@@ -19,17 +16,15 @@ def _declare_part(name: str, read: Callable[[WallClock], int]) -> None:
     @library.function(name, [TIMESTAMP, STRING], INT, member=True)
     @library.function(name, [TIMESTAMP], INT, member=True)
     def part(timestamp: Timestamp, zone: str = "UTC") -> int:
-        from vapc.cel.times import wall_clock, zone_offset
+        from vapc.cel.times import zone_offset
 
-        return read(wall_clock(timestamp, zone_offset(zone, timestamp)))
+        return read(wall_clock(timestamp.nanoseconds, zone_offset(zone, timestamp)))
 
 
 def _declare_length(name: str, unit: int) -> None:
     @library.function(name, [DURATION], INT, member=True)
     def length(duration: Duration) -> int:
-        from vapc.cel.times import in_units
-
-        return int(in_units(duration, unit))
+        return int(in_units(duration.nanoseconds, unit))
 
 
 _declare_part("getFullYear", lambda clock: clock.year)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import inf, isnan
 
-from vapc.cel import library
-from vapc.cel.checker import Checked
-from vapc.cel.engine import EXPRESSION_COST_LIMIT
+from vapc.cel import library, registry
+from vapc.cel.checked import Checked
+from vapc.cel.environment import EXPRESSION_COST_LIMIT
 from vapc.cel.errors import AbortError, CostLimitError, EvalError
 from vapc.cel.library import Cost, Implementation, Overload
 from vapc.cel.syntax import Call
@@ -58,7 +58,7 @@ def _router(
     if node in checked.prepared:
         first = first._replace(implementation=checked.prepared[node], guarded=False)
     is_choice = is_dispatched and first.guarded
-    candidates = library.functions(checked.environment.release)[first.name] if is_choice else [first]
+    candidates = registry.functions(checked.environment.release)[first.name] if is_choice else [first]
     is_constant = all(operand in checked.constants for operand in checked.operands(node))
     routes: dict[_Kinds, _Route] = {}
 

@@ -7,28 +7,26 @@ a variable or to call, and 10 to build a list.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from vapc.cel.native.emitter import Emitter
 from vapc.cel.syntax import Macro, Node
-
-if TYPE_CHECKING:
-    from vapc.cel.native.generator import Generator
 
 
 class _Loop(NamedTuple):
-    generator: Generator
+    emitter: Emitter
     node: Macro
     variables: Sequence[str]
     result: str
 
     def line(self, text: str) -> None:
-        self.generator.writer.line(text)
+        self.emitter.writer.line(text)
 
     def value(self, node: Node) -> str:
-        return self.generator.bound(self.node, self.variables, lambda: self.generator.value(node))
+        return self.emitter.bound(self.node, self.variables, lambda: self.emitter.value(node))
 
     def boolean(self, node: Node) -> str:
-        return self.generator.bound(self.node, self.variables, lambda: self.generator.boolean(node))
+        return self.emitter.bound(self.node, self.variables, lambda: self.emitter.boolean(node))
 
     def when(self, condition: Node | None, write_step: Callable[[], None]) -> None:
         """A condition that fails replaces whatever was gathered, an earlier failure too."""
@@ -36,20 +34,20 @@ class _Loop(NamedTuple):
             write_step()
             return
         holds = self.boolean(condition)
-        with self.generator.writer.block(f"if {holds} is True:"):
+        with self.emitter.writer.block(f"if {holds} is True:"):
             write_step()
         self.line(f"elif {holds} is not False: {self.result} = {holds}")
 
 
-def write(generator: Generator, node: Macro) -> str:
-    writer = generator.writer
+def write(emitter: Emitter, node: Macro) -> str:
+    writer = emitter.writer
     initial, write_step, ending = _MACROS[node.name]
-    target = generator.value(node.target)
+    target = emitter.value(node.target)
     if len(node.variables) == 1:
         items = writer.assign(f"{target} if type({target}) is list else items_of({target})")
     else:
         items = writer.assign(f"pairs_of({target})")
-    loop = _Loop(generator, node, [writer.local() for _ in node.variables], writer.local())
+    loop = _Loop(emitter, node, [writer.local() for _ in node.variables], writer.local())
     with writer.block(f"if type({items}) is list or not isinstance({items}, EvalError):"):
         writer.line(f"{loop.result} = {initial}")
         with writer.block(f"for {', '.join(loop.variables)} in {items}:"):
@@ -84,13 +82,11 @@ def _gather(loop: _Loop) -> None:
     def append() -> None:
         if node.name == "filter":
             value, cost = loop.variables[0], 13
-            value = (
-                loop.generator.writer.assign(f"resolved({value})") if loop.generator.may_be_optional(item) else value
-            )
+            value = loop.emitter.writer.assign(f"resolved({value})") if loop.emitter.may_be_optional(item) else value
         else:
-            value, cost = loop.value(item), 2 if item in loop.generator.checked.constants else 12
+            value, cost = loop.value(item), 2 if item in loop.emitter.checked.constants else 12
         loop.line(f"cost += {cost}")
-        with loop.generator.writer.block(f"if type({loop.result}) is list:"):
+        with loop.emitter.writer.block(f"if type({loop.result}) is list:"):
             loop.line(f"if isinstance({value}, EvalError): {loop.result} = {value}")
             loop.line(f"else: {loop.result}.append({value})")
 
@@ -100,7 +96,7 @@ def _gather(loop: _Loop) -> None:
 def _insert_value(loop: _Loop) -> None:
     def insert() -> None:
         loop.line("cost += 1")
-        with loop.generator.writer.block(f"if type({loop.result}) is KeyedMap:"):
+        with loop.emitter.writer.block(f"if type({loop.result}) is KeyedMap:"):
             value = loop.value(loop.node.body)
             loop.line(f"{loop.result} = insert({loop.result}, {loop.variables[0]}, {value}); cost += 2")
 

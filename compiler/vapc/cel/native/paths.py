@@ -8,15 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from vapc.cel.macros import OPTIONAL_MACROS_MENDED
+from vapc.cel.native.emitter import Emitter
 from vapc.cel.native.writer import Writer
 from vapc.cel.syntax import Call, Has, Identifier, Index, Macro, Node, Select
 from vapc.cel.types import DYN, ObjectType
-
-if TYPE_CHECKING:
-    from vapc.cel.native.generator import Generator
 
 
 class _Step(NamedTuple):
@@ -42,27 +40,27 @@ def _is_choice(node: Node) -> bool:
     return (type(node) is Call and node.function == "_?_:_") or (type(node) is Macro and node.name.startswith("opt"))
 
 
-def write(generator: Generator, node: Node, is_bare: bool = False) -> str:
-    writer, is_test = generator.writer, type(node) is Has
-    root, steps = _split(generator, node.select if isinstance(node, Has) else node)
+def write(emitter: Emitter, node: Node, is_bare: bool = False) -> str:
+    writer, is_test = emitter.writer, type(node) is Has
+    root, steps = _split(emitter, node.select if isinstance(node, Has) else node)
     cost = 0 if is_bare else int(not _is_choice(root)) - is_test
-    start = _root(generator, root)
+    start = _root(emitter, root)
     if not steps:
         if cost:
             writer.line(f"cost += {cost}")
-        if generator.checked.names.get(root) in generator.scope and generator.may_be_optional(root):
+        if emitter.checked.names.get(root) in emitter.scope and emitter.may_be_optional(root):
             return writer.assign(f"resolved({start.safe})")
         return start.safe if start.safe == start.quick else writer.assign(start.safe)
     *earlier, last = _runs(steps)
     for run in earlier:
-        helper = "follow_partly" if generator.may_be_optional(run[-1].node) else "follow"
-        value = _follow(generator, start, run, cost, helper)
+        helper = "follow_partly" if emitter.may_be_optional(run[-1].node) else "follow"
+        value = _follow(emitter, start, run, cost, helper)
         start, cost = _Start(value, value), 0
-    return _follow(generator, start, last, cost, ("bare_has" if is_bare else "has") if is_test else "follow")
+    return _follow(emitter, start, last, cost, ("bare_has" if is_bare else "has") if is_test else "follow")
 
 
-def _split(generator: Generator, node: Node) -> tuple[Node, list[_Step]]:
-    checked, steps = generator.checked, []
+def _split(emitter: Emitter, node: Node) -> tuple[Node, list[_Step]]:
+    checked, steps = emitter.checked, []
     while isinstance(node, Select | Index) and node not in checked.names:
         if isinstance(node, Select):
             steps.append(_Step(node, node.field))
@@ -83,25 +81,25 @@ def _runs(steps: Sequence[_Step]) -> list[list[_Step]]:
     return runs
 
 
-def _root(generator: Generator, node: Node) -> _Start:
-    name = generator.checked.names.get(node)
-    if node in generator.checked.constants or not (name or _is_choice(node)):
-        value = generator.value(node)
+def _root(emitter: Emitter, node: Node) -> _Start:
+    name = emitter.checked.names.get(node)
+    if node in emitter.checked.constants or not (name or _is_choice(node)):
+        value = emitter.value(node)
     elif name is None:
-        value = _optional_macro(generator, node) if isinstance(node, Macro) else _conditional(generator, node)
-    elif name in generator.scope:
-        value, accumulator = generator.scope[name]
+        value = _optional_macro(emitter, node) if isinstance(node, Macro) else _conditional(emitter, node)
+    elif name in emitter.scope:
+        value, accumulator = emitter.scope[name]
         if accumulator:
-            generator.writer.line(f"cost += {accumulator}.unpaid; {accumulator}.unpaid = 0")
+            emitter.writer.line(f"cost += {accumulator}.unpaid; {accumulator}.unpaid = 0")
     else:
-        key = generator.writer.constant(name)
+        key = emitter.writer.constant(name)
         return _Start(f"read(activation, {key})", f"activation[{key}]")
     return _Start(value, value)
 
 
-def _follow(generator: Generator, start: _Start, run: Sequence[_Step], cost: int, helper: str) -> str:
+def _follow(emitter: Emitter, start: _Start, run: Sequence[_Step], cost: int, helper: str) -> str:
     """`helper` names the function of the runtime that takes these steps from any value."""
-    writer, result = generator.writer, generator.writer.local()
+    writer, result = emitter.writer, emitter.writer.local()
     steps = writer.constant(tuple((step.key, step.node.optional) for step in run))
     before = f"cost + {cost}" if cost else "cost"
 
@@ -112,9 +110,9 @@ def _follow(generator: Generator, start: _Start, run: Sequence[_Step], cost: int
         value = writer.assign(start.safe)
         writer.line(f"if {value} is NONE or isinstance({value}, EvalError): {result} = {value}; cost = {before}")
         with writer.block("else:"):
-            key = _key(generator, run[0].computed)
+            key = _key(emitter, run[0].computed)
             writer.line(general(value, f"(({key}, {run[0].node.optional}), *{steps}[1:])"))
-    elif helper != "follow_partly" and _is_plain(generator, run, is_test := helper != "follow"):
+    elif helper != "follow_partly" and _is_plain(emitter, run, is_test := helper != "follow"):
         writer.line(f"try: {_subscripts(writer, result, start.quick, run, cost, is_test)}")
         writer.line(f"except MISSED: {general(start.safe, steps)}")
     else:
@@ -133,56 +131,56 @@ def _subscripts(writer: Writer, result: str, start: str, run: Sequence[_Step], c
     return f"{result} = {value}; cost += {cost}"
 
 
-def _is_plain(generator: Generator, run: Sequence[_Step], is_test: bool) -> bool:
+def _is_plain(emitter: Emitter, run: Sequence[_Step], is_test: bool) -> bool:
     """Whether Python's subscripts do the same, or else raise. They cannot test a LazyMap."""
     holder = run[-1].node.operand
-    may_be_lazy = type(holder) is Call or type(generator.checked.types[holder]) is ObjectType
+    may_be_lazy = type(holder) is Call or type(emitter.checked.types[holder]) is ObjectType
     if is_test and (may_be_lazy or any(step.node.optional for step in run)):
         return False
     return all(type(step.key) is str for step in run)
 
 
-def _key(generator: Generator, node: Node) -> str:
-    key = _bare(generator, node)
-    root = _split(generator, node)[0]
-    name = generator.checked.names.get(root)
-    is_raw = name and name not in generator.scope and generator.checked.types[root] is DYN
+def _key(emitter: Emitter, node: Node) -> str:
+    key = _bare(emitter, node)
+    root = _split(emitter, node)[0]
+    name = emitter.checked.names.get(root)
+    is_raw = name and name not in emitter.scope and emitter.checked.types[root] is DYN
     return f"raw_key({key})" if is_raw else key
 
 
-def _bare(generator: Generator, node: Node) -> str:
-    if generator.writer.is_deep:
-        return generator.apart(lambda: _bare(generator, node))
-    if is_path(node) and node not in generator.checked.constants:
-        return write(generator, node, is_bare=True)
-    value = generator.value(node)
-    return f"resolved({value})" if generator.may_be_optional(node) else value
+def _bare(emitter: Emitter, node: Node) -> str:
+    if emitter.writer.is_deep:
+        return emitter.in_own_function(lambda: _bare(emitter, node))
+    if is_path(node) and node not in emitter.checked.constants:
+        return write(emitter, node, is_bare=True)
+    value = emitter.value(node)
+    return f"resolved({value})" if emitter.may_be_optional(node) else value
 
 
-def _conditional(generator: Generator, node: Node) -> str:
-    writer, result = generator.writer, generator.writer.local()
+def _conditional(emitter: Emitter, node: Node) -> str:
+    writer, result = emitter.writer, emitter.writer.local()
     condition, when_true, when_false = node.children()
-    choice = generator.value(condition)
+    choice = emitter.value(condition)
     for head, branch in ((f"if {choice} is True:", when_true), (f"elif {choice} is False:", when_false)):
         with writer.block(head):
-            writer.line(f"{result} = {_bare(generator, branch)}")
+            writer.line(f"{result} = {_bare(emitter, branch)}")
     writer.line(f"else: {result} = not_boolean({choice})")
     return result
 
 
-def _optional_macro(generator: Generator, node: Macro) -> str:
+def _optional_macro(emitter: Emitter, node: Macro) -> str:
     """The server expands this to a `?:`, with a fold over nothing to bind the variable."""
-    writer, result = generator.writer, generator.writer.local()
+    writer, result = emitter.writer, emitter.writer.local()
     start = writer.assign("cost")
-    target = generator.value(node.target)
+    target = emitter.value(node.target)
     writer.line("cost += 1")
     writer.line(f"if {target} is NONE: {result} = NONE; cost += 1")
     with writer.block(f"elif type({target}) is Optional:"):
-        if generator.checked.environment.release < OPTIONAL_MACROS_MENDED:
+        if emitter.checked.environment.release < OPTIONAL_MACROS_MENDED:
             writer.line(f"cost += cost - {start}; {start} = cost")
         accumulator = writer.assign(f"Accumulator({target}.value, cost - {start})")
         variable = writer.assign(f"{accumulator}.value")
-        body = generator.bound(node, [variable], lambda: generator.value(node.body), accumulator)
+        body = emitter.bound(node, [variable], lambda: emitter.value(node.body), accumulator)
         if node.name == "optMap":
             writer.line("cost += 1")
             body = f"{body} if isinstance({body}, EvalError) else Optional({body})"

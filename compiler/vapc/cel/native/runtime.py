@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from time import process_time
 
-from vapc.cel.containers import ABSENT, look_up, missing
 from vapc.cel.display import go_text, go_type
-from vapc.cel.engine import EXPRESSION_COST_LIMIT, Activation
+from vapc.cel.environment import EXPRESSION_COST_LIMIT, Activation
 from vapc.cel.errors import AbortError, CostLimitError, EvalError, no_such_overload
 from vapc.cel.library import mismatch
+from vapc.cel.lists_and_maps import ABSENT, look_up, missing
 from vapc.cel.values import MAX_ITEMS, NONE, KeyedMap, LazyMap, Optional, Value, unwrapped
 
 # A key or index, and whether it has a question mark.

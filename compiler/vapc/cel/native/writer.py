@@ -11,7 +11,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from vapc.cel.engine import Activation
+from vapc.cel.environment import Activation
 from vapc.cel.native import runtime
 from vapc.cel.values import Value
 
@@ -58,7 +58,7 @@ class Writer:
         self._globals[name] = value
         return name
 
-    def apart(self, parameters: Sequence[str], write: Callable[[], str]) -> str:
+    def in_own_function(self, parameters: Sequence[str], write: Callable[[], str]) -> str:
         """Write code as a function of its own, where nesting starts afresh, and call that."""
         call = f"{self.local()}({', '.join(parameters)})"
         outer = self._lines, self._indent

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from vapc.admission.request import OPERATIONS
-from vapc.cel import library
+from vapc.cel import registry
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import ListLiteral, Literal, Node
 from vapc.cel.types import DYN, Type, TypeParameter
@@ -45,7 +45,7 @@ def _wrong_types(application: Application) -> Iterator[_Problem]:
     values = [value for _, value in application.operands]
     types = [value.type_name for value in values]
     field = next((value for value in values if value.places and value.type_name), None)
-    overloads = library.functions(LATEST).get(application.function, ())
+    overloads = registry.functions(LATEST).get(application.function, ())
     signatures = [each.parameters for each in overloads if len(each.parameters) == len(values)]
     if field and signatures and not any(all(map(_fits, types, parameters)) for parameters in signatures):
         operator = application.function.strip("_@")
