@@ -10,7 +10,7 @@ INSTALLED := .venv/installed
 SERVER_VERSIONS := 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3
 SERVER_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vapc/kubernetes
 
-.PHONY: compile drift test test-live test-install lint servers snapshots reference lock help
+.PHONY: compile drift test test-language test-live test-install lint servers snapshots reference lock help
 
 compile: $(INSTALLED) ## Compile policies/ to out/
 	$(BIN)/vapc compile --kubernetes $(KUBERNETES)
@@ -25,6 +25,9 @@ test: $(INSTALLED) ## Test the policies, then vapc itself, with no cluster
 test-live: $(INSTALLED) servers ## Test the policies, then vapc itself, on throwaway API servers
 	$(BIN)/vapc test policies --live
 	VAPC_REQUIRE_LIVE=1 $(BIN)/pytest -q -m live
+
+test-language: $(INSTALLED) ## Compare the compiler with the tests' interpreter on many new cases
+	VAPC_LONG=$(or $(VAPC_LONG),30) $(BIN)/pytest -q tests/language/compare.py
 
 test-install: $(INSTALLED) ## Install vapc from a wheel and from git, on each supported Python
 	$(BIN)/pytest -q -n auto -m install

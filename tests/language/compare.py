@@ -1,0 +1,77 @@
+"""Compiled specs decide as the interpreter in this folder does. A failure prints a suite for `vapc test`."""
+
+import functools
+import json
+
+import pytest
+from hypothesis import event, given, reject
+
+from tests.language.cases import CLUSTER, examples, mutabilities, namespace_of, policies, request_for
+from vapc.admission import Admission, Cluster
+from vapc.diagnostics import InputError
+from vapc.lowering import compile_specs
+from vapc.releases import DEFAULT
+from vapc.source import Document
+
+
+@functools.lru_cache(maxsize=20)
+def _compile(text):
+    """Shrinking tries many requests on one spec."""
+    return compile_specs([Document.of(each) for each in json.loads(text)], DEFAULT, CLUSTER)
+
+
+def compiled(case):
+    try:
+        specs = _compile(json.dumps(case.specs()))
+    except InputError as error:
+        if {each.code for each in error.diagnostics if each.severity == "error"} <= {"never-holds", "no-effect"}:
+            reject()
+        pytest.fail(f"{error}\n\n{case.as_suite(case.writes[0])}", pytrace=False)
+    return [Document.of(manifest) for each in specs for manifest in each.manifests]
+
+
+def mistakes(case, write, decision):
+    yield from (f"an evaluation error: {each.message}" for each in decision.violations if each.is_error)
+    rules = {rule["name"]: rule for rule in case.fields.get("rules", ())}
+    for name, allowed in case.expected(write).items():
+        found = [each for each in decision.violations if each.rule.name.startswith(name)]
+        event("open" if len(allowed) > 1 else "fails" if found else "holds", write.subresource or write.operation)
+        if bool(found) not in allowed:
+            yield f"rule {name} must hold, but says: {found[0].message}" if found else f"rule {name} must fail"
+        rule = rules.get(name, {})
+        for violation in found:
+            if list(violation.actions) != [rule.get("enforcement", "deny").title()]:
+                yield f"rule {name} leads to {violation.actions}"
+            if rule.get("help", "") not in violation.message or violation.message.startswith("failed expression"):
+                yield f"rule {name} says only: {violation.message}"
+
+
+def compare(case, engine):
+    manifests, admissions = compiled(case), {}
+    for write in case.writes:
+        namespace = namespace_of(write) if write.namespace_object else None
+        if repr(namespace) not in admissions:
+            cluster = Cluster(DEFAULT, [*CLUSTER, *([Document.of(namespace)] if namespace else [])])
+            admissions[repr(namespace)] = Admission(manifests, cluster, engine)
+        decision = admissions[repr(namespace)].decide(request_for(write))
+        if found := list(mistakes(case, write, decision)):
+            verdict = "deny" if {True} in case.expected(write).values() else "allow"
+            pytest.fail("\n".join(found) + "\n\n" + case.as_suite(write, verdict=verdict), pytrace=False)
+
+
+@examples(120)
+@given(policies())
+def test_policy(case):
+    compare(case, "native")
+
+
+@examples(60)
+@given(mutabilities())
+def test_field_mutability(case):
+    compare(case, "native")
+
+
+@examples(8)
+@given(policies(requests=2) | mutabilities(requests=2))
+def test_on_cel_python(case):
+    compare(case, "cel-python")
