@@ -9,8 +9,12 @@ from typing import Any, NamedTuple
 from vapc.cache import Cache
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.releases import Release
-from vapc.source import Document, read_objects
+from vapc.source import Document
 from vapc.source.fragment import Fragment, ListType
+from vapc.source.lost_policies import lost_to_a_missing_separator, lost_to_its_header
+from vapc.source.misreadings import CUT, misreadings
+from vapc.source.objects import Piece, objects_in, read_pieces
+from vapc.source.parse import parse_fragment
 from vapc.source.traced import TracedDocument
 
 # Not taken from `vapc.spec`, so that plain policies do not pay for pydantic.
@@ -41,24 +45,53 @@ def read_policy_files(paths: Iterable[str | os.PathLike[str]]) -> list[Document]
     has no policy, binding or spec gives only its CRDs and the objects of a kind that some policy takes as parameters.
     """
     paths = list(paths)
-    documents = read_objects(paths)
+    documents, problems = read_all_in(paths)
+    if problems:
+        raise InputError(*problems)
     named = {os.path.realpath(path) for path in paths}
     whole_files = {each.file for each in documents if _is_policy(each) or os.path.realpath(each.file) in named}
     wanted_kinds = ["CustomResourceDefinition", *filter(None, map(_parameter_kind, documents))]
     return [each for each in documents if each.file in whole_files or each.value["kind"] in wanted_kinds]
 
 
+def read_all_in(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Document], list[Diagnostic]]:
+    """Every object where policies are expected, and errors, among them one for each policy that would be lost."""
+    documents, errors = [], []
+    for piece in read_pieces(paths):
+        for found in objects_in(piece) if isinstance(piece, Piece) else [piece]:
+            if isinstance(found, Diagnostic):
+                errors += [found] * (found.severity == "error")
+            elif isinstance(found, Document):
+                documents.append(found)
+                errors += _lost_in(found)
+            elif isinstance(piece, Piece):
+                errors += _lost_in(parse_fragment(piece.fragment))
+    return documents, errors
+
+
+def misread_in(documents: Iterable[Document]) -> list[Diagnostic]:
+    """What YAML has changed in specs and policies."""
+    return [each for document in documents if _is_policy(document) for each in misreadings(document)]
+
+
 def load_manifests(documents: Iterable[Document], release: Release, cluster: Sequence[Document] = ()) -> Loaded:
     """What a cluster would hold once `documents` were compiled and applied. Suites are left out."""
     specs, manifests = [], []
+    found: list[Diagnostic] = []
     for document in documents:
+        found += _lost_in(document)  # A suite has policies inline too.
         if is_spec(document):
             specs.append(document)
         elif document.value.get("kind") != "TestSuite":
             manifests.append(document)
     _refuse_duplicate_keys(filter(_is_policy, manifests))
+    found += misread_in(specs)
+    # A cluster enforces a plain policy as kubectl reads it, so that is what is decided, unless it is no longer CEL.
+    found += [each if each.code == CUT else each._replace(severity="warning") for each in misread_in(manifests)]
+    if any(each.severity == "error" for each in found):
+        raise InputError(*found)
     compiled = _compile_or_recall(specs, release, cluster) if specs else Loaded([], [])
-    return Loaded([*manifests, *compiled.manifests], list(compiled.warnings))
+    return Loaded([*manifests, *compiled.manifests], [*found, *compiled.warnings])
 
 
 def _compile_or_recall(specs: Sequence[Document], release: Release, cluster: Sequence[Document]) -> Loaded:
@@ -75,6 +108,12 @@ def _compile_or_recall(specs: Sequence[Document], release: Release, cluster: Seq
         return Loaded(manifests, [warning for spec in compiled for warning in spec.warnings])
 
     return _COMPILED.get((specs, release, crds, [each.value for each in namespaces]), compile_them)
+
+
+def _lost_in(document: Document) -> list[Diagnostic]:
+    if isinstance(document.value, dict) and is_spec(document):
+        return []
+    return lost_to_a_missing_separator(document) or lost_to_its_header(document, SPEC_KINDS)
 
 
 def _is_policy(document: Document) -> bool:

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.paths import ROOT
 from tests.support.specs import spec
+from vapc.lowering.replacing import exclusively
 from vapc.source import dump_yaml, parse_documents, read_documents
 
 
@@ -169,6 +170,54 @@ def test_mishap_at_any_step_leaves_the_output_as_it_was(vapc, drifted, monkeypat
     monkeypatch.setattr(os, "replace", unreliable_replace)
     assert vapc("compile", "-o", "deep/new" if is_new else "out").exit_code == status
     assert tree() == drifted
+
+
+def test_says_what_it_removes(vapc, drifted):
+    result = vapc("compile")
+    assert ("removed out/b.yaml" in result.stdout, "for want of a spec: b.yaml" in result.stderr) == (True, True)
+
+
+def test_a_failed_rollback_is_owned_up_to(vapc, drifted, monkeypatch):
+    replace, calls = os.replace, iter(range(100))
+    monkeypatch.setattr(os, "replace", lambda *paths: full_disk() if next(calls) else replace(*paths))
+    result = vapc("compile")
+    assert (result.exit_code, "part old and part new" in result.stderr) == (2, True)
+
+
+def test_what_a_killed_run_left_is_swept_up(vapc, drifted):
+    script = "import os, vapc.__main__; os.replace = lambda *_: os._exit(9); vapc.__main__.run()"
+    assert subprocess.run([sys.executable, "-c", script, "compile"]).returncode == 9
+    [left] = Path().glob(".vapc-*")
+    Path(".vapc-mine/notes").mkdir(parents=True)
+    with exclusively(left):  # As if its run were still alive.
+        vapc("compile", "-o", "other")
+        assert left.exists()
+    vapc("compile")
+    assert list(Path().glob(".vapc-*")) == [Path(".vapc-mine")]
+
+
+def test_a_second_compile_waits_and_then_looks_afresh(vapc, drifted):
+    Path("out/b.yaml").unlink()
+    script = "import fcntl, vapc.__main__; lock = fcntl.flock\n"
+    script += "fcntl.flock = lambda *given: (print(flush=True), lock(*given)); vapc.__main__.run()"
+    with exclusively(Path("out")):
+        second = subprocess.Popen([sys.executable, "-c", script, "compile"], stdout=subprocess.PIPE)
+        second.stdout.readline()
+        Path("out/b.yaml").write_bytes(drifted["out/b.yaml"])
+    second.communicate()
+    assert set(tree()) == {"out", "out/a.yaml", "out/c.yaml", "out/Kustomization"}
+
+
+@pytest.mark.parametrize("name", ["shared", "team.d"])
+def test_a_broken_link_stops_everything(vapc, drifted, name):
+    Path("policies", name).symlink_to("../gone")
+    result = vapc("compile")
+    assert (result.exit_code, "it is a link to ../gone" in result.stderr, tree()) == (2, True, drifted)
+
+
+def test_a_misspelt_field_in_the_cluster_gets_a_warning(vapc):
+    result = vapc("compile", "--cluster", "-", stdin="apiVersion: v1\nkind: Namespace\nmetadata: {name: a, lables: {}}")
+    assert (result.exit_code, 'did you mean "labels"?' in result.stderr) == (0, True)
 
 
 def test_suites_fixtures_and_plain_policies_are_not_compiled(vapc):

@@ -76,12 +76,15 @@ def _check(folder: Path, specs: list[CompiledSpec], release: Release) -> None:
 
 
 def _write(folder: Path, specs: list[CompiledSpec], release: Release) -> None:
-    from vapc.lowering.output import apply_changes, find_changes, own_kustomization
+    from vapc.lowering.output import own_kustomization, update_folder
 
-    changes = find_changes(folder, specs, release)
-    apply_changes(folder, changes)
+    changes = update_folder(folder, specs, release)
     for change in changes:
         _say(f"{'removed' if change.text is None else 'wrote'} {change.path}")
+    if removed := [change.path.name for change in changes if change.text is None and change.path.suffix]:
+        message = f"removed from {folder}, for want of a spec: {', '.join(removed)}"
+        hint = "a tool that prunes now deletes those policies; kubectl apply alone leaves them in force"
+        print_diagnostics([Diagnostic("removed-output", message, None, hint, "note")])
     if changes and (own := own_kustomization(folder)):
         message = "the folder has its own kustomization, so vapc wrote none; list the generated files in this one"
         print_diagnostics([Diagnostic("own-kustomization", message, Position(str(own)), severity="note")])

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from vapc.diagnostics import Diagnostic, InputError, Position
-from vapc.loading import is_spec
+from vapc.loading import is_spec, misread_in, read_all_in
 from vapc.lowering import CompiledSpec, compile_each
 from vapc.lowering.context import MANAGED_BY
 from vapc.releases import Release
-from vapc.source import Document
-from vapc.source.objects import Piece, objects_in, read_pieces
+from vapc.source import Document, read_objects
 
 
 def compile_paths(
     paths: Sequence[str], release: Release, cluster_paths: Sequence[str]
 ) -> tuple[list[CompiledSpec], list[Diagnostic]]:
     """The compiled specs, and warnings. A broken file does not hide the mistakes in the others."""
-    diagnostics: list[Diagnostic] = []
-    documents = list(_read(paths, diagnostics))
-    cluster = list(_read(cluster_paths, diagnostics))
+    documents, diagnostics = read_all_in(paths)
+    try:
+        cluster = read_objects(cluster_paths)
+    except InputError as error:
+        cluster = []
+        diagnostics += error.diagnostics
     specs = [document for document in documents if is_spec(document)]
+    diagnostics += misread_in(specs)
     diagnostics += (_left_out(document) for document in documents if _is_plain_policy(document))
     diagnostics += (warning for document in cluster for warning in document.warnings)
     compiled, errors = compile_each(specs, release, cluster)
@@ -30,16 +33,16 @@ def compile_paths(
     if not specs:
         hint = "a spec starts with apiVersion: vapc/v1; `vapc init` writes an example"
         raise InputError(*diagnostics, Diagnostic("no-spec", "found no spec", Position(", ".join(paths)), hint))
+    diagnostics += _mistakes_in(cluster, release) if cluster else ()
     return compiled, diagnostics + [warning for spec in compiled for warning in spec.warnings]
 
 
-def _read(paths: Iterable[str], diagnostics: list[Diagnostic]) -> Iterator[Document]:
-    for piece in read_pieces(paths):
-        for found in objects_in(piece) if isinstance(piece, Piece) else [piece]:
-            if isinstance(found, Document):
-                yield found
-            elif isinstance(found, Diagnostic):
-                diagnostics.append(found)
+def _mistakes_in(cluster: Sequence[Document], release: Release) -> list[Diagnostic]:
+    """A misspelt field of a CRD or a Namespace changes what is compiled."""
+    from vapc.admission import Cluster
+
+    errors, others = Cluster(release, cluster).mistakes_in(cluster)
+    return [*(each._replace(severity="warning") for each in errors), *others]
 
 
 def _is_plain_policy(document: Document) -> bool:

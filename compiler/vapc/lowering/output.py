@@ -1,20 +1,17 @@
-"""The files of the output folder: what they hold, which are vapc's, and how they are replaced all at once."""
+"""The files of the output folder: what they hold, and which are vapc's."""
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
-import shutil
-import signal
-import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.lowering import CompiledSpec
+from vapc.lowering.replacing import PartlyWrittenError, exclusively, replace_files
 from vapc.releases import Release
 from vapc.source import dump_yaml
 
@@ -51,8 +48,7 @@ def own_kustomization(folder: Path) -> Path | None:
 
 def find_changes(folder: Path, specs: Sequence[CompiledSpec], release: Release) -> list[Change]:
     """What would bring the folder up to date."""
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise InputError(Diagnostic("not-a-folder", "the output must be a folder", Position(str(folder))))
+    _require_folder(folder)
     files = {_file_name(spec.name): spec_text(spec, release) for spec in specs}
     if not own_kustomization(folder):
         index = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": sorted(files)}
@@ -68,32 +64,34 @@ def find_changes(folder: Path, specs: Sequence[CompiledSpec], release: Release) 
     return sorted(changes + [Change(path, "stale", None) for path in others if _is_generated(path)])
 
 
-def apply_changes(folder: Path, changes: Sequence[Change]) -> None:
-    """Make all of the changes, or after a failure or an interrupt, none."""
+def update_folder(folder: Path, specs: Sequence[CompiledSpec], release: Release) -> list[Change]:
+    """Make all of the changes that `find_changes` finds, or after a failure or an interrupt, none."""
+    _require_folder(folder)
+    try:
+        with exclusively(folder):
+            changes = find_changes(folder, specs, release)
+            _refuse_foreign_files(changes)
+            replace_files(folder, {change.path: change.text for change in changes})
+    except OSError as error:
+        if isinstance(error, PartlyWrittenError):
+            message, hint = "which is now part old and part new", "do not apply it until this command has succeeded"
+        else:
+            message, hint = "which is left as it was", None
+        message = f"cannot write the output, {message}: {error.strerror}"
+        raise InputError(Diagnostic("io-error", message, Position(str(folder)), hint)) from None
+    return changes
+
+
+def _require_folder(folder: Path) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise InputError(Diagnostic("not-a-folder", "the output must be a folder", Position(str(folder))))
+
+
+def _refuse_foreign_files(changes: Sequence[Change]) -> None:
     in_the_way = [change.path for change in changes if change.state != "missing" and not _is_generated(change.path)]
     if in_the_way:
         message, hint = "vapc did not write this file, and will not replace it", "move it away, or choose another -o"
         raise InputError(*(Diagnostic("foreign-file", message, Position(str(path)), hint) for path in in_the_way))
-    try:
-        if changes:
-            _replace_files(folder, changes)
-    except OSError as error:
-        message = f"cannot write the output, which is left as it was: {error.strerror}"
-        raise InputError(Diagnostic("io-error", message, Position(str(folder)))) from None
-
-
-def _replace_files(folder: Path, changes: Sequence[Change]) -> None:
-    with _interrupts_held() as interrupts, contextlib.ExitStack() as cleanup, contextlib.ExitStack() as undo:
-        for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
-            missing.mkdir()
-            cleanup.callback(_remove_if_empty, missing)
-        staging = _staging_folder(folder.resolve())
-        cleanup.callback(shutil.rmtree, staging, ignore_errors=True)
-        _stage(changes, staging)
-        for index, change in enumerate(changes):
-            _swap_in(change, staging / f"new-{index}", staging / f"old-{index}", undo)
-        if not interrupts:
-            undo.pop_all()
 
 
 def _file_name(spec_name: str) -> str:
@@ -113,53 +111,3 @@ def _is_generated(path: Path) -> bool:
         return header == _KUSTOMIZATION_HEADER
     found = re.fullmatch(_ANY_SPEC_HEADER, header)
     return found is not None and _file_name(found["name"]) == path.name
-
-
-def _remove_if_empty(folder: Path) -> None:
-    with contextlib.suppress(OSError):
-        folder.rmdir()
-
-
-def _staging_folder(folder: Path) -> Path:
-    """Beside the output if files can be moved in from there, so that even a killed run leaves nothing inside it."""
-    inside = Path(tempfile.mkdtemp(prefix=".vapc-", dir=folder))
-    try:
-        return inside.rename(folder.parent / inside.name)
-    except OSError:
-        return inside
-
-
-def _stage(changes: Sequence[Change], staging: Path) -> None:
-    """Do all that takes time or space before the first file changes."""
-    for index, change in enumerate(changes):
-        if change.text is not None:
-            (staging / f"new-{index}").write_bytes(change.text.encode())
-        if change.state != "missing":
-            shutil.copy2(change.path, staging / f"old-{index}")
-
-
-def _swap_in(change: Change, new: Path, old: Path, undo: contextlib.ExitStack) -> None:
-    if change.text is None:
-        change.path.unlink()
-    else:
-        os.replace(new, change.path)
-    if change.state == "missing":
-        undo.callback(change.path.unlink)
-    else:
-        undo.callback(os.replace, old, change.path)
-
-
-@contextlib.contextmanager
-def _interrupts_held() -> Iterator[list[int]]:
-    """Collects Ctrl-C and termination signals, and delivers them when the block has ended."""
-    received: list[int] = []
-    numbers = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    handlers = {number: signal.signal(number, lambda caught, _: received.append(caught)) for number in heeded}
-    try:
-        yield received
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        if received:
-            signal.raise_signal(received[0])

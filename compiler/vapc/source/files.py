@@ -10,6 +10,7 @@ from vapc.diagnostics import Diagnostic
 from vapc.source.reader import PathLike, unreadable
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+_SURELY_OTHER_FILES = (".md", ".txt", ".sh", ".py", ".png", ".svg", ".toml", ".lock")
 _TOOL_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules"})
 
 
@@ -61,5 +62,8 @@ def _is_input(entry: os.DirEntry[str]) -> bool:
     if entry.is_dir():
         is_virtual_environment = os.path.exists(os.path.join(entry.path, "pyvenv.cfg"))
         return entry.name not in _TOOL_FOLDERS and not is_virtual_environment
-    # A broken link is kept so that it is reported. A pipe or a device could block for ever.
-    return entry.name.lower().endswith(_SUFFIXES) and (entry.is_file() or not os.path.exists(entry.path))
+    name = entry.name.lower()
+    if entry.is_symlink() and not os.path.exists(entry.path):
+        # It may have led to a folder. Unless it is reported, all that was there seems to have been removed.
+        return name.endswith(_SUFFIXES) or not (name.startswith(".") or name.endswith(_SURELY_OTHER_FILES))
+    return name.endswith(_SUFFIXES) and entry.is_file()  # A pipe or a device could block for ever.

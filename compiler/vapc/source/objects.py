@@ -16,6 +16,7 @@ from vapc.source.reader import PathLike, read_fragments
 
 # JSON takes at most six bytes for a character, so without aliases no shorter text can be over the limit.
 _SURELY_SMALL = MAX_OBJECT_BYTES // 6
+_HELM_STATUS = {"Pulled", "Digest"}
 
 
 class Piece(NamedTuple):
@@ -76,6 +77,10 @@ def objects_in(piece: Piece) -> Iterator[Found]:
         yield _item(document, fragment.item_of, may_be_large)
     elif value is None:
         return
+    elif isinstance(value, dict) and "Pulled" in value and value.keys() <= _HELM_STATUS:
+        message = "skipped the lines that Helm prints when it pulls a chart"
+        hint = "kubectl refuses them: `helm pull` the chart first"
+        yield Diagnostic("helm-status", message, Position(document.file, document.line), hint, "note")
     elif not piece.is_named and _is_something_else(value):
         yield Skipped(document.file, document.line)
     elif _has(value, "kind") and "items" in value and not is_vapc_document(value):

@@ -46,7 +46,8 @@ def read_fragments(path: PathLike, *, split_lists: bool) -> Iterator[Fragment]:
 
 
 def unreadable(file: str, error: OSError) -> Diagnostic:
-    return Diagnostic("unreadable", f"cannot be read: {error.strerror or error}", Position(file))
+    hint = f"it is a link to {os.readlink(file)}" if os.path.islink(file) else None
+    return Diagnostic("unreadable", f"cannot be read: {error.strerror or error}", Position(file), hint)
 
 
 def _split(stream: IO[bytes], file: str, split_lists: bool) -> Iterator[Fragment]:

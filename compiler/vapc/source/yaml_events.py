@@ -239,6 +239,8 @@ def _syntax_hint(position: Position) -> str | None:
         return "indent with spaces, not tabs"
     if (re.search(r"\[\*?$", before) and re.match(r"\*?\]", after)) or after.startswith("[*]"):
         return 'inside {...} or [...], put a path with [*] in quotes, as in "spec.containers[*].image"'
+    if re.search(r"(?:\bcel|[eE]xpression): +(?:[-!&*{\['\"?]|.*(?:: |:$))", line):
+        return "YAML takes some of this expression for its own syntax: write `|-` after the key, and the CEL below"
     if after.startswith(":") and ": " in before:
         return 'put a value that contains ": " in quotes'
     return None

@@ -23,12 +23,10 @@ def files_under(folder: str, suffixes: tuple[str, ...]) -> Iterator[str]:
         folders[:] = sorted(name for name in folders if not _is_skipped(os.path.join(parent, name)))
         for name in sorted(files):
             path = os.path.join(parent, name)
-            # A broken link is kept so that it is reported. A pipe or a device could block for ever.
-            if (
-                name.endswith(suffixes)
-                and not name.startswith(".")
-                and (os.path.isfile(path) or not os.path.exists(path))
-            ):
+            # A pipe or a device could block for ever. A broken link may have led to a folder, so it is reported.
+            is_wanted = name.endswith(suffixes) and os.path.isfile(path)
+            is_broken = (name.endswith(suffixes) or "." not in name) and not os.path.exists(path)
+            if (is_wanted or is_broken) and not name.startswith("."):
                 yield path.removeprefix(os.curdir + os.sep)
 
 
