@@ -140,7 +140,7 @@ spec:
   - name: newAdminResults
     expression: |-
       object.status.?allocation.?devices.?results.orValue([])
-        .filter(result, (result.?adminAccess.orValue(false)) && !(result in variables.oldResults))
+        .filter(result, (result.?adminAccess == optional.of(true)) && !(result in variables.oldResults))
   - name: unaskedAdminResults
     expression: |-
       variables.newAdminResults.filter(result,
