@@ -8,7 +8,7 @@ metadata:
   annotations:
     vapc/spec: attach-limits
     vapc/description: Only a node's own kubelet reports its attach limits.
-    vapc/rules: creators,items-spec-drivers,mutable-spec-drivers-allocatable-count,bounds-spec-drivers-allocatable-count
+    vapc/rules: creators,items-spec-drivers,mutable-spec-drivers-allocatable-count
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -67,17 +67,6 @@ spec:
         (driver.old.?allocatable.?count.hasValue() ? string(driver.old.allocatable.count) : 'unset') +
         ' to ' +
         (driver.new.?allocatable.?count.hasValue() ? string(driver.new.allocatable.count) : 'unset'))
-  - name: boundsSpecDriversAllocatableCountFaults
-    expression: |-
-      variables.drivers.map(driver,
-        driver.?allocatable.?count.hasValue() &&
-        !(driver.allocatable.count >= 0 && driver.allocatable.count <= 256) &&
-        !(
-          oldObject != null &&
-          variables.oldDrivers.exists(oldDriver,
-            oldDriver.name == driver.name &&
-            oldDriver.?allocatable.?count == driver.?allocatable.?count)),
-        'spec.drivers[' + driver.name + '].allocatable.count is ' + string(driver.allocatable.count))
   validations:
   - expression: request.operation != 'CREATE' || variables.isTheNodeItself
     message: only the node itself may create this CSINode
@@ -94,12 +83,6 @@ spec:
     messageExpression: |-
       variables.allocatableCountChange.min().find('^.{0,500}') +
       '; only the node itself may change spec.drivers[*].allocatable.count'
-  - expression: size(variables.boundsSpecDriversAllocatableCountFaults) == 0
-    message: each spec.drivers[*].allocatable.count must be at least 0 and at most 256
-    reason: Invalid
-    messageExpression: |-
-      variables.boundsSpecDriversAllocatableCountFaults.min().find('^.{0,500}') +
-      '; each spec.drivers[*].allocatable.count must be at least 0 and at most 256'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

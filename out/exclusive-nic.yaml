@@ -96,7 +96,7 @@ spec:
     expression: |-
       object.status.?allocation.?devices.?results.orValue([])
         .filter(result, (  result.driver in ['nic.example.com'] && (
-        result.?adminAccess.orValue(false) ||
+        result.?adminAccess == optional.of(true) ||
         variables.adminRequests.exists(item, item.name == result.request))) && !(result in variables.oldResults))
   validations:
   - expression: size(variables.newAdminResults) == 0
@@ -363,5 +363,116 @@ metadata:
     vapc/spec: exclusive-nic
 spec:
   policyName: exclusive-nic-containers
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: exclusive-nic-waiting
+  labels:
+    app.kubernetes.io/managed-by: vapc
+  annotations:
+    vapc/spec: exclusive-nic
+    vapc/description: A NIC belongs to one container of one pod.
+    vapc/rules: no-preemption,replicas-fit
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - v1
+      resources:
+      - pods
+      operations:
+      - CREATE
+      scope: '*'
+    - apiGroups:
+      - apps
+      apiVersions:
+      - v1
+      resources:
+      - deployments
+      - replicasets
+      - statefulsets
+      operations:
+      - CREATE
+      - UPDATE
+      scope: '*'
+  matchConditions:
+  - name: names-a-claim
+    expression: |-
+      (object.kind == 'Pod' ? object.spec : object.spec.template.spec).?resourceClaims.orValue([]).exists(entry,
+        has(entry.resourceClaimName))
+  variables:
+  - name: limitedClaims
+    expression: |-
+      (object.kind == 'Pod' ? object.spec : object.spec.template.spec).?resourceClaims.orValue([])
+        .filter(entry, has(entry.resourceClaimName) && entry.resourceClaimName.matches('^(nic-.*)$'))
+        .map(entry, entry.resourceClaimName)
+  - name: canPreempt
+    expression: object.kind == 'Pod' && object.spec.?priority.orValue(0) > 0 && object.spec.?preemptionPolicy.orValue('') != 'Never'
+  - name: maxSurge
+    expression: "object.kind == 'Deployment' ? object.spec.strategy.?rollingUpdate.?maxSurge.orValue(0) : 0"
+  - name: podsAtOnce
+    expression: |-
+      // The replicas, and a rollout's surge. A percentage is rounded up.
+      object.kind == 'Pod' ? 1 : object.spec.replicas + (type(dyn(variables.maxSurge)) == string
+        ? (object.spec.replicas * int(string(variables.maxSurge).replace('%', '')) + 99) / 100
+        : int(variables.maxSurge))
+  - name: oldMaxSurge
+    expression: "object.kind == 'Deployment' ? oldObject.spec.strategy.?rollingUpdate.?maxSurge.orValue(0) : 0"
+  - name: oldPodsAtOnce
+    expression: |-
+      // The replicas, and a rollout's surge. A percentage is rounded up.
+      object.kind == 'Pod' ? 1 : oldObject.spec.replicas + (type(dyn(variables.oldMaxSurge)) == string
+        ? (oldObject.spec.replicas * int(string(variables.oldMaxSurge).replace('%', '')) + 99) / 100
+        : int(variables.oldMaxSurge))
+  - name: isNoWorseThanBefore
+    expression: |-
+      oldObject != null && variables.podsAtOnce <= variables.oldPodsAtOnce && variables.limitedClaims.all(claim,
+        oldObject.spec.template.spec.?resourceClaims.orValue([]).exists(entry, entry.?resourceClaimName.orValue('') == claim))
+  - name: isDeploymentController
+    expression: |-
+      // Refusing the ReplicaSet of an older Deployment could leave it with no pod at all.
+      object.kind == 'ReplicaSet' && request.userInfo.username in [
+        'system:serviceaccount:kube-system:deployment-controller',
+        'system:kube-controller-manager'
+      ]
+  validations:
+  - expression: '!variables.canPreempt || size(variables.limitedClaims) == 0'
+    message: 'A pod that can preempt may not name a limited claim. Use a PriorityClass with preemptionPolicy: Never, or a claim from a ResourceClaimTemplate.'
+    reason: Forbidden
+    messageExpression: |2-
+        'Claim ' + variables.limitedClaims[0] + ' can be used by at most 1 pod. ' +
+        'While this pod waited for it, its priority would have other pods evicted again ' +
+      'and again. ' +
+      'Use a PriorityClass with preemptionPolicy: Never, or a claim from a ' +
+      'ResourceClaimTemplate.'
+  - expression: |-
+      variables.podsAtOnce <= 1 || size(variables.limitedClaims) == 0 ||
+      variables.isNoWorseThanBefore || variables.isDeploymentController
+    message: A workload that names a limited claim may run at most 1 pod at once. Use fewer replicas, the strategy Recreate in a Deployment, or a ResourceClaimTemplate.
+    reason: Forbidden
+    messageExpression: |-
+      'Claim ' + variables.limitedClaims[0] + ' can be used by at most 1 pod, but this ' + object.kind +
+      ' would run ' + string(variables.podsAtOnce) +
+      (object.kind == 'Deployment' ? ' at once, counting the surge of a rollout. ' : '. ') + 'Use fewer replicas, the strategy Recreate in a Deployment, or a ResourceClaimTemplate.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: exclusive-nic-waiting
+  labels:
+    app.kubernetes.io/managed-by: vapc
+  annotations:
+    vapc/spec: exclusive-nic
+spec:
+  policyName: exclusive-nic-waiting
   validationActions:
   - Deny

@@ -9,6 +9,8 @@ metadata:
     vapc/copy: 'true'
   annotations:
     vapc/spec: h100
+    argocd.argoproj.io/sync-options: Force=true,Replace=true
+    kustomize.toolkit.fluxcd.io/force: enabled
 spec:
   spec:
     devices:

@@ -14,7 +14,7 @@ cases:
   - name: a tenant may not take the name, even where there is no copy
     user: &tenant {username: alice, groups: [tenants]}
     object: fixtures/cluster-template/template.yaml
-    expect: {verdict: deny, policy: h100, message: alice may not create the cluster-wide template cluster-h100}
+    expect: {verdict: deny, rules: [h100/publisher], message: alice may not create the cluster-wide template cluster-h100}
   - name: a tenant may not delete a copy
     user: *tenant
     oldObject: fixtures/cluster-template/template.yaml
@@ -25,11 +25,13 @@ cases:
     expect: allow
 
   - name: a Job whose service account may use the template
-    object: fixtures/cluster-template/job.yaml
+    object: &job fixtures/cluster-template/job.yaml
     expect: allow
   - name: a Job whose service account may not
-    object: fixtures/cluster-template/job-as-web.yaml
+    object: *job
+    set: {pod.spec.serviceAccountName: web}
     expect: {verdict: deny, message: Service account default/web may not use}
   - name: a Job in a namespace without a copy
-    object: fixtures/cluster-template/job-elsewhere.yaml
+    object: *job
+    set: {metadata.namespace: team-b}
     expect: {verdict: deny, message: is not published in namespace team-b}

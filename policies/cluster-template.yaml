@@ -16,7 +16,11 @@ spec:
     can: {verb: create, group: admissionregistration.k8s.io, resource: validatingadmissionpolicies}
 
   # RBAC decides who gets the expensive GPUs: see fixtures/cluster-template/rbac.yaml.
+  # `true` asks for `get`, which the stock `view` role gives too. {verb: use} asks for a right of its own.
   requireUse: true
+
+  # A template cannot be edited, so after a change Argo CD and Flux are to delete each copy and create it again.
+  onChange: replace
 
   template:
     spec:

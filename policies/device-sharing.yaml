@@ -11,10 +11,15 @@ spec:
   adminAccess: false
 
   # Within a namespace: a second pod stays Pending until the first has gone.
-  # `drivers` covers a NIC that is allocated through some other class.
   maxPodsPerClaim: 1
-  drivers: [nic.example.com]
+  # Some would do harm while they wait, and are refused instead: a pod whose priority has others evicted, and a
+  # rollout whose new pod would wait for its old one.
+  safeWaiting: true
 
-  # Within a pod. A pod names a claim or template and not a class, so we go by a naming convention.
+  # Within a pod.
   maxContainersPerRequest: 1
+
+  # This covers a NIC that is allocated through some other class.
+  drivers: [nic.example.com]
+  # A pod names a claim or template and not a class, so we go by a naming convention.
   claimNames: ["nic-*"]

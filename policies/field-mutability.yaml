@@ -7,6 +7,9 @@ metadata:
 spec:
   description: Only a node's own kubelet reports its attach limits.
   kind: CSINode
+
+  # This needs each kubelet to be `system:node:<its node>`, as under the Node authorizer. Do not apply this spec where
+  # kubelets share one identity: a kubelet that cannot create its CSINode never becomes Ready.
   creators: {node: self}
 
   # The kubelet registers a driver when its plugin starts, and removes it when the plugin goes.
@@ -17,9 +20,7 @@ spec:
   mutable:
     - field: spec.drivers[*].allocatable.count
       by: {node: self}
-      min: 0
-      # More than any of our instance types can attach. A driver that reports more cannot register.
-      max: 256
+      # No `max`: some drivers report 1,000, and one that reported more than a cap could not register.
 ---
 # In a namespace that opts in, a Deployment's containers stay as they were reviewed, but for releases.
 apiVersion: vapc/v1

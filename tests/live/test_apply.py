@@ -1,10 +1,13 @@
 """out/ as its users apply it, and the device kinds' verdicts on a real server."""
 
 import json
+import re
+import shlex
 import shutil
 
 import pytest
 
+from tests.support import access_oracle
 from tests.support.paths import ROOT
 from tests.support.sharing_oracle import large_scenario, random_scenario
 from tests.support.spec_suites import OWN, RECORDED, SHIPPED, short_name
@@ -22,12 +25,6 @@ pytestmark = pytest.mark.live
 OUT = ROOT / "out"
 TEMPLATES = "/apis/resource.k8s.io/v1/namespaces/{}/resourceclaimtemplates"
 POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies"
-PRUNE = [
-    *("--prune", "-l", "app.kubernetes.io/managed-by=vapc"),
-    "--prune-allowlist=admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy",
-    "--prune-allowlist=admissionregistration.k8s.io/v1/ValidatingAdmissionPolicyBinding",
-    "--prune-allowlist=resource.k8s.io/v1/ResourceClaimTemplate",
-]
 TENANT = {"username": "alice"}
 TRAINING = """
 apiVersion: rbac.authorization.k8s.io/v1
@@ -72,12 +69,24 @@ def test_out_applies_repeatedly_to_a_stock_cluster_and_does_no_harm(fresh_server
     assert "denied request" not in log.read_text()
     assert [status["typeChecking"] for status in policy_statuses(server) if status["typeChecking"]] == []
 
-    shutil.copytree(OUT, tmp_path / "out")
-    vapc("compile", ROOT / "policies/admin-access.yaml", "-o", tmp_path / "out")
-    server.kubectl("apply", "-k", tmp_path / "out", *PRUNE)
-    server.kubectl("delete", "resourceclaimtemplates", "-A", "--field-selector", "metadata.name=cluster-h100")
-    left = server.kubectl("get", "validatingadmissionpolicies,resourceclaimtemplates", "-A", "-o", "json")
-    assert {item["metadata"]["annotations"]["vapc/spec"] for item in json.loads(left.stdout)["items"]} == {"gpu-admin"}
+    check_changed_template_stalls_nothing(server, vapc, tmp_path)
+
+
+def check_changed_template_stalls_nothing(server, vapc, folder):
+    """One change alters the template and removes every other spec. The commands are those of the manual."""
+    shutil.copytree(OUT, folder / "out")
+    changed = (ROOT / "policies/cluster-template.yaml").read_text().replace("count: 1", "count: 2")
+    assert vapc("compile", "-", "-o", folder / "out", stdin=changed).exit_code == 0
+    manual = (ROOT / "docs/deploy.md").read_text().replace("\\\n", "").replace(" out/ ", f" {folder}/out ")
+    policies, copies, pruning = map(shlex.split, re.findall("(?m)^kubectl (apply .* -l [^#\n]*)", manual))
+
+    server.kubectl(*policies)
+    left = server.kubectl("get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-o", "json")
+    assert {item["metadata"]["annotations"]["vapc/spec"] for item in json.loads(left.stdout)["items"]} == {"h100"}
+    server.kubectl(*copies)
+    assert server.kubectl(*pruning).stdout == "resourceclaimtemplate.resource.k8s.io/cluster-h100 unchanged\n"
+    copy = server.call("GET", TEMPLATES.format("default") + "/cluster-h100").body
+    assert copy["spec"]["spec"]["devices"]["requests"][0]["exactly"]["count"] == 2
 
 
 def test_copy_can_be_applied_again_by_someone_who_is_no_publisher(server):
@@ -138,11 +147,13 @@ SCENARIOS = {
     "random, by name": lambda: random_scenario(0, 40),
     "random, by lookup": lambda: random_scenario(3, 40),
     "large": lambda: large_scenario({"maxContainersPerRequest": 2, "claimNames": ["nic-*"]}),
+    "random access": lambda: access_oracle.random_scenario(0, 60),
+    "large access": access_oracle.large_scenario,
 }
 
 
 @pytest.mark.parametrize("make", SCENARIOS.values(), ids=SCENARIOS.keys())
-def test_device_sharing_agrees_with_plain_python(server, make):
+def test_device_kind_agrees_with_plain_python(server, make):
     scenario = make()
     answers = replay(server, scenario.policies, scenario.cluster, scenario.requests)
     assert [answer.verdict for answer in answers] == scenario.verdicts

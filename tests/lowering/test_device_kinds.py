@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import access_oracle
 from tests.support.sharing_oracle import large_scenario, random_scenario
 from tests.support.spec_suites import OWN, RECORDED, short_name
 from vapc.admission import Admission, Cluster
@@ -39,3 +40,12 @@ def test_device_sharing_agrees_with_plain_python(seed):
 @pytest.mark.parametrize("fields", [{"claimNames": ["nic-*"]}, {"lookup": True}], ids=["by name", "by lookup"])
 def test_device_sharing_stays_within_the_cost_limit(fields):
     assert_verdicts(large_scenario({"maxContainersPerRequest": 2, **fields}))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_device_access_agrees_with_plain_python(seed):
+    assert_verdicts(access_oracle.random_scenario(seed, 120))
+
+
+def test_device_access_stays_within_the_cost_limit():
+    assert_verdicts(access_oracle.large_scenario())

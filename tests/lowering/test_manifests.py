@@ -135,6 +135,23 @@ def test_namespaces_that_get_a_copy(namespaces, expected):
     assert all(each["metadata"]["name"] == "cluster-example" and each["spec"] == TEMPLATE for each in copies)
 
 
+@pytest.mark.parametrize(
+    ("own", "options"),
+    [
+        ({}, "Force=true,Replace=true"),
+        ({"argocd.argoproj.io/sync-options": "Prune=false, Replace=false"}, "Prune=false,Force=true,Replace=true"),
+    ],
+)
+def test_only_copies_are_marked_for_replacement(own, options):
+    fields = FULL_FIELDS["ClusterTemplate"] | {"onChange": "replace"}
+    copy, *others = (
+        each["metadata"]["annotations"] for each in manifests_of(spec("ClusterTemplate", fields, annotations=own))
+    )
+    marks = {"argocd.argoproj.io/sync-options": options, "kustomize.toolkit.fluxcd.io/force": "enabled"}
+    assert copy == {"vapc/spec": "example", **marks}
+    assert [each for each in others if each.items() & marks.items()] == []
+
+
 def test_template_is_converted_for_an_older_release():
     either = {"name": "b", "firstAvailable": [{"name": "x", "deviceClassName": "x"}]}
     devices = {"config": [{"opaque": {"driver": "d", "parameters": {"exactly": [1]}}}]}

@@ -10,6 +10,7 @@ from vapc.spec import KINDS
 HEAD = "apiVersion: vapc/v1\nkind: {kind}\nmetadata: {{name: example}}\nspec:\n"
 ADMIN = HEAD.format(kind="AdminAccess") + "  labelEditors: {groups: [admins]}\n"
 SHARING = HEAD.format(kind="DeviceSharing") + "  deviceClasses: [nic]\n"
+ACCESS = HEAD.format(kind="DeviceAccess") + "  deviceClasses: [h100]\n"
 PUBLISHED = HEAD.format(kind="ClusterTemplate") + "  publishers: {users: [pat]}\n"
 TEMPLATE = PUBLISHED + "  namespaces: {names: [a]}\n  template: "
 ONE = "exactly: {deviceClassName: gpu}"
@@ -71,6 +72,24 @@ MISTAKES = {
     "a spec that limits nothing": (SHARING.replace("  device", "  ^device"), "no-effect", "limits nothing"),
     "no way to tell the claims": (SHARING + "  maxContainersPerRequest: ^1", "no-effect", "claimNames or lookup"),
     "drivers without their limit": (SHARING + "  drivers: ^[a]", "no-effect", "without maxPodsPerClaim"),
+    "safe waiting for no limit": (SHARING + "  lookup: true\n  safeWaiting: ^true", "no-effect", "maxPodsPerClaim"),
+    "safe waiting for no claims": (
+        SHARING + "  maxPodsPerClaim: 1\n  safeWaiting: ^true",
+        "no-effect",
+        "claimNames or",
+    ),
+    "access with no allow": (ACCESS.replace("spec:", "^spec:"), "missing-field", 'needs the field "allow"'),
+    "a misspelt limit": (ACCESS + "  allow: [{^maxDevice: 1}]", "unknown-field", 'did you mean "maxDevices"?'),
+    "namespaces that lost their value": (ACCESS + "  allow: [{namespaces: ^null}]", "invalid-value", "has no value"),
+    "a resource without a domain": (ACCESS + "  allow: []\n  extendedResources: [^gpu]", "invalid-value", "domain"),
+    "a quota's name for a resource": (
+        ACCESS + "  allow: []\n  extendedResources: [^requests.example.com/gpu]",
+        "invalid-value",
+        "not a valid extended resource",
+    ),
+    "a misspelt verb field": (TEMPLATE + "{spec: {}}\n  requireUse: {^verbs: use}", "unknown-field", 'mean "verb"?'),
+    "a verb by itself": (TEMPLATE + "{spec: {}}\n  requireUse: ^use", "wrong-type", "true or false or a mapping"),
+    "an unknown way to change": (TEMPLATE + "{spec: {}}\n  onChange: ^recreate", "invalid-value", "must be replace"),
     "a glob that no name fits": (SHARING + "  claimNames: [^NIC-*]", "invalid-value", "'*' for any text"),
     "a selector without a cluster": (
         PUBLISHED + "  ^namespaces: {selector: {matchLabels: {a: b}}}\n  template: {spec: {}}",
@@ -176,6 +195,12 @@ def test_one_mistake_hides_no_other(vapc, marked):
 WARNINGS = {
     "a label of vapc's": (ADMIN.replace("example", "a, labels: {app.kubernetes.io/managed-by: helm}"), "reserved-key"),
     "an annotation of vapc's": (ADMIN.replace("example", "a, annotations: {vapc/rules: b}"), "reserved-key"),
+    "a limit with no word on waiting": (SHARING + "  maxPodsPerClaim: 1", "unsafe-waiting"),
+    "a label that anyone can set": (
+        ACCESS + "  allow: [{namespaces: {selector: {matchExpressions: [{key: tier, operator: Exists}]}}}]",
+        "unguarded-label",
+    ),
+    "editors of no label": (ACCESS + "  allow: []\n  labelEditors: {users: [pat]}", "no-effect"),
     "a namespace whose labels are not known": (
         PUBLISHED + "  namespaces: {names: [a, b], selector: {matchLabels: {gpus: many}}}\n  template: {spec: {}}",
         "unknown-namespace",
@@ -222,6 +247,8 @@ def test_two_specs_may_not_generate_one_name(vapc, tmp_path, first, second, mess
 
 TOO_NEW = {
     "AdminAccess": (ADMIN, "1.30", "1.31"),
+    "DeviceAccess": (ACCESS + "  allow: []", "1.30", "1.31"),
+    "sharedCapacity": (SHARING + "  sharedCapacity: false", "1.33", "1.34"),
     "DeviceSharing": (SHARING + "  maxPodsPerClaim: 1", "1.30", "1.31"),
     "ClusterTemplate": (TEMPLATE + "{spec: {}}", "1.30", "1.31"),
     "firstAvailable": (with_request("{name: a, firstAvailable: [{name: b, deviceClassName: c}]}"), "1.32", "1.33"),

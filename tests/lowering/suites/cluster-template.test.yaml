@@ -10,6 +10,10 @@ policies:
       exempt: {users: [oncall]}
       requireUse: true
       template: &template {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu}}]}}}
+  - apiVersion: vapc/v1
+    kind: ClusterTemplate
+    metadata: {name: nic}
+    spec: {namespaces: {names: [ml]}, publishers: {users: [pat]}, requireUse: {verb: use}, template: *template}
 cluster:
   - &namespace {apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {gpus: "yes"}}}
   - {<<: *namespace, metadata: {name: open, labels: {gpus: "yes"}}}
@@ -19,6 +23,10 @@ cluster:
     kind: ClusterRole
     metadata: {name: use}
     rules: [{apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], resourceNames: [cluster-gpu], verbs: [get]}]
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: {name: use-nic}
+    rules: [{apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], resourceNames: [cluster-nic], verbs: [use]}]
   - &binding
     apiVersion: rbac.authorization.k8s.io/v1
     kind: RoleBinding
@@ -26,6 +34,8 @@ cluster:
     roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: use}
     subjects: [{kind: ServiceAccount, name: trainer, namespace: ml}, {kind: Group, name: "system:authenticated"}]
   - {<<: *binding, metadata: {name: use, namespace: open}, subjects: [{kind: Group, name: "system:serviceaccounts:open"}]}
+  - {<<: *binding, metadata: {name: use-nic, namespace: ml}, roleRef: &role {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: use-nic}}
+  - {<<: *binding, metadata: {name: view, namespace: ml}, roleRef: {<<: *role, name: view}, subjects: [{kind: ServiceAccount, name: viewer, namespace: ml}]}
 cases:
   - name: a tenant may not take the name in an excluded namespace
     object: &copy {apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, metadata: {name: cluster-gpu, namespace: frozen}, spec: *template}
@@ -62,6 +72,11 @@ cases:
   - name: a right given to system:authenticated does not reach a service account
     object: {<<: *pod, spec: &default {resourceClaims: *claims, containers: *containers}}
     expect: {verdict: deny, message: ml/default may not use}
+  - {name: a verb of its own, object: *pod, set: &nic {spec.resourceClaims: [{name: nic, resourceClaimTemplateName: cluster-nic}]}, expect: allow}
+  - name: the view role does not give that verb
+    object: *pod
+    set: {<<: *nic, spec.serviceAccountName: viewer}
+    expect: {verdict: deny, message: a role that allows use on resourceclaimtemplates}
   - name: a claim with the template's name is no reference to it
     object: {<<: *stray, spec: {resourceClaims: [{name: gpu, resourceClaimName: cluster-gpu}], containers: *containers}}
     expect: allow

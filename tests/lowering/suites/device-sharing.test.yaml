@@ -4,7 +4,7 @@ policies:
   - apiVersion: vapc/v1
     kind: DeviceSharing
     metadata: {name: pairs}
-    spec: {deviceClasses: [nic], maxPodsPerClaim: 2, maxContainersPerRequest: 2, claimNames: ["nic-*", a.b], lookup: true}
+    spec: {deviceClasses: [nic], maxPodsPerClaim: 2, safeWaiting: false, maxContainersPerRequest: 2, claimNames: ["nic-*", a.b], lookup: true}
 cluster:
   - apiVersion: resource.k8s.io/v1
     kind: ResourceClaimTemplate
