@@ -1,4 +1,7 @@
-"""Rewrite the table of stock roles from a real server of each release. Needs the servers' binaries."""
+"""Rewrite the table of stock roles from a real server of each release.
+
+The releases after the last that has binaries here are taken to have the same roles as it.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,8 @@ from pathlib import Path
 
 from vapc.kube.rbac import GROUP, KINDS
 from vapc.kube.rbac_stock import AGGREGATE_TO, CORE_GROUP, TABLE
-from vapc.live import Server, control_plane
-from vapc.releases import LATEST, OLDEST, SUPPORTED, Release
+from vapc.live import MissingBinariesError, Server, control_plane, find_binaries
+from vapc.releases import OLDEST, SUPPORTED, Release
 from vapc.source import Object
 
 HEADER = """\
@@ -23,6 +26,8 @@ HEADER = """\
 #
 # A line that ends in @FIRST-LAST holds for those releases only; either end may be open.
 """
+# What a server that is built from OpenShift's copy of Kubernetes adds.
+OF_OPENSHIFT = ("system:openshift:", "service-ca-cert-publisher", "endpointslices/restricted")
 
 
 def served_objects(server: Server) -> list[Object]:
@@ -32,6 +37,10 @@ def served_objects(server: Server) -> list[Object]:
 
 def facts(objects: list[Object]) -> Iterator[tuple[str, str]]:
     """Each line of the table, after the name of its role."""
+    return (fact for fact in _all_facts(objects) if not any(word in part for word in OF_OPENSHIFT for part in fact))
+
+
+def _all_facts(objects: list[Object]) -> Iterator[tuple[str, str]]:
     for obj in objects:
         metadata = obj["metadata"]
         name = _qualified(metadata)
@@ -56,23 +65,32 @@ def _qualified(metadata: Object) -> str:
     return "/".join(filter(None, [metadata.get("namespace"), metadata["name"]]))
 
 
-def _spans(releases: set[Release]) -> Iterator[str]:
+def _spans(releases: set[Release], newest: Release) -> Iterator[str]:
     for first in sorted(releases):
         if first._replace(minor=first.minor - 1) not in releases:
             last = first
             while (following := last._replace(minor=last.minor + 1)) in releases:
                 last = following
-            span = f" @{'' if first == OLDEST else first}-{'' if last == LATEST else last}"
+            span = f" @{'' if first == OLDEST else first}-{'' if last == newest else last}"
             yield "" if span == " @-" else span
 
 
+def _has_binaries(release: Release) -> bool:
+    try:
+        return bool(find_binaries(release))
+    except MissingBinariesError:
+        return False
+
+
 def main() -> None:
+    newest = max(filter(_has_binaries, SUPPORTED))
     table: dict[str, dict[str, set[Release]]] = defaultdict(lambda: defaultdict(set))
-    for release in reversed(SUPPORTED):
+    for release in reversed(SUPPORTED[: SUPPORTED.index(newest) + 1]):
         with control_plane(release) as server:
             for role, line in facts(served_objects(server)):
                 table[role][line].add(release)
-    lines = [line + span for role in sorted(table) for line, seen in table[role].items() for span in _spans(seen)]
+    rows = [row for role in sorted(table) for row in table[role].items()]
+    lines = [line + span for line, seen in rows for span in _spans(seen, newest)]
     Path(TABLE).write_text("\n".join([HEADER, *lines, ""]), encoding="utf-8")
 
 

@@ -1,6 +1,6 @@
 """Writes compiler/vapc/kube/schemas/ from real API servers.
 
-    python tools/snapshot_schemas.py [RELEASE...]
+    python tools/snapshot_schemas.py RELEASE...
 
 Needs each release's Linux binaries, as the live tests do. A snapshot holds the server's discovery data, and its OpenAPI
 definitions without their prose. Each field also gets `empty`, read from the Go types in the server's binary, which says
@@ -19,7 +19,7 @@ import re
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +27,14 @@ from go_structs import Field, GoProgram
 
 from vapc.kube.snapshots import FOLDER
 from vapc.live import Server, control_plane
-from vapc.releases import SUPPORTED, Release
+from vapc.releases import Release
 
 Json = dict[str, Any]
 
 EVERYTHING_ON = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"]
 OPERATIONS = {"create": "CREATE", "update": "UPDATE", "delete": "DELETE"}
-KEPT_KEYWORDS = ("type", "format", "enum", "required", "x-kubernetes-list-type", "x-kubernetes-list-map-keys")
+MERGE_KEYWORDS = ("x-kubernetes-list-type", "x-kubernetes-list-map-keys", "x-kubernetes-map-type")
+KEPT_KEYWORDS = ("type", "format", "enum", "required", *MERGE_KEYWORDS)
 ANY = {"x-kubernetes-preserve-unknown-fields": True}
 # Types that write their own JSON. They are copied into each field that has them.
 CUSTOM_TYPES: dict[str, Json] = {
@@ -113,6 +114,25 @@ def when_empty(field: Field, schema: Json) -> str:
     return "dropped" if omitted else "null" if field.kind in ("slice", "map") else "zero"
 
 
+def trim(schema: Json, add_type: Callable[[str], None]) -> Json:
+    """The keywords that vapc reads. `add_type` is called for each type that the schema refers to."""
+    trimmed = {keyword: schema[keyword] for keyword in KEPT_KEYWORDS if keyword in schema}
+    if reference := schema.get("allOf", [schema])[0].get("$ref"):
+        trimmed |= CUSTOM_TYPES.get(short_name(reference), {"ref": short_name(reference)})
+        if "ref" in trimmed:
+            add_type(trimmed["ref"])
+    for keyword in ("items", "additionalProperties"):
+        if keyword in schema:
+            trimmed[keyword] = trim(schema[keyword], add_type)
+    if schema.get("default"):
+        trimmed["default"] = schema["default"]
+    if trimmed.get("x-kubernetes-list-type") == "atomic":
+        del trimmed["x-kubernetes-list-type"]
+    if "x-kubernetes-patch-merge-key" in schema:
+        trimmed.setdefault("x-kubernetes-list-map-keys", [schema["x-kubernetes-patch-merge-key"]])
+    return trimmed
+
+
 class Types:
     """The trimmed definitions of the types that have been asked for, and of all that they refer to."""
 
@@ -139,10 +159,10 @@ class Types:
         if name in self.trimmed:
             return
         definition = self._definitions.get(name) or self._from_go(name)
-        self.trimmed[name] = trimmed = self._trim(definition)
+        self.trimmed[name] = trimmed = trim(definition, self._add)
         trimmed["properties"] = {}
         for field, schema in definition.get("properties", {}).items():
-            schema = self._trim(schema)
+            schema = trim(schema, self._add)
             trimmed["properties"][field] = schema | {"empty": when_empty(self._structs[name][field], schema)}
 
     def _from_go(self, name: str) -> Json:
@@ -152,23 +172,6 @@ class Types:
             for key, field in self._structs[name].items()
         }
         return {"type": "object", "properties": properties}
-
-    def _trim(self, schema: Json) -> Json:
-        trimmed = {keyword: schema[keyword] for keyword in KEPT_KEYWORDS if keyword in schema}
-        if reference := schema.get("allOf", [schema])[0].get("$ref"):
-            trimmed |= CUSTOM_TYPES.get(short_name(reference), {"ref": short_name(reference)})
-            if "ref" in trimmed:
-                self._add(trimmed["ref"])
-        for keyword in ("items", "additionalProperties"):
-            if keyword in schema:
-                trimmed[keyword] = self._trim(schema[keyword])
-        if schema.get("default"):
-            trimmed["default"] = schema["default"]
-        if trimmed.get("x-kubernetes-list-type") == "atomic":
-            del trimmed["x-kubernetes-list-type"]
-        if "x-kubernetes-patch-merge-key" in schema:
-            trimmed.setdefault("x-kubernetes-list-map-keys", [schema["x-kubernetes-patch-merge-key"]])
-        return trimmed
 
 
 def compact(value: Any) -> str:
@@ -208,5 +211,5 @@ def snapshot(release: Release) -> None:
 
 
 if __name__ == "__main__":
-    for chosen in [Release.parse(text) for text in sys.argv[1:]] or SUPPORTED:
-        snapshot(chosen)
+    for text in sys.argv[1:] or sys.exit(__doc__):
+        snapshot(Release.parse(text))

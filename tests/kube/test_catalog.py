@@ -8,7 +8,7 @@ import pytest
 from tests.support.kube_objects import preparer
 from tests.support.object_samples import kind_samples, patched, read_samples
 from vapc.diagnostics import InputError
-from vapc.kube import defaulting, defaults, gates, guarantees
+from vapc.kube import computed_defaults, constant_defaults, gated_fields, guaranteed_fields
 from vapc.kube.catalog import Catalog
 from vapc.kube.snapshots import FOLDER
 from vapc.kube.subresources import only_subresources_write, writers
@@ -99,10 +99,14 @@ def test_the_tables_name_only_real_types_and_fields():
             for prefix in (f"{path.stem}.{name}", f"{path.stem.partition('.')[0]}.{name}"):
                 known |= {prefix, *(f"{prefix}.{each}" for each in definition["properties"])}
     named = {
-        *defaulting.RULES,
-        *(f"{owner}.{name}" for owner, values in defaults._DEFAULTS.items() for name in values),
-        *(name.rpartition(":")[2] for name in gates._BY_FIELD),
-        *(f"{owner}.{path.split('.')[0]}" for owner, paths in guarantees._GUARANTEED.items() for path in paths.split()),
+        *computed_defaults.RULES,
+        *(f"{owner}.{name}" for owner, values in constant_defaults._DEFAULTS.items() for name in values),
+        *(name.rpartition(":")[2] for name in gated_fields._gates_by_field()),
+        *(
+            f"{owner}.{path.split('.')[0]}"
+            for owner, paths in guaranteed_fields._GUARANTEED.items()
+            for path in paths.split()
+        ),
     }
     assert named - known == set()
 

@@ -17,7 +17,7 @@ from vapc.kube.conversion import convert
 from vapc.kube.metadata import GENERATED_SUFFIX, NOW
 from vapc.kube.prepare import Preparer
 from vapc.live.configuration import CERTIFICATE
-from vapc.live.errors import wait_for
+from vapc.live.errors import RefusalError, wait_for
 from vapc.live.objects import Objects, metadata_of, with_metadata
 from vapc.source import Document
 
@@ -104,9 +104,6 @@ class Probe:
         marker = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "marker"}}
         wait_for(lambda: self.ask({"object": marker}) and self._seen, "the webhook to be called")
 
-    def serves(self, obj):
-        return self.objects.discovery.find(obj["apiVersion"], obj["kind"]) is not None
-
     def ask(self, case):
         """`object` and `oldObject` in each version that the server showed. Any old object must have been stored."""
         obj, subresource = case.get("object"), case.get("subresource", "")
@@ -143,27 +140,39 @@ class Probe:
             path = self.objects.discovery.require(obj["apiVersion"], obj["kind"]).path("", metadata_of(obj)["name"])
             wait_for(lambda: self.server.call("GET", path).body["status"], "the status of a FlowSchema")
 
-    def differences(self, case):
-        """One line for each field of a request's objects that vapc does not get right."""
-        existing = case.get("target") or case.get("oldObject")
-        if existing:
+    def answer(self, case):
+        """What `ask` gives once the old object is stored, masked."""
+        if existing := case.get("target") or case.get("oldObject"):
             self._store(existing)
-        obj, old = (case.get(side) and Document.of(case[side]) for side in ("object", "oldObject"))
-        resource = existing and self.catalog.find(existing["apiVersion"], existing["kind"])
-        prepared = self.preparer.prepare(
-            obj, old, resource=resource, subresource=case.get("subresource", ""), user=USER
-        )
-        ours = {"object": prepared.object, "oldObject": prepared.old_object}
-        lines = []
-        for shown in self.ask(case):
-            for side, theirs in shown.items():
-                if theirs is None:
-                    lines += compare(ours[side], None, side)
-                elif theirs["kind"] != "Status":
-                    version = theirs["apiVersion"]
-                    converted = ours[side] and convert(ours[side], version, self.catalog)
-                    lines += compare(masked(converted), masked(theirs), f"{side}@{version}")
-        return lines
+        return [
+            {side: masked(obj) for side, obj in shown.items() if obj is None or obj["kind"] != "Status"}
+            for shown in self.ask(case)
+        ]
+
+    def differences(self, case):
+        try:
+            return differences(self.preparer, case, self.answer(case))
+        except (RefusedError, RefusalError) as refusal:
+            return [f"the server refuses it: {refusal}"]
+
+
+def prepared(preparer, case):
+    existing = case.get("target") or case.get("oldObject")
+    obj, old = (case.get(side) and Document.of(case[side]) for side in ("object", "oldObject"))
+    resource = existing and preparer.catalog.find(existing["apiVersion"], existing["kind"])
+    result = preparer.prepare(obj, old, resource=resource, subresource=case.get("subresource", ""), user=USER)
+    return {"object": result.object, "oldObject": result.old_object}
+
+
+def differences(preparer, case, answer):
+    """One line for each field of a request's objects that vapc does not get right."""
+    ours, lines = prepared(preparer, case), []
+    for shown in answer:
+        for side, theirs in shown.items():
+            converted = ours[side] and theirs and convert(ours[side], theirs["apiVersion"], preparer.catalog)
+            label = f"{side}@{theirs['apiVersion']}" if theirs else side
+            lines += compare(masked(converted) if theirs else ours[side], theirs, label)
+    return lines
 
 
 def masked(obj):
@@ -179,12 +188,19 @@ def masked(obj):
         text = text.replace(metadata["name"], metadata["name"][: -len(GENERATED_SUFFIX)] + GENERATED_SUFFIX)
     text = re.sub(r"kube-api-access-\w{5}", f"kube-api-access-{GENERATED_SUFFIX}", text)
     text = re.sub(rf'"(2000|{datetime.now(UTC).year})-[-0-9]+T[0-9:]+Z"', f'"{NOW}"', text)
-    return json.loads(text, object_hook=lambda part: part | dict.fromkeys(part.keys() & _CHOSEN_BY_SERVER, "chosen"))
+    return json.loads(text, object_hook=_masked_struct)
+
+
+def _masked_struct(struct):
+    compared = {name: value for name, value in struct.items() if name not in _NOT_COMPARED}
+    if isinstance(compared.get("sources"), list):  # A server built from OpenShift's copy adds one to a token volume.
+        compared["sources"] = [each for each in compared["sources"] if "openshift" not in json.dumps(each)]
+    return compared | dict.fromkeys(compared.keys() & _CHOSEN_BY_SERVER, "chosen")
 
 
 def compare(ours, theirs, path):
     if isinstance(ours, dict) and isinstance(theirs, dict):
-        for key in sorted((ours.keys() | theirs.keys()) - _NOT_COMPARED):
+        for key in sorted(ours.keys() | theirs.keys()):
             yield from compare(ours.get(key, "<absent>"), theirs.get(key, "<absent>"), f"{path}.{key}")
     elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
         for index, pair in enumerate(zip(ours, theirs, strict=True)):

@@ -23,6 +23,9 @@ def patched(value, patch):
 
 
 def in_release(entry, release):
+    """`with` and `without` name a feature gate that must be on, or must not."""
+    if ("with" in entry and not release.has(entry["with"])) or ("without" in entry and release.has(entry["without"])):
+        return False
     return entry.get("since", 0) <= release.minor <= entry.get("until", release.minor)
 
 
@@ -53,7 +56,7 @@ def _steps(sample, catalog):
     yield "delete", {"oldObject": obj}
     yield "update metadata", {"oldObject": obj, "object": relabelled}
     for name, subresource in resource.subresources.items():
-        is_gated = name == "resize" and catalog.release.minor < 33
+        is_gated = name == "resize" and not catalog.release.has("InPlacePodVerticalScaling")
         if subresource.kind == resource.kind and subresource.operations == ("UPDATE",) and not is_gated:
             body = patched(relabelled, sample.get("change", {})) if name == "status" else relabelled
             yield name, {"oldObject": obj, "object": body, "subresource": name}
@@ -69,3 +72,15 @@ def special_requests(release):
         if in_release(entry, release):
             case = entry | ({"object": patched(entry["oldObject"], entry["change"])} if "change" in entry else {})
             yield entry["name"], case
+
+
+def all_requests(catalog):
+    """By name, for the kinds that a live server of the catalog's release serves."""
+    extra_versions = catalog.release.profile.extra_versions
+    requests = list(special_requests(catalog.release))
+    for sample in kind_samples(catalog):
+        resource = catalog.find(sample["object"]["apiVersion"], sample["object"]["kind"])
+        if resource.served_by_default or resource.api_version in extra_versions:
+            requests += life_cycle(sample, catalog)
+    assert len(dict(requests)) == len(requests), "two requests have one name"
+    return dict(requests)

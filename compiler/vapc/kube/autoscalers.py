@@ -132,7 +132,7 @@ _ALWAYS_IN_V1 = {
     "containerResource": ("currentAverageValue",),
     "external": ("currentValue",),
 }
-_CONDITION_ORDER = ("type", "status", "lastTransitionTime", "reason", "message")
+_CONDITION_ORDER = ("type", "status", "lastTransitionTime", "reason", "message", "observedGeneration")
 _NESTED_ORDER = ("kind", "name", "apiVersion", "matchLabels", "matchExpressions")
 
 
@@ -184,7 +184,7 @@ def _to_go_names(behavior: Object, release: Release) -> Object:
         ]
         window = side.get("stabilizationWindowSeconds")
         named = {"StabilizationWindowSeconds": window, "SelectPolicy": side["selectPolicy"], "Policies": policies}
-        return named | {"Tolerance": None} if release.minor >= 33 else named
+        return named | {"Tolerance": side.get("tolerance")} if release.stock_gate("HPAConfigurableTolerance") else named
 
     return {"ScaleUp": rules(behavior.get("scaleUp")), "ScaleDown": rules(behavior.get("scaleDown"))}
 

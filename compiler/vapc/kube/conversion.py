@@ -125,8 +125,10 @@ def _fit(value: Any, schema: Schema) -> Any:
         return {key: _fit(item, schema.values) for key, item in value.items()}
     result = zero_struct(schema)
     for name, item in value.items():
-        if name not in schema.properties:
+        if name not in schema.properties and not schema.release.is_known:
+            result[name] = item
+        elif name not in schema.properties:
             raise UnknownConversionError(f'it is not known what becomes of "{name}", which {schema.name} lacks there')
-        if item or not (item is None or schema.properties[name].drops_zero):
+        elif item or not (item is None or schema.properties[name].drops_zero):
             result[name] = _fit(item, schema.properties[name])
     return result

@@ -8,9 +8,9 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from vapc.kube.defaulting import RULES
-from vapc.kube.defaults import constant_defaults
-from vapc.kube.gates import DROPPED_WITH_HOLDER, closed_gate
+from vapc.kube.computed_defaults import RULES
+from vapc.kube.constant_defaults import constant_defaults
+from vapc.kube.gated_fields import DROPPED_WITH_HOLDER
 from vapc.kube.problems import Decoder, Problem, Trail, unknown_field, wrong_type
 from vapc.kube.scalars import scalar_decoder, zero_scalar
 from vapc.kube.schema import Schema
@@ -25,7 +25,7 @@ _EXTRA_FORMS = {"array": list, "boolean": bool}
 @cache
 def built_in_decoder(root: Schema, *, from_storage: bool = False) -> Decoder:
     """Storage holds protocol buffers, which cannot tell an empty list from none."""
-    return _Planner(root.name, from_storage).decoder(root)
+    return _Planner(from_storage).decoder(root)
 
 
 def zero_struct(schema: Schema) -> Object:
@@ -41,6 +41,10 @@ def _zero(schema: Schema) -> Any:
     return zero_struct(schema) if schema.type_name else zero_scalar(schema)
 
 
+def _is_gated(owner: Schema, name: str) -> bool:
+    return name in owner.properties and bool(owner.properties[name].closed_gate)
+
+
 def _plain_type(schema: Schema) -> type | None:
     return None if schema.format else {"string": str, "boolean": bool}.get(schema.type)
 
@@ -48,8 +52,7 @@ def _plain_type(schema: Schema) -> type | None:
 class _Planner:
     """One for each kind, since a type's feature gates can depend on the kind that holds it."""
 
-    def __init__(self, kind: str, from_storage: bool) -> None:
-        self._kind = kind
+    def __init__(self, from_storage: bool) -> None:
         self._from_storage = from_storage
         self._structs: dict[str, Decoder] = {}
 
@@ -67,7 +70,8 @@ class _Planner:
         return scalar_decoder(schema, in_resource_list=in_resource_list)
 
     def _struct(self, schema: Schema) -> Decoder:
-        start = zero_struct(schema) | constant_defaults(schema)
+        defaults = constant_defaults(schema.type_name, schema.unversioned_name)
+        start = zero_struct(schema) | {name: value for name, value in defaults.items() if not _is_gated(schema, name)}
         constants = {name: value for name, value in start.items() if not isinstance(value, dict | list)}
         # These are decoded for each object, which gives them their own defaults and makes them safe to change.
         built = [(name, value, self._field(schema, name)[2]) for name, value in start.items() if name not in constants]
@@ -84,6 +88,8 @@ class _Planner:
                     except KeyError:
                         if name not in schema.properties:
                             problems.append(unknown_field((trail, name), schema))
+                            if not release.is_known and item is not None:
+                                result[name] = item
                             continue
                         plain, keeps_zero, decode_item = fields[name] = self._field(schema, name)
                     if type(item) is not plain:
@@ -106,9 +112,8 @@ class _Planner:
     def _field(self, owner: Schema, name: str) -> _Field:
         schema = owner.properties[name]
         decode = self.decoder(schema, in_resource_list=owner.type_name.startswith("core.") and bool(schema.values))
-        full_name = f"{owner.unversioned_name}.{name}"
-        if gate := closed_gate(self._kind, full_name, owner.release):
-            stays = full_name in DROPPED_WITH_HOLDER
+        if gate := schema.closed_gate:
+            stays = f"{owner.unversioned_name}.{name}" in DROPPED_WITH_HOLDER
             return None, stays, _gated(decode, gate, schema, stays)
         empty = "dropped" if self._from_storage and schema.type == "array" else schema.raw["empty"]
         # The struct starts with each plain field's zero value or default, which a zero value must not replace.
@@ -156,12 +161,16 @@ def _struct_or(other_form: type, decode_struct: Decoder) -> Decoder:
 
 
 def _gated(decode_field: Decoder, gate: str, schema: Schema, stays: bool) -> Decoder:
-    message = f"the server drops {{field}}: the feature gate {gate} is off by default in Kubernetes {schema.release}"
+    release = schema.release
+    message, hint = f"the server drops {{field}}: the feature gate {gate} is off", None
+    if gate not in dict(release.feature_gates):
+        message += f" by default in Kubernetes {release.known}"
+        hint = f"if the cluster has it on, pass --feature-gates {gate}=true"
 
     def decode(value: Any, trail: Trail, problems: list[Problem]) -> Any:
         decoded = decode_field(value, trail, problems)
         if decoded or not schema.drops_zero:
-            problems.append(Problem(trail, "gated-field", message, severity="warning"))
+            problems.append(Problem(trail, "gated-field", message, hint, "warning"))
         return decoded if stays else None
 
     return decode

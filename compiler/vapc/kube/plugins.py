@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from vapc.kube.defaulting import fill
+from vapc.kube.maps import fill
 from vapc.kube.metadata import GENERATED_SUFFIX, scratch_copy
 from vapc.kube.problems import Problem, trail_of
+from vapc.releases import Release
 from vapc.source import Object
 
-LOOKED_UP = {
+_LOOKED_UP = {
     ("v1", "LimitRange"),
     ("v1", "ServiceAccount"),
     ("networking.k8s.io/v1", "IngressClass"),
@@ -18,8 +19,6 @@ LOOKED_UP = {
     ("scheduling.k8s.io/v1", "PriorityClass"),
     ("storage.k8s.io/v1", "StorageClass"),
 }
-"""The kinds of existing objects that the plugins read."""
-
 _TOKEN_PREFIX = "kube-api-access-"
 _TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
 _NAMESPACE_FILE = {"path": "namespace", "fieldRef": {"apiVersion": "v1", "fieldPath": "metadata.namespace"}}
@@ -33,7 +32,13 @@ _TOKEN_SOURCE = {
 }
 _NOT_READY, _UNREACHABLE = "node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
-_PROTECTIONS = {"PersistentVolumeClaim": "pvc", "PersistentVolume": "pv", "VolumeAttributesClass": "vac"}
+_PROTECTIONS = {
+    "PersistentVolume": "kubernetes.io/pv-protection",
+    "PersistentVolumeClaim": "kubernetes.io/pvc-protection",
+    "PodGroup": "scheduling.k8s.io/podgroup-protection",
+    "VolumeAttributesClass": "kubernetes.io/vac-protection",
+}
+_TOPOLOGY_LABELS = ("topology.kubernetes.io/zone", "topology.kubernetes.io/region")
 
 
 class Surroundings(NamedTuple):
@@ -41,6 +46,11 @@ class Surroundings(NamedTuple):
 
     existing: Callable[[str, str], dict[str, Object]]
     problems: list[Problem]
+
+
+def looked_up(release: Release) -> set[tuple[str, str]]:
+    """The kinds of existing objects that the plugins read."""
+    return _LOOKED_UP | {("v1", "Node")} if release.has("PodTopologyLabelsAdmission") else _LOOKED_UP
 
 
 def mutate_new(obj: Object, surroundings: Surroundings) -> None:
@@ -56,6 +66,23 @@ def mutate_updated(obj: Object, surroundings: Surroundings) -> None:
     """
     if obj["kind"] in ("Pod", "PersistentVolumeClaim"):
         mutate_new(obj | {"metadata": scratch_copy(obj["metadata"])}, surroundings)
+
+
+def mutate_binding(binding: Object, surroundings: Surroundings) -> None:
+    """The body of a request to pods/binding. The plugin does not see the older resource `bindings`."""
+    if binding["target"].get("kind") == "Node":
+        _copy_topology_labels(binding, binding["target"].get("name"), surroundings)
+
+
+def _pod_topology(pod: Object, surroundings: Surroundings) -> None:
+    _copy_topology_labels(pod, pod["spec"].get("nodeName"), surroundings)
+
+
+def _copy_topology_labels(obj: Object, node_name: str | None, surroundings: Surroundings) -> None:
+    if node_name and (node := surroundings.existing("Node", "").get(node_name)):
+        labels = node["metadata"].get("labels", {})
+        if copied := {key: labels[key] for key in _TOPOLOGY_LABELS if key in labels}:
+            obj["metadata"]["labels"] = obj["metadata"].get("labels", {}) | copied
 
 
 def _limit_ranger(pod: Object, surroundings: Surroundings) -> None:
@@ -198,7 +225,7 @@ def _choose_class(spec: Object, field: str, classes: dict[str, Object], marks: S
 
 
 def _protect_from_deletion(obj: Object, surroundings: Surroundings) -> None:
-    finalizer = f"kubernetes.io/{_PROTECTIONS[obj['kind']]}-protection"
+    finalizer = _PROTECTIONS[obj["kind"]]
     finalizers = obj["metadata"].setdefault("finalizers", [])
     if finalizer not in finalizers:
         finalizers.append(finalizer)
@@ -209,6 +236,7 @@ _ON_CREATE: dict[str, tuple[Callable[[Object, Surroundings], None], ...]] = {
     "Node": (_taint_not_ready,),
     "PersistentVolume": (_protect_from_deletion,),
     "PersistentVolumeClaim": (_default_storage_class, _protect_from_deletion),
-    "Pod": (_limit_ranger, _service_account, _priority, _default_tolerations, _runtime_class),
+    "Pod": (_limit_ranger, _service_account, _priority, _default_tolerations, _runtime_class, _pod_topology),
+    "PodGroup": (_protect_from_deletion,),
     "VolumeAttributesClass": (_protect_from_deletion,),
 }

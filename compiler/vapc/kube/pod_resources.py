@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from vapc.cel.quantities import MILLI, canonical_quantity, parse_quantity
-from vapc.kube.defaulting import fill
+from vapc.kube.maps import fill
 from vapc.source import Object
 
 _QOS_RESOURCES = ("cpu", "memory")

@@ -24,7 +24,9 @@ _GATED = {
 def initial_status(spec: Object, release: Release) -> Object:
     status: Object = {"phase": "Pending", "qosClass": qos_class(spec)}
     if "schedulingGates" in spec:
-        status["conditions"] = [_GATED | {"lastTransitionTime": NOW if release.minor >= 31 else None}]
+        status["conditions"] = [
+            _GATED | {"lastTransitionTime": NOW if release.profile.dates_scheduling_gates else None}
+        ]
     return status
 
 
@@ -33,7 +35,7 @@ def complete_pod(pod: Object, release: Release) -> None:
     if "affinity" in spec:
         for term in _affinity_terms(spec["affinity"]):
             _select_by_label_keys(term, labels)
-    if release.minor >= 34:
+    if release.has("MatchLabelKeysInPodTopologySpreadSelectorMerge"):
         for constraint in spec.get("topologySpreadConstraints", ()):
             _select_by_label_keys(constraint, labels)
     if spec.get("os", {}).get("name") != "windows":
@@ -69,7 +71,7 @@ def _mirror_apparmor(pod: Object, release: Release) -> None:
             profile = _profile_of(metadata["annotations"][key])
             if profile and not own_profile and profile != pod_profile:
                 container.setdefault("securityContext", {})["appArmorProfile"] = profile
-        elif release.minor < 34 and (profile := own_profile or pod_profile):
+        elif release.profile.writes_apparmor_annotations and (profile := own_profile or pod_profile):
             metadata.setdefault("annotations", {})[key] = _annotation_of(profile)
 
 

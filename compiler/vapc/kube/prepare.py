@@ -14,7 +14,7 @@ from vapc.kube import metadata, plugins
 from vapc.kube.catalog import Catalog, Resource
 from vapc.kube.custom_resources import decode_custom, decode_schemaless, through_storage
 from vapc.kube.decoding import built_in_decoder
-from vapc.kube.kinds import Requester, settle
+from vapc.kube.kind_strategies import Requester, give_initial_status
 from vapc.kube.problems import Problem, diagnose
 from vapc.kube.strategies import prepare_for_create, prepare_for_update, through_subresource, with_written_status
 from vapc.source import Document, Object
@@ -66,8 +66,9 @@ class Preparer:
     def __init__(self, catalog: Catalog, cluster: Iterable[Document] = ()) -> None:
         self.catalog = catalog
         self._existing: dict[tuple[str, str], dict[str, Object]] = {}
+        looked_up = plugins.looked_up(catalog.release)
         for document in cluster:
-            if _type_of(document) in plugins.LOOKED_UP:
+            if _type_of(document) in looked_up:
                 obj = self.stored(document)
                 if name := obj["metadata"].get("name"):
                     self._existing.setdefault((obj["kind"], obj["metadata"].get("namespace", "")), {})[name] = obj
@@ -126,7 +127,9 @@ class Preparer:
 
     def run_plugins(self, draft: Draft) -> None:
         """The stock mutating plugins. As on the server, running them again changes only what is new to them."""
-        if draft.resource and not draft.resource.crd and (obj := draft.to_be_stored()):
+        if draft.subresource == "binding" and draft.object and draft.object["kind"] == "Binding":
+            plugins.mutate_binding(draft.object, plugins.Surroundings(self._existing_objects, draft.problems))
+        elif draft.resource and not draft.resource.crd and (obj := draft.to_be_stored()):
             if draft.old_object is None:
                 plugins.mutate_new(obj, plugins.Surroundings(self._existing_objects, draft.problems))
             else:
@@ -172,7 +175,7 @@ class Preparer:
         if has_status:
             obj = with_written_status(obj, written["status"], resource)
         else:
-            settle(obj)
+            give_initial_status(obj)
         # Reading from storage applies the defaults again, now to what the strategy has added or reset.
         return dict(built_in_decoder(resource.schema, from_storage=True)(obj, (), []))
 

@@ -41,7 +41,11 @@ Decoder = Callable[[Any, Trail, list[Problem]], Any]
 
 
 def unknown_field(trail: Trail, owner: Schema) -> Problem:
-    message = f"{owner.name} has no field {json.dumps(trail[1], ensure_ascii=False)}, so the server drops {{field}}"
+    message = f"{owner.name} has no field {json.dumps(trail[1], ensure_ascii=False)}"
+    if owner.type_name and not owner.release.is_known:
+        message += f" in Kubernetes {owner.release.known}, so {{field}} is kept as written in case it is new"
+    else:
+        message += ", so the server drops {field}"
     return Problem(trail, "unknown-field", message, did_you_mean(str(trail[1]), owner.properties), "warning")
 
 

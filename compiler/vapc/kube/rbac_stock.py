@@ -23,7 +23,7 @@ def stock_objects(release: Release) -> list[Object]:
     with open(TABLE, encoding="utf-8") as table:
         for line in table:
             fact, _, releases = line.partition("#")[0].partition("@")
-            if not fact.strip() or not _includes(releases, release):
+            if not fact.strip() or not _includes(releases, release.known):
                 continue
             match fact.split():
                 case ["role", name]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from vapc.kube.guarantees import is_guaranteed
+from vapc.kube.gated_fields import closed_gate
+from vapc.kube.guaranteed_fields import is_guaranteed, is_in_every_object
 from vapc.kube.snapshots import type_definition
 from vapc.releases import Release
 
@@ -128,11 +129,27 @@ class Schema:
             return self.raw["empty"] == "null" and not self._is_guaranteed()
         return bool(self.raw.get("nullable"))
 
+    @property
+    def closed_gate(self) -> str | None:
+        """The feature gate that makes the server drop this field, if one does."""
+        root = holder = self._parent
+        if root is None or holder is None or not holder.type_name:
+            return None
+        while root._parent is not None:
+            root = root._parent
+        return closed_gate(root.name, f"{holder.unversioned_name}.{self.field}", self.release)
+
     def _is_guaranteed(self) -> bool:
         path, holder = self.field, self._parent
-        while holder is not None and not is_guaranteed(holder, path):
+        while holder is not None and not holder._guarantees(path):
             path, holder = f"{holder.field}.{path}" if holder.field else path, holder._parent
-        return holder is not None
+        return holder is not None and not self.closed_gate
+
+    def _guarantees(self, path: str) -> bool:
+        namespaced = self.raw.get("namespaced")  # Only the schema of a whole resource says.
+        if namespaced is not None and is_in_every_object(path, namespaced):
+            return True
+        return is_guaranteed(self.type_name, self.unversioned_name, path)
 
     def _in_every_version(self) -> list[Mapping[str, Any]]:
         """A custom resource may have been written or stored in any of its versions, and then converted as it was."""

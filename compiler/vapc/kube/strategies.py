@@ -8,18 +8,18 @@ from typing import Any
 
 from vapc.kube.catalog import Resource
 from vapc.kube.decoding import zero_struct
-from vapc.kube.kinds import STEPS, SUBRESOURCE_STEPS, Requester, Write
+from vapc.kube.kind_strategies import STEPS, SUBRESOURCE_STEPS, Requester, Write
 from vapc.kube.subresources import written_paths
 from vapc.source import Object
 
-# The kinds whose metadata.generation counts changes, with the first minor release in which it does.
+# The kinds whose metadata.generation counts changes.
 _ALWAYS_COUNTED = """
     CronJob CustomResourceDefinition DaemonSet Deployment DeviceClass DeviceTaintRule EndpointSlice FlowSchema Ingress
     IngressClass Job MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration NetworkPolicy
     PodDisruptionBudget PodTemplate PriorityClass PriorityLevelConfiguration ReplicaSet ReplicationController
     ResourceSlice StatefulSet ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration
 """
-_COUNTS_GENERATIONS = dict.fromkeys(_ALWAYS_COUNTED.split(), 0) | {"Pod": 33}
+_COUNTS_GENERATIONS = frozenset(_ALWAYS_COUNTED.split())
 # A CSIDriver has a generation only once it has changed, and a PriorityClass stays at its first.
 _COUNTS_UPDATES = {"CSIDriver": True, "PriorityClass": False}
 # Metadata that counts as a change, though in general it does not.
@@ -33,7 +33,7 @@ def prepare_for_create(obj: Object, resource: Resource | None, user: Requester |
     if resource is None:
         return
     if "status" in resource.subresources:
-        if resource.crd:
+        if resource.crd or resource.schema.properties["status"].raw["empty"] == "kept":
             obj.pop("status", None)
         elif resource.kind != "Node":  # A kubelet registers its node with the status filled in.
             obj["status"] = _empty_status(resource)
@@ -95,7 +95,11 @@ def _empty_status(resource: Resource) -> Object:
 def _counts_generations(resource: Resource | None) -> bool:
     if resource is None or resource.crd:
         return True
-    return resource.kind in _COUNTS_GENERATIONS and resource.release.minor >= _COUNTS_GENERATIONS[resource.kind]
+    if resource.kind == "Pod":
+        return resource.release.profile.counts_pod_generations
+    if resource.kind == "HorizontalPodAutoscaler":
+        return resource.release.has("HPAGeneration")
+    return resource.kind in _COUNTS_GENERATIONS
 
 
 def _count_generation(obj: Object, old: Object, resource: Resource | None) -> None:

@@ -49,6 +49,10 @@ _OTHERS: dict[tuple[str, str], tuple[Path, ...]] = {
     ("Pod", "ephemeralcontainers"): (("spec", "ephemeralContainers"),),
     ("Pod", "resize"): _RESIZED,
 }
+_WRITTEN_WITH_GATE: dict[tuple[str, str], tuple[str, Path]] = {
+    ("Pod", "binding"): ("PodTopologyLabelsAdmission", _LABELS),
+    ("Pod", "resize"): ("InPlacePodLevelResourcesVerticalScaling", ("spec", "resources")),
+}
 
 # Nothing else can change the first of the paths that each of these writes.
 _SOLE_WRITERS = ("status", "finalize", "ephemeralcontainers")
@@ -65,7 +69,9 @@ def written_paths(resource: Resource, subresource: str) -> tuple[Path, ...]:
         return (scale_path(resource, "specReplicasPath"),)
     if subresource == "status":
         return (("status",), *(() if resource.crd else _METADATA_THROUGH_STATUS.get(resource.kind, ())))
-    return _OTHERS.get((resource.kind, subresource), ())
+    paths = _OTHERS.get((resource.kind, subresource), ())
+    gate, gated = _WRITTEN_WITH_GATE.get((resource.kind, subresource), ("", ()))
+    return (*paths, gated) if gate and resource.release.has(gate) else paths
 
 
 def writers(resource: Resource, path: Sequence[str]) -> list[str]:

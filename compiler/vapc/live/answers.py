@@ -22,6 +22,7 @@ class Answer(NamedTuple):
     message: str = ""
     warnings: Sequence[str] = ()
     audit_annotations: Mapping[str, str] = {}
+    server_version: str = ""
 
     def to_json(self) -> dict[str, Any]:
         refusal = {"reason": self.reason, "message": self.message} if self.verdict != "allow" else {}
@@ -30,6 +31,7 @@ class Answer(NamedTuple):
             **refusal,
             "warnings": list(self.warnings),
             "auditAnnotations": dict(self.audit_annotations),
+            **({"version": self.server_version} if self.server_version else {}),
         }
 
 

@@ -22,7 +22,7 @@ def find_binaries(release: Release) -> Path:
     for folder in _candidate_folders(release):
         if program := shutil.which("kube-apiserver", path=folder):
             found = _release_of(program)
-            if found == release:
+            if found == Release(release.major, release.minor):
                 return folder
             others.append(f"{program} is {found}" if found else f"{program} does not run")
     problem = f"no kube-apiserver {release} was found"
@@ -56,8 +56,10 @@ def _release_of(program: str) -> Release | None:
 
 def _missing(problem: str, release: Release) -> MissingBinariesError:
     hint = (
-        f"run `micromamba create -y -p {_cached_prefix(release)} -c conda-forge etcd kubernetes-server={release} "
-        f"kubernetes-client={release}`, or set KUBEBUILDER_ASSETS to a folder that holds etcd and kube-apiserver, "
+        "set KUBEBUILDER_ASSETS to a folder that holds etcd and kube-apiserver, "
         f"such as the one that `setup-envtest use -p path {release}.x` prints"
     )
+    if release.profile.is_on_conda_forge:
+        packages = f"etcd kubernetes-server={release} kubernetes-client={release}"
+        hint = f"run `micromamba create -y -p {_cached_prefix(release)} -c conda-forge {packages}`, or {hint}"
     return MissingBinariesError(Diagnostic("missing-binaries", problem, hint=hint))

@@ -17,17 +17,6 @@ KUBECONFIG = "kubeconfig"
 # No webhook takes part in an offline decision, and a suite must never make the server call out.
 NO_WEBHOOKS = "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook"
 
-# What each release needs in order to serve the device and storage features that specs are about.
-_FEATURES = {
-    Release(1, 30): (["DynamicResourceAllocation"], ["v1alpha2"]),
-    Release(1, 31): (["DynamicResourceAllocation"], ["v1alpha3"]),
-    Release(1, 32): (["DynamicResourceAllocation", "DRAAdminAccess"], ["v1beta1"]),
-    Release(1, 33): (
-        ["DynamicResourceAllocation", "DRAAdminAccess", "DRAPrioritizedList", "MutableCSINodeAllocatableCount"],
-        ["v1beta1", "v1beta2"],
-    ),
-    Release(1, 34): (["MutableCSINodeAllocatableCount"], ["v1beta1", "v1beta2"]),
-}
 _AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
     "kind": "Policy",
@@ -43,10 +32,14 @@ _AUDIT_POLICY = {
 
 
 def feature_flags(release: Release) -> list[str]:
-    gates, versions = _FEATURES[release]
+    """The gates that vapc counts as on, the user's own, and the API versions that go with them."""
+    asked = [*release.profile.assumed_gates, *dict(release.feature_gates)]
+    gates = {name: release.has(name) for name in asked if (stock := release.stock_gate(name)) and not stock.is_locked}
+    # A gate's kinds are served only in a version that is switched on too, and some gates stall the server without.
+    versions = ["api/all"] if any(is_on for _, is_on in release.feature_gates) else release.profile.extra_versions
     return [
-        "--feature-gates=" + ",".join(f"{gate}=true" for gate in gates),
-        "--runtime-config=" + ",".join(f"resource.k8s.io/{version}=true" for version in versions),
+        *(f"--feature-gates={name}={str(is_on).lower()}" for name, is_on in gates.items()),
+        *(f"--runtime-config={version}=true" for version in versions),
     ]
 
 

@@ -24,6 +24,7 @@ from vapc.source import Document
 _CACHED_KINDS = {
     *("Namespace", "ServiceAccount", "PriorityClass", "RuntimeClass", "LimitRange", "StorageClass", "IngressClass"),
     *("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "ResourceQuota"),
+    "Node",
 }
 
 

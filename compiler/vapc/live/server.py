@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import http.client
 import json
 import os
@@ -19,7 +20,7 @@ from vapc.live.errors import ServerError, wait_for
 from vapc.live.permits import Permits, authorization_webhook
 from vapc.live.processes import Processes, free_ports, supervised_processes
 from vapc.live.storage import Storage
-from vapc.releases import LATEST, Release
+from vapc.releases import DEFAULT, Release
 
 
 class Server:
@@ -38,6 +39,11 @@ class Server:
         self._permits = permits
         self._audit_offset = 0
         self._audit_annotations: dict[str, dict[str, str]] = {}
+
+    @functools.cached_property
+    def version(self) -> str:
+        """What the server calls itself, such as `v1.34.3`."""
+        return str(self.call("GET", "/version").body["gitVersion"])
 
     def call(
         self,
@@ -101,7 +107,7 @@ class Server:
 
 @contextlib.contextmanager
 def control_plane(
-    release: Release = LATEST, *, stock: bool = False, webhooks: bool = False, flags: Sequence[str] = ()
+    release: Release = DEFAULT, *, stock: bool = False, webhooks: bool = False, flags: Sequence[str] = ()
 ) -> Iterator[Server]:
     """A new server, of which nothing is left afterwards.
 

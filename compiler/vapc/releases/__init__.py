@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from vapc.diagnostics import did_you_mean
@@ -90,10 +91,11 @@ class Release(NamedTuple):
 
     def has(self, gate: str) -> bool:
         """Whether a feature gate is on. One that the release does not have yet is not."""
-        stock = self.stock_gate(gate)
-        if stock is None or stock.is_locked:
-            return bool(stock and stock.is_on)
-        return dict(self.feature_gates).get(gate, stock.is_on or gate in self.profile.assumed_gates)
+        return _is_on(self, gate) is True
+
+    def has_off(self, gate: str) -> bool:
+        """Whether the release has this gate, and it is off."""
+        return _is_on(self, gate) is False
 
     def stock_gate(self, gate: str) -> Gate | None:
         """None if the gate came later. Raises KeyError for a name that no release has."""
@@ -106,17 +108,24 @@ class Release(NamedTuple):
         return self._replace(feature_gates=tuple(sorted((dict(self.feature_gates) | dict(gates)).items())))
 
 
-_ALL = tuple(Release(*number) for number in PROFILES)
-SUPPORTED = _ALL[:5]
-OLDEST, NEWEST = _ALL[0], _ALL[-1]
+SUPPORTED = tuple(Release(*number) for number in PROFILES)
+OLDEST, NEWEST = SUPPORTED[0], SUPPORTED[-1]
 DEFAULT = Release(1, 34)
 """Stored output depends on it, so it does not move with the newest."""
 LATEST = DEFAULT
 
 
+@cache
+def _is_on(release: Release, gate: str) -> bool | None:
+    stock = release.stock_gate(gate)
+    if stock is None or stock.is_locked:
+        return stock.is_on if stock else None
+    return dict(release.feature_gates).get(gate, stock.is_on or gate in release.profile.assumed_gates)
+
+
 def first_release(has_it: Callable[[Release], object]) -> Release | None:
     """The oldest supported release of which `has_it` is true, for a message that says what something needs."""
-    return next(filter(has_it, _ALL), None)
+    return next(filter(has_it, SUPPORTED), None)
 
 
 def target_release(text: str) -> tuple[Release, str | None]:
@@ -128,6 +137,7 @@ def target_release(text: str) -> tuple[Release, str | None]:
     if len(releases) > 1:
         oldest = oldest._replace(upgrade=tuple((each.major, each.minor) for each in releases))
     note = f"Kubernetes {newest} is newer than this vapc knows, so it is treated as {NEWEST}"
+    note += ", except that objects keep their unknown fields"
     return oldest, None if newest.is_known else note
 
 

@@ -29,58 +29,100 @@ class Profile(NamedTuple):
     """Off on a stock server, but counted as on and given to a live one: device and storage policies need them."""
     extra_versions: tuple[str, ...]
     """The API versions that a live server is told to serve, for the same reason."""
+    is_on_conda_forge: bool
+    """Whether `make servers` can fetch its binaries."""
     devices: DeviceApi | None
     """None for 1.30's earlier design, which has no device classes, requests or admin access."""
     mutating_policy_version: str | None
     """The newest version of MutatingAdmissionPolicy. It is served only with the gate of that name."""
     cel: frozenset[str]
     """The additions to CEL since 1.30 that a new policy may use, and the changes to how it is evaluated."""
-    traits: frozenset[str]
-    """The changes since 1.30 to how objects and requests are treated that no gate decides."""
-
-
-def _after(previous: Profile, *, cel: str = "", traits: str = "", **changes: object) -> Profile:
-    grown = {"cel": previous.cel | set(cel.split()), "traits": previous.traits | set(traits.split())}
-    return previous._replace(**grown, **changes)  # type: ignore[arg-type]
+    leaked_fields: frozenset[str]
+    """Fields that the server lets through in spite of their gates."""
+    dates_scheduling_gates: bool
+    """A new pod's SchedulingGated condition has a time."""
+    keeps_qos_class: bool
+    """A pod's status that comes without a qosClass gets the old one."""
+    counts_pod_generations: bool
+    fills_basic_devices: bool
+    """In the versions that wrap a device's fields in `basic`, every device has it."""
+    writes_apparmor_annotations: bool
+    """A new pod's AppArmor fields are copied to annotations."""
+    merges_duplicate_keys: bool
+    """An ApplyConfiguration can be merged into an object whose keyed lists repeat a key."""
+    converts_nested_patch_values: bool
+    """The value of a JSONPatch may hold `Object{}`, lists and maps inside each other."""
+    audited_failures: int
+    """How many failures the audit annotation of one request holds."""
 
 
 _BETA_DEVICES = ("resource.k8s.io/v1beta1", "resource.k8s.io/v1beta2")
+_LEAKED_UNTIL_1_32 = frozenset({"core.ContainerStatus.allocatedResourcesStatus"})
+_LEAKED_UNTIL_1_34 = frozenset(
+    {
+        "resource.AllocatedDeviceStatus.shareID",
+        "resource.DeviceConstraint.distinctAttribute",
+        "resource.DeviceRequest.tolerations",
+        "resource.DeviceRequestAllocationResult.consumedCapacity",
+        "resource.DeviceRequestAllocationResult.shareID",
+        "resource.DeviceSubRequest.tolerations",
+        "resource.ExactDeviceRequest.tolerations",
+    }
+)
 
 _1_30 = Profile(
     assumed_gates=("DynamicResourceAllocation",),
     extra_versions=("resource.k8s.io/v1alpha2",),
+    is_on_conda_forge=True,
     devices=None,
     mutating_policy_version=None,
     cel=frozenset(),
-    traits=frozenset(),
+    leaked_fields=frozenset({"core.PersistentVolumeSpec.volumeAttributesClassName"}),
+    dates_scheduling_gates=False,
+    keeps_qos_class=False,
+    counts_pod_generations=False,
+    fills_basic_devices=False,
+    writes_apparmor_annotations=True,
+    merges_duplicate_keys=False,
+    converts_nested_patch_values=False,
+    audited_failures=1,
 )
-_1_31 = _after(
-    _1_30,
+_1_31 = _1_30._replace(
     extra_versions=("resource.k8s.io/v1alpha3",),
     devices=DeviceApi("v1alpha3", OLD_ADMIN_LABEL, has_admin_results=False, has_alternatives=False, has_exactly=False),
+    leaked_fields=_LEAKED_UNTIL_1_32,
+    dates_scheduling_gates=True,
 )
-_1_32 = _after(
-    _1_31,
+_1_32 = _1_31._replace(
     assumed_gates=("DynamicResourceAllocation", "DRAAdminAccess"),
     extra_versions=("resource.k8s.io/v1beta1",),
     devices=DeviceApi("v1beta1", OLD_ADMIN_LABEL, has_admin_results=True, has_alternatives=False, has_exactly=False),
     mutating_policy_version="v1alpha1",
+    keeps_qos_class=True,
 )
-_1_33 = _after(
-    _1_32,
+_1_33 = _1_32._replace(
     assumed_gates=(*_1_32.assumed_gates, "DRAPrioritizedList", "MutableCSINodeAllocatableCount"),
     extra_versions=_BETA_DEVICES,
     devices=DeviceApi("v1beta1", OLD_ADMIN_LABEL, has_admin_results=True, has_alternatives=True, has_exactly=False),
+    leaked_fields=_LEAKED_UNTIL_1_34,
+    counts_pod_generations=True,
+    fills_basic_devices=True,
 )
-_1_34 = _after(
-    _1_33,
+_1_34 = _1_33._replace(
     assumed_gates=("MutableCSINodeAllocatableCount",),
     devices=DeviceApi("v1", ADMIN_LABEL, has_admin_results=True, has_alternatives=True, has_exactly=True),
     mutating_policy_version="v1beta1",
+    writes_apparmor_annotations=False,
 )
-_1_35 = _after(_1_34, assumed_gates=(), cel="list-extension", traits="duplicate-keys-merge")
-_1_36 = _after(_1_35, mutating_policy_version="v1")
-_1_37 = _after(_1_36, cel="strict-comparisons", traits="nested-patch-values all-audit-failures")
+_1_35 = _1_34._replace(
+    assumed_gates=(),
+    is_on_conda_forge=False,
+    cel=_1_34.cel | {"list-extension"},
+    leaked_fields=frozenset(),
+    merges_duplicate_keys=True,
+)
+_1_36 = _1_35._replace(mutating_policy_version="v1")
+_1_37 = _1_36._replace(cel=_1_36.cel | {"strict-comparisons"}, converts_nested_patch_values=True, audited_failures=50)
 
 PROFILES = {
     (1, 30): _1_30,

@@ -1,5 +1,6 @@
 # What exists before the requests of the other two files.
 - {apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}
+- {apiVersion: v1, kind: Node, metadata: {name: zoned, labels: {topology.kubernetes.io/zone: z, topology.kubernetes.io/region: r, other: a}}}
 - {apiVersion: v1, kind: Namespace, metadata: {name: other}}
 - {apiVersion: v1, kind: ServiceAccount, metadata: {name: puller}, imagePullSecrets: [{name: registry}], automountServiceAccountToken: false}
 - apiVersion: v1

@@ -44,6 +44,13 @@
 - object: {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, spec: {matchConstraints: {resourceRules: [*rule]}, validations: [{expression: "true"}]}}
   status: {observedGeneration: 1}
   change: {spec: {failurePolicy: Ignore}}
+- object:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: MutatingAdmissionPolicy
+    spec: {matchConstraints: {resourceRules: [*rule]}, reinvocationPolicy: Never, mutations: [{patchType: JSONPatch, jsonPatch: {expression: "[JSONPatch{op: 'test', path: '/a'}]"}}]}
+  change: {spec: {failurePolicy: Ignore}}
+- object: {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingAdmissionPolicyBinding, spec: {policyName: none, matchResources: {}}}
+  change: {spec: {policyName: other}}
 - object: {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, spec: {policyName: none, validationActions: [Deny], matchResources: {}}}
   change: {spec: {validationActions: [Warn]}}
 - object:

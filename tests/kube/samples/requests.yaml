@@ -107,11 +107,58 @@
 - name: an image volume and its mount
   since: 31
   object: {<<: *pod, spec: {volumes: [{name: model, image: {reference: "model:1"}}], containers: [{<<: *app, volumeMounts: [{name: model, mountPath: /m}]}]}}
+- name: an image volume that is pulled every time
+  since: 31
+  object: {<<: *pod, spec: {containers: [*app], volumes: [{name: a, image: {reference: model}}, {name: b, image: {reference: model, pullPolicy: Never}}]}}
 - name: restart policies of containers
   since: 34
   object: {<<: *pod, spec: {containers: [{<<: *app, restartPolicy: Always}], initContainers: [{name: init, image: a, restartPolicy: Never}]}}
+- name: restart rules
+  since: 34
+  object: {<<: *pod, spec: {containers: [{<<: *app, restartPolicy: Never, restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [3]}}]}]}}
+- {name: a host name, since: 34, object: {<<: *pod, spec: {containers: [*app], hostnameOverride: other}}}
+- {name: a pod's workload, since: 35, until: 35, object: {<<: *pod, spec: {containers: [*app], workloadRef: {name: a, podGroup: b}}}}
+- {name: a pod's group, since: 36, object: {<<: *pod, spec: {containers: [*app], schedulingGroup: {podGroupName: a}}}}
+- name: a variable from a file
+  with: EnvFiles
+  object: {<<: *pod, spec: {volumes: [{name: v}], containers: [{<<: *app, env: [{name: A, valueFrom: {fileKeyRef: {volumeName: v, path: p, key: k}}}]}]}}
+- name: a pod on a node with a zone
+  object: &zoned {<<: *pod, metadata: {name: p, labels: {topology.kubernetes.io/zone: own}}, spec: {containers: [*app], nodeName: zoned}}
+- {name: a pod on a node with a zone is edited, oldObject: *zoned, change: {metadata: {labels: {a: b}}}}
+- {name: binding to a node with a zone, target: *pod, subresource: binding, object: &binding {apiVersion: v1, kind: Binding, metadata: {name: p, labels: {a: b}}, target: {kind: Node, name: zoned}}}
+- {name: binding to a target with no kind, target: *pod, subresource: binding, object: {<<: *binding, target: {name: zoned}}}
+- {name: the resource bindings and a node with a zone, object: *binding}
+- name: a resize of the pod itself
+  since: 34
+  oldObject: {<<: *pod, spec: {automountServiceAccountToken: false, containers: [*app], resources: {limits: {cpu: 1, memory: 1Gi}}}}
+  subresource: resize
+  change: {spec: {resources: {limits: {cpu: 2}}}}
+  with: InPlacePodLevelResourcesVerticalScaling
+- name: gated fields of a pod's status
+  since: 34
+  oldObject: *pod
+  subresource: status
+  change:
+    status:
+      resources: {requests: {cpu: 1}}
+      allocatedResources: {cpu: 1}
+      containerStatuses: [{name: app, volumeMounts: [{name: v, mountPath: /v, volumeStatus: {image: {imageRef: a}}}]}]
+- name: features of a node
+  object: {apiVersion: v1, kind: Node, metadata: {name: node}, status: {declaredFeatures: [Able]}}
+- name: gated fields of a driver
+  object: {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: d}, spec: {tokenRequests: [{audience: a}], serviceAccountTokenInSecrets: true, preventPodSchedulingIfMissing: true}}
+- name: terminating replicas
+  oldObject: {apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: *controlled}
+  subresource: status
+  change: {status: {terminatingReplicas: 0}}
+- name: an autoscaler's tolerance
+  object: {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: h}, spec: {<<: *target, behavior: {scaleUp: {tolerance: 0.05}}}}
+- name: a class of devices as an extended resource
+  since: 34
+  object: {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: c}, spec: {extendedResourceName: example.com/gpu}}
 - name: gated sources of variables and files
   since: 34
+  without: EnvFiles
   object:
     <<: *pod
     spec:
@@ -228,9 +275,15 @@
     spec:
       devices:
         requests:
-          - {name: a, exactly: {deviceClassName: gpu, tolerations: [{key: a}], capacity: {requests: {memory: 1Gi}}}}
-          - {name: b, firstAvailable: [{name: c, deviceClassName: gpu, tolerations: [{key: a}], capacity: {requests: {memory: 1Gi}}}]}
-        constraints: [{distinctAttribute: example.com/a}]
+          - {name: a, exactly: {deviceClassName: gpu, tolerations: [{key: a, value: b}], capacity: {requests: {memory: 1Gi}}}}
+          - {name: b, firstAvailable: [{name: c, deviceClassName: gpu, tolerations: [{key: a, value: b}], capacity: {requests: {memory: 1Gi}}}]}
+- name: a constraint that devices differ
+  with: DRAConsumableCapacity
+  object: {<<: *gated-claim, spec: {devices: {requests: [{name: a, exactly: {deviceClassName: gpu}}], constraints: [{distinctAttribute: example.com/a}]}}}
+- name: a gated constraint beside another
+  since: 34
+  without: DRAConsumableCapacity
+  object: {<<: *gated-claim, spec: {devices: {requests: [{name: a, exactly: {deviceClassName: gpu}}], constraints: [{matchAttribute: example.com/b, distinctAttribute: example.com/a}]}}}
 - name: gated fields of an allocation
   since: 34
   oldObject: *gated-claim
@@ -241,9 +294,30 @@
       allocation:
         devices:
           results:
-            - {request: a, driver: example.com, pool: p, device: d, tolerations: [{key: a}], bindingConditions: [A], bindingFailureConditions: [B], consumedCapacity: {memory: 1}, shareID: 00000000-0000-4000-8000-000000000000}
+            - {request: a, driver: example.com, pool: p, device: d, tolerations: [{key: a, value: b}], bindingConditions: [A], bindingFailureConditions: [B], consumedCapacity: {memory: 1}, shareID: 00000000-0000-4000-8000-000000000000}
+- name: devices with taints, capacity and conditions
+  with: DRAConsumableCapacity
+  object:
+    apiVersion: resource.k8s.io/v1
+    kind: ResourceSlice
+    metadata: {name: s}
+    spec:
+      driver: example.com
+      perDeviceNodeSelection: true
+      pool: {name: p, resourceSliceCount: 1}
+      devices:
+        - name: d
+          allNodes: true
+          taints: [{key: a, effect: NoSchedule}]
+          attributes: {a: {int: 1, ints: [1]}}
+          allowMultipleAllocations: true
+          capacity: {memory: {value: 1024Mi, requestPolicy: {default: 1}}}
+          bindingConditions: [A]
+          bindingFailureConditions: [B]
+          nodeAllocatableResourceMappings: {cpu: {}}
 - name: gated fields of a slice
   since: 33
+  without: DRAPartitionableDevices
   object:
     apiVersion: resource.k8s.io/v1beta2
     kind: ResourceSlice

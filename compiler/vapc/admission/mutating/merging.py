@@ -29,7 +29,7 @@ def apply_configuration(obj: Object, patch: Object, schema: Schema) -> Object:
     if atomics := list(_atomics(patch, schema, "")):
         reason = f"may not mutate atomic arrays, maps or structs: {', '.join(atomics)}"
         raise MutationError(f"error applying patch: invalid ApplyConfiguration: {reason}")
-    allows_duplicates = "duplicate-keys-merge" in schema.release.profile.traits
+    allows_duplicates = schema.release.profile.merges_duplicate_keys
     if not (allows_duplicates and schema.type_name):  # Otherwise decoding has seen to it.
         _require_fit(obj, schema, "original", allow_duplicates=allows_duplicates)
     merged: Object = _merge(obj, patch, schema)

@@ -51,7 +51,7 @@ class Converter:
 
     def __init__(self, activation: Mapping[str, Value], release: Release) -> None:
         self._activation = activation
-        self._is_deep = "nested-patch-values" in release.profile.traits
+        self._is_deep = release.profile.converts_nested_patch_values
 
     def apply_configuration(self, initializer: Initializer) -> dict[str, Any]:
         """The result may hold Unconverted values."""

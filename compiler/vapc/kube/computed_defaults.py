@@ -8,6 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
+from vapc.kube.maps import fill
+from vapc.kube.metadata import NOW
+from vapc.kube.pod_resources import default_pod_resources
 from vapc.kube.scalars import encode_base64
 from vapc.kube.workloads import CONTAINER_LISTS
 from vapc.releases import Release
@@ -29,15 +32,6 @@ def _rule(*type_names: str) -> Callable[[Rule], Rule]:
     return register
 
 
-def fill(target: Object, name: str, entries: Object) -> list[str]:
-    """Add to the map `target[name]` the entries whose keys it lacks, and give those keys."""
-    present = target.get(name, {})
-    added = [key for key in entries if key not in present]
-    if added:
-        target[name] = entries | present
-    return added
-
-
 @lru_cache(maxsize=1024)
 def _pull_policy(image: str) -> str:
     name, _, digest = image.partition("@")
@@ -54,13 +48,15 @@ def _container(container: Object, release: Release) -> None:
     if "imagePullPolicy" not in container:
         container["imagePullPolicy"] = _pull_policy(container.get("image", ""))
     lifecycle = container.get("lifecycle")
-    if lifecycle and lifecycle.pop("stopSignal", None) is not None and not lifecycle:
-        del container["lifecycle"]
+    if lifecycle and "stopSignal" in lifecycle and release.has_off("ContainerStopSignals"):
+        del lifecycle["stopSignal"]
+        if not lifecycle:
+            del container["lifecycle"]
 
 
 @_rule("core.SecurityContext")
 def _security_context(context: Object, release: Release) -> None:
-    if release.minor < 33 and "procMount" in context:  # The gate ProcMountType resets it rather than drops it.
+    if "procMount" in context and release.has_off("ProcMountType"):  # This gate resets the field.
         context["procMount"] = "Default"
 
 
@@ -70,13 +66,18 @@ def _volume(volume: Object, release: Release) -> None:
         volume["emptyDir"] = {}
 
 
+@_rule("core.ImageVolumeSource")
+def _image_volume(source: Object, release: Release) -> None:
+    source.setdefault("pullPolicy", _pull_policy(source.get("reference", "")))
+
+
 @_rule("core.PodSpec")
 def _pod_spec(spec: Object, release: Release) -> None:
     if account := spec.get("serviceAccountName") or spec.get("serviceAccount"):
         spec["serviceAccountName"] = spec["serviceAccount"] = account
-    if "volumes" in spec and any("image" in volume for volume in spec["volumes"]):
+    if "volumes" in spec and release.has_off("ImageVolume") and any("image" in volume for volume in spec["volumes"]):
         _drop_image_volumes(spec)
-    if release.minor >= 34:  # The gate ContainerRestartRules is off, so only a sidecar keeps a policy of its own.
+    if release.has_off("ContainerRestartRules"):  # Only a sidecar keeps a policy of its own.
         for container in spec["containers"] or ():
             container.pop("restartPolicy", None)
         for container in spec.get("initContainers", ()):
@@ -105,9 +106,7 @@ def _pod(pod: Object, release: Release) -> None:
         if "hostNetwork" in spec:
             for port in container.get("ports", ()):
                 port.setdefault("hostPort", port["containerPort"])
-    if "resources" in spec:
-        from vapc.kube.pod_resources import default_pod_resources
-
+    if "resources" in spec and not release.has("PodLevelResourcesFixDefaulting"):
         default_pod_resources(spec)
 
 
@@ -214,7 +213,8 @@ def _daemon_set_strategy(strategy: Object, release: Release) -> None:
 def _stateful_set_strategy(strategy: Object, release: Release) -> None:
     if "type" not in strategy or "rollingUpdate" in strategy:
         strategy.setdefault("type", "RollingUpdate")
-        _roll(strategy, {"partition": 0})
+        has_limit = release.has("MaxUnavailableStatefulSet")
+        _roll(strategy, {"partition": 0, "maxUnavailable": 1} if has_limit else {"partition": 0})
 
 
 @_rule("apps.StatefulSetSpec")
@@ -234,12 +234,13 @@ def _job(job: Object, release: Release) -> None:
     spec = job["spec"]
     if "parallelism" not in spec:
         spec.setdefault("completions", 1)
+    if release.has("JobPodReplacementPolicy"):
+        spec.setdefault("podReplacementPolicy", "Failed" if "podFailurePolicy" in spec else "TerminatingOrFailed")
     job["spec"] = {
         "parallelism": 1,
         "backoffLimit": _MAX_INT32 if "backoffLimitPerIndex" in spec else 6,
         "completionMode": "NonIndexed",
         "manualSelector": False,
-        "podReplacementPolicy": "Failed" if "podFailurePolicy" in spec else "TerminatingOrFailed",
         "suspend": False,
     } | spec
     if labels := spec["template"]["metadata"].get("labels"):
@@ -281,12 +282,28 @@ def _device_count(request: Object, release: Release) -> None:
 
 @_rule("resource.v1alpha3.DeviceRequest", "resource.v1beta1.DeviceRequest")
 def _flat_device_request(request: Object, release: Release) -> None:
-    if request["deviceClassName"] or release.minor < 33:
+    if request["deviceClassName"] or not release.stock_gate("DRAPrioritizedList"):
         request.setdefault("allocationMode", "ExactCount")
         _device_count(request, release)
 
 
 @_rule("resource.v1alpha3.Device", "resource.v1beta1.Device")
 def _basic_device(device: Object, release: Release) -> None:
-    if release.minor >= 33:
+    if release.profile.fills_basic_devices:
         device.setdefault("basic", {})
+
+
+@_rule("resource.DeviceTaint")
+def _device_taint(taint: Object, release: Release) -> None:
+    taint.setdefault("timeAdded", NOW)
+
+
+@_rule("resource.NodeAllocatableResourceMapping")
+def _resource_mapping(mapping: Object, release: Release) -> None:
+    mapping.setdefault("allocationMultiplier", "1")
+
+
+@_rule("storage.CSIDriverSpec")
+def _driver_spec(spec: Object, release: Release) -> None:
+    if release.has("VolumeLimitScaling"):
+        spec.setdefault("preventPodSchedulingIfMissing", False)

@@ -5,12 +5,7 @@ The server computes a default for each, or refuses an object without it. Plain d
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from vapc.kube.defaults import constant_defaults
-
-if TYPE_CHECKING:
-    from vapc.kube.schema import Schema
+from vapc.kube.constant_defaults import constant_defaults
 
 _IN_EVERY_OBJECT = ("apiVersion", "kind", "metadata", "metadata.name", "metadata.uid", "metadata.creationTimestamp")
 _RULE = "apiGroups apiVersions operations resources"
@@ -86,11 +81,12 @@ _GUARANTEED = {
 _RESET = ("core.PersistentVolumeClaimStatus", "phase")
 
 
-def is_guaranteed(holder: Schema, path: str) -> bool:
-    """Whether the field at `path` below `holder` has a value whenever its parent has one."""
-    namespaced = holder.raw.get("namespaced")  # Only the schema of a whole resource says.
-    if namespaced is not None and (path in _IN_EVERY_OBJECT or (namespaced and path == "metadata.namespace")):
-        return True
-    if path in constant_defaults(holder):
-        return (holder.unversioned_name, path) != _RESET
-    return path in _GUARANTEED.get(holder.unversioned_name, "").split()
+def is_in_every_object(path: str, namespaced: bool) -> bool:
+    return path in _IN_EVERY_OBJECT or (namespaced and path == "metadata.namespace")
+
+
+def is_guaranteed(type_name: str, unversioned_name: str, path: str) -> bool:
+    """Whether the field at `path` below a built-in type has a value whenever its parent has one."""
+    if path in constant_defaults(type_name, unversioned_name):
+        return (unversioned_name, path) != _RESET
+    return path in _GUARANTEED.get(unversioned_name, "").split()

@@ -1,11 +1,8 @@
-"""The defaults of built-in types that are plain values. Those that depend on other fields are in defaulting.py."""
+"""The defaults of built-in types that are plain values. The others are in computed_defaults.py."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from vapc.kube.schema import Schema
+from typing import Any
 
 _RBAC = "rbac.authorization.k8s.io"
 _CONTAINER = {"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File"}
@@ -60,6 +57,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "core.DownwardAPIVolumeSource": _FILE_MODE,
     "core.EndpointPort": _TCP,
     "core.EphemeralContainer": _CONTAINER,
+    "core.FileKeySelector": {"optional": False},
     "core.GRPCAction": {"service": ""},
     "core.HostPathVolumeSource": {"type": ""},
     "core.HTTPGetAction": {"path": "/", "scheme": "HTTP"},
@@ -100,6 +98,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "resource.DeviceSubRequest": {"allocationMode": "ExactCount"},
     "resource.DeviceToleration": {"operator": "Equal"},
     "resource.ExactDeviceRequest": {"allocationMode": "ExactCount"},
+    "resource.ResourcePoolStatusRequestSpec": {"limit": 100},
     "resource.v1alpha2.ResourceClaimSpec": {"allocationMode": "WaitForFirstConsumer"},
     "scheduling.PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
     "storage.CSIDriverSpec": {
@@ -115,5 +114,5 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 }
 
 
-def constant_defaults(schema: Schema) -> dict[str, Any]:
-    return _DEFAULTS.get(schema.type_name) or _DEFAULTS.get(schema.unversioned_name, {})
+def constant_defaults(type_name: str, unversioned_name: str) -> dict[str, Any]:
+    return _DEFAULTS.get(type_name) or _DEFAULTS.get(unversioned_name, {})

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from vapc.kube import pods, services
-from vapc.kube.defaulting import label_namespace
+from vapc.kube.computed_defaults import label_namespace
 from vapc.kube.metadata import NOW, scratch_copy
+from vapc.kube.pod_resources import default_pod_resources
 from vapc.releases import Release
 from vapc.source import Object
 
@@ -35,6 +36,12 @@ class Write(NamedTuple):
 
 
 def _pod(pod: Object, write: Write) -> None:
+    if write.release.has("PodLevelResourcesFixDefaulting"):
+        if write.old and "resources" in write.old["spec"]:
+            pod["spec"].setdefault("resources", write.old["spec"]["resources"])
+        if "resources" in pod["spec"]:
+            pod["spec"]["resources"] = dict(pod["spec"]["resources"])
+            default_pod_resources(pod["spec"])
     if write.old is None:
         pod["status"] = pods.initial_status(pod["spec"], write.release)
         pods.complete_pod(pod, write.release)
@@ -44,7 +51,7 @@ def _pod(pod: Object, write: Write) -> None:
 
 
 def _pod_status(pod: Object, write: Write) -> None:
-    if write.old and write.release.minor >= 32 and "qosClass" in write.old["status"]:
+    if write.old and write.release.profile.keeps_qos_class and "qosClass" in write.old["status"]:
         pod["status"].setdefault("qosClass", write.old["status"]["qosClass"])
 
 
@@ -116,7 +123,9 @@ def _volume_status(volume: Object, write: Write) -> None:
 def _volume_claim(claim: Object, write: Write) -> None:
     """dataSource and dataSourceRef mirror each other, and the first takes only claims and snapshots."""
     spec = claim["spec"]
-    if spec.get("dataSourceRef", {}).get("namespace"):  # The gate CrossNamespaceVolumeDataSource is off.
+    if spec.get("dataSourceRef", {}).get("namespace"):
+        if write.release.has("CrossNamespaceVolumeDataSource"):
+            return
         del spec["dataSourceRef"]
     if "dataSourceRef" in spec:
         spec["dataSourceRef"].pop("namespace", None)
@@ -179,7 +188,7 @@ def _definition_status(definition: Object, write: Write) -> None:
         _definition(definition, write)
 
 
-def settle(obj: Object) -> None:
+def give_initial_status(obj: Object) -> None:
     """Give an existing object whose manifest has no status the one that the server itself would have written."""
     if obj["kind"] == "CustomResourceDefinition":
         obj["status"] = _established(obj)
