@@ -9,7 +9,7 @@ from functools import cache
 from vapc.cel.library import Library, Overload
 from vapc.cel.types import Type
 from vapc.cel.values import Value
-from vapc.releases import Release
+from vapc.releases import DEFAULT, Release
 
 # Modules of vapc.cel.libraries, each with a `library`. Overloads are tried in this order.
 # All are imported by the first expression, so each imports what is slow to load only when it needs it.
@@ -53,7 +53,7 @@ def functions(release: Release, patch_types: bool = False) -> Mapping[str, Seque
     by_name: dict[str, list[Overload]] = {}
     for library in (*libraries(), _load("patches")) if patch_types else libraries():
         for overload in library.overloads:
-            if overload.since <= release <= overload.until:
+            if overload.since <= min(release, DEFAULT) <= overload.until:
                 by_name.setdefault(overload.name, []).append(_priced_for(release, overload))
     return by_name
 
