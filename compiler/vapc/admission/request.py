@@ -45,3 +45,5 @@ class Request(NamedTuple):
     dry_run: bool = False
     options: Mapping[str, Any] = MappingProxyType({})
     """What the client adds to `request.options`, such as `gracePeriodSeconds` or `fieldManager`."""
+    is_in_collection: bool = False
+    """One of the deletions of a deletecollection, which has no `request.name`."""

@@ -57,7 +57,7 @@ def guess_resource(
     plural = plural or _plural(kind, named | _resource_names(in_any_group))
 
     naming = [rule for rule in (*in_group, *in_any_group) if plural in _resource_names([rule])]
-    namespaced = _is_namespaced(body, naming)
+    namespaced = bool(request.namespace) and _is_namespaced(body, naming)
     other_versions = dict.fromkeys(each for rule in naming for each in rule.versions if each not in ("*", version))
     resource, *equivalents = (
         open_resource(f"{group}/{each}", kind, plural, namespaced, catalog.release)
