@@ -54,7 +54,7 @@ class Attributes:
         request, target = self.request, self.target
         self.object, self.old_object = self.draft.object, self.draft.old_object
         metadata = (self.object or self.old_object or {}).get("metadata") or _written_metadata(body_of(request))
-        self.name = self.name or metadata.get("name") or request.name
+        self.name = "" if request.is_in_collection else self.name or metadata.get("name") or request.name
         self.namespace: str = ""
         if target.resource.namespaced:
             self.namespace = metadata.get("namespace") or request.namespace

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,9 @@ class Cluster:
         self.preparer = Preparer(self.catalog, self.documents)
         self.diagnostics: list[Diagnostic] = []
         """A warning for each object that plays no part in decisions, though its author will think so."""
+        self.watchers: list[Callable[[Object, bool], None]] = []
+        """Each is told of every `update`."""
+        self._assumed_namespaces: dict[str, Object] = {}
         self._by_kind: dict[tuple[str, str], list[Document]] = {}
         for document in self.documents:
             self._add(document)
@@ -62,10 +65,25 @@ class Cluster:
 
     def namespace(self, name: str) -> Object:
         """Every namespace exists. One that is not listed has only its name label."""
-        if name not in self._namespaces:
+        found = self._namespaces.get(name) or self._assumed_namespaces.get(name)
+        if found is None:
             bare = Document.of({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
-            self._namespaces[name] = self.preparer.stored(bare)
-        return self._namespaces[name]
+            found = self._assumed_namespaces[name] = self.preparer.stored(bare)
+        return found
+
+    def has_namespace(self, name: str) -> bool:
+        return name in self._namespaces
+
+    def update(self, obj: Object, exists: bool = True) -> None:
+        """Follow a change to a Namespace, a parameter or a role. `obj` is as the server holds it, or last held it."""
+        if (obj["apiVersion"], obj["kind"]) == ("v1", "Namespace"):
+            self._namespaces.pop(name := obj["metadata"].get("name"), None)
+            if exists:
+                self._namespaces[name] = obj
+        elif obj["apiVersion"] == "rbac.authorization.k8s.io/v1":
+            self.rbac.update(obj, exists)
+        for watcher in self.watchers:
+            watcher(obj, exists)
 
     @cached_property
     def _namespaces(self) -> dict[str, Object]:

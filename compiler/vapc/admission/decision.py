@@ -55,6 +55,8 @@ class Violation(NamedTuple):
     """With `explain`: each sub-expression that made the rule fail, and its value written as CEL."""
     server_text: str = ""
     """The whole denial, where the server refuses a mutated object in words of its own."""
+    faults: Sequence[str] = ()
+    """On inquiry: each place where the rule fails, with the value there. Empty if the policy does not tell them."""
 
     @property
     def origin(self) -> str:
@@ -101,6 +103,16 @@ class Mismatch(NamedTuple):
     detail: str
 
 
+class Inquiry(NamedTuple):
+    """What to find out beyond the server's answer."""
+
+    faults: bool = False
+    waivers: bool = False
+
+
+NO_INQUIRY = Inquiry()
+
+
 class Trace(NamedTuple):
     outcomes: list[Outcome]
     mismatches: list[Mismatch]
@@ -131,6 +143,8 @@ class Decision(NamedTuple):
     """Whether a mutating policy is loaded, so that the object is part of the decision."""
     alternatives: Sequence[Decision] = ()
     """What the server decides if it runs the mutating policies in another order, where that differs."""
+    waived: Sequence[str] = ()
+    """On inquiry: the exceptions that covered a fault."""
 
     @property
     def object(self) -> Object | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from vapc.admission.activation import Activation
 from vapc.admission.attributes import Attributes
 from vapc.admission.cluster import Cluster
-from vapc.admission.decision import Decision
+from vapc.admission.decision import NO_INQUIRY, Decision, Inquiry
 from vapc.admission.enforcement import Findings
 from vapc.admission.evaluation import Evaluator, evaluators_of
 from vapc.admission.hooks import Hook, Runner, cannot_run
@@ -72,7 +72,7 @@ class Admission:
         """Warnings about the policies and the cluster, such as a policy that nothing binds."""
         self._routes: dict[Hashable, _Route] = {}
 
-    def decide(self, request: Request, explain: bool = False) -> Decision:
+    def decide(self, request: Request, explain: bool = False, inquiry: Inquiry = NO_INQUIRY) -> Decision:
         """Raises InputError for a request that cannot be decided. `explain` adds a trace, and takes longer."""
         route = self._route(request)
         attributes = Attributes(request, route.target, self.cluster)
@@ -80,17 +80,17 @@ class Admission:
         if mutating := route.mutating_hooks if explain else route.mutating_candidates:
             from vapc.admission.mutating.order import distinct_runs, with_alternatives
 
-            runs = distinct_runs(mutating, attributes, Findings(explain))
+            runs = distinct_runs(mutating, attributes, Findings(explain, inquiry))
             decisions = [self._after_mutation(route, run.attributes, run.findings) for run in runs]
             return with_alternatives(runs, decisions) if runs[1:] else decisions[0]
         attributes.apply_strategy()
-        return self._validate(route, attributes, Findings(explain))
+        return self._validate(route, attributes, Findings(explain, inquiry))
 
-    def decide_prepared(self, request: Request, explain: bool = False) -> Decision:
+    def decide_prepared(self, request: Request, explain: bool = False, inquiry: Inquiry = NO_INQUIRY) -> Decision:
         """As `decide`, for objects that a server has already mutated and prepared, such as those in an audit log."""
         route = self._route(request)
         attributes = Attributes(request, route.target, self.cluster, is_prepared=True)
-        return self._validate(route, attributes, Findings(explain))
+        return self._validate(route, attributes, Findings(explain, inquiry))
 
     def _after_mutation(self, route: _Route, attributes: Attributes, findings: Findings) -> Decision:
         if findings.violations:

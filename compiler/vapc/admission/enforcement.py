@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from vapc.admission.attributes import Attributes
-from vapc.admission.decision import Decision, Mismatch, Outcome, Result, Rule, Trace, Violation
+from vapc.admission.decision import NO_INQUIRY, Decision, Inquiry, Mismatch, Outcome, Result, Rule, Trace, Violation
 
 FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure"
 MAX_ANNOTATION_BYTES = 10 * 1024
@@ -18,9 +18,11 @@ SHORTENED_WARNING_LENGTH = 256
 class Findings:
     """What the policies have found in one request so far."""
 
-    __slots__ = ("_annotations", "_warnings", "matched", "trace", "violations")
+    __slots__ = ("_annotations", "_warnings", "inquiry", "matched", "trace", "violations", "waived")
 
-    def __init__(self, explain: bool) -> None:
+    def __init__(self, explain: bool, inquiry: Inquiry = NO_INQUIRY) -> None:
+        self.inquiry = inquiry
+        self.waived: tuple[str, ...] = ()
         self.trace = Trace([], []) if explain else None
         self.matched: dict[str, None] = {}
         self.violations: list[Violation] = []
@@ -79,6 +81,7 @@ class Findings:
             self.trace,
             None if reason else request.object,
             shows_object,
+            waived=self.waived,
         )
 
 

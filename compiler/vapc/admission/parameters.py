@@ -42,14 +42,29 @@ class Parameters:
             self.diagnostics.append(Diagnostic("missing-crd", message, position, severity="note"))
         for document in documents:
             self._add(document)
+        cluster.watchers.append(self._follow)
 
     def _add(self, document: Document) -> None:
         _, stored, warnings = self._cluster.preparer.prepare(None, document)
         assert stored is not None
         self.diagnostics += warnings
-        obj = converted(stored, self._api_version, self._cluster.catalog, document)
+        self._put(stored, document)
+
+    def _put(self, stored: Object, origin: Document) -> None:
+        obj = converted(stored, self._api_version, self._cluster.catalog, origin)
+        self._neighbours(obj)[obj["metadata"].get("name")] = obj
+
+    def _neighbours(self, obj: Object) -> dict[str, Object]:
         namespace = obj["metadata"].get("namespace", "default") if self._is_namespaced else ""
-        self._by_namespace.setdefault(namespace, {})[obj["metadata"].get("name")] = obj
+        return self._by_namespace.setdefault(namespace, {})
+
+    def _follow(self, obj: Object, exists: bool) -> None:
+        groups = {split_api_version(each)[0] for each in (obj["apiVersion"], self._api_version)}
+        if obj["kind"] == self._kind and len(groups) == 1:
+            if exists:
+                self._put(obj, Document.of(obj))
+            else:
+                self._neighbours(obj).pop(obj["metadata"].get("name"), None)
 
     def select(self, reference: ParamRef, request_namespace: str) -> Sequence[Object]:
         namespace = reference.namespace or request_namespace if self._is_namespaced else ""

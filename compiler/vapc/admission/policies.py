@@ -43,6 +43,8 @@ class Validation(NamedTuple):
     message: str
     message_expression: PolicyExpression | None
     reason: str
+    faults_variable: str
+    """The variable that lists its faults, if the policy names one."""
 
 
 class Mutation(NamedTuple):
@@ -73,7 +75,11 @@ class Policy:
         self.variables: list[tuple[str, PolicyExpression]] = []
         declared = self._compile_variables()
         rule_names = annotations.get("vapc/rules", "").split(",")
-        self.validations = self._compile_validations(declared, rule_names)
+        fault_variables = annotations.get("vapc/faults", "").split(",")
+        self.validations = self._compile_validations(declared, rule_names, fault_variables)
+        pairs = (each.partition("=") for each in annotations.get("vapc/exceptions", "").split(",") if each)
+        self.exceptions: dict[str, str] = {name: variable for name, _, variable in pairs}
+        """For each Exception that is folded into the policy, the variable that says whether it covers a request."""
         self.mutations = self._compile_mutations(declared, rule_names)
         self.annotations = [
             (entry.get("key", ""), self._compile("auditAnnotations", index, "valueExpression", declared, STRING, NULL))
@@ -105,7 +111,7 @@ class Policy:
             declared[name] = DYN if expression.error else variable_type(expression.program.result_type)
         return declared or None
 
-    def _compile_validations(self, declared: dict[str, Type] | None, names: Sequence[str]) -> list[Validation]:
+    def _compile_validations(self, declared: dict[str, Type] | None, names: Sequence[str], fault_variables: Sequence[str]) -> list[Validation]:
         entries, validations = self.entries("validations"), []
         for index, entry in entries:
             expression = self._compile("validations", index, "expression", declared, BOOL)
@@ -114,8 +120,9 @@ class Policy:
             computed = None
             if entry.get("messageExpression"):
                 computed = self._compile("validations", index, "messageExpression", declared, STRING)
+            faults = fault_variables[index] if len(fault_variables) == len(entries) else ""
             validations.append(
-                Validation(expression, entry.get("message", ""), computed, entry.get("reason", "Invalid"))
+                Validation(expression, entry.get("message", ""), computed, entry.get("reason", "Invalid"), faults)
             )
         return validations
 

@@ -9,6 +9,7 @@ from vapc.admission.conditions import meets_conditions
 from vapc.admission.decision import Rule, Violation
 from vapc.admission.enforcement import Findings
 from vapc.admission.evaluation import Evaluator, Results, StageError, error_text
+from vapc.admission.faults import faults_of, waivers
 from vapc.admission.policies import Binding, PolicyExpression, Validation
 from vapc.admission.texts import byte_length, trim
 from vapc.cel.errors import EvalError
@@ -40,6 +41,8 @@ class Validator:
             self._judge(results, activation, findings)
         if values is not None:
             self._annotate(values, findings)
+        if policy.exceptions and findings.inquiry.waivers:
+            findings.waived += tuple(waivers(self._evaluator, activation))
 
     def _judge(self, results: Results, activation: Activation, findings: Findings) -> None:
         binding = self._binding
@@ -57,6 +60,8 @@ class Validator:
                 findings.outcome(rule, binding.name, "failed")
                 message = _message(validation, results.get(validation.message_expression))
                 violation = Violation(rule, binding.name, binding.actions, message, validation.reason, values=values)
+                if findings.inquiry.faults:
+                    violation = violation._replace(faults=faults_of(validation, self._evaluator, activation))
                 findings.fail(violation, index)
 
     def _annotate(self, values: Results, findings: Findings) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from vapc.admission import Admission, Request
-from vapc.admission.decision import Rule, Violation
+from vapc.admission.decision import NO_INQUIRY, Inquiry, Rule, Violation
 from vapc.checking.callers import rules_that_read_the_user
 from vapc.checking.intake import Intake
 from vapc.checking.places import line_of_fault
@@ -22,6 +22,9 @@ from vapc.source.parse import TEMPLATE_HINT, is_vapc_document
 _BATCHES_PER_WORKER = 2
 # A duplicate key is here for the value, or the whole object, that kubectl would drop.
 _ERRORS_IF_STRICT = ("unknown-field", "duplicate-key", "missing-name", "unrendered-template")
+_OWNED_KINDS = ("Pod", "ReplicaSet", "Job")
+
+T = TypeVar("T")
 
 
 class Manner(NamedTuple):
@@ -35,24 +38,18 @@ class Manner(NamedTuple):
     """A violation gets the `line` of its fault and its `rulePosition`, which takes a second reading."""
     objects: Literal["none", "json", "yaml"] = "none"
     """How a result shows the admitted object: in its decision if a mutating policy is loaded, or as its manifest."""
+    inquiry: Inquiry = NO_INQUIRY
 
 
-def decide_all(
-    intake: Intake,
-    admission: Admission,
-    request: Request,
-    jobs: int,
-    manner: Manner = Manner(),  # noqa: B008
-) -> Generator[list[Finding]]:
-    """The findings of each batch in turn, with each object put in place of `request`'s."""
-    judge = Judge(admission, request, manner)
+def decide_all(intake: Intake, judge: Callable[[Document], list[T]], jobs: int) -> Generator[list[T | Finding]]:
+    """For each batch in turn, what `judge` finds in its objects, with what could not be read."""
 
-    def decide_batch(index: int) -> list[Finding]:
+    def decide_batch(index: int) -> list[T | Finding]:
         # Reading a whole batch and then deciding it suits the processor's caches better than taking turns.
         everything = [found for piece in intake[index] for found in _read(piece)]
-        findings: list[Finding] = []
+        findings: list[T | Finding] = []
         for found in everything:
-            findings += judge.findings(found) if isinstance(found, Document) else [found]
+            findings += judge(found) if isinstance(found, Document) else [found]
         return findings
 
     if not len(intake):
@@ -92,35 +89,34 @@ class Judge:
     def findings(self, document: Document) -> list[Finding]:
         """Diagnostics, and last the result, unless one of them is an error."""
         try:
-            decision = self._admission.decide(self._request._replace(object=document))
+            decision = self._admission.decide(self._request._replace(object=document), inquiry=self._manner.inquiry)
         except InputError as error:
             return [*document.warnings, *error.diagnostics]
         said = [*document.warnings, *decision.diagnostics, *_name_warnings(document, decision.name)]
         if self._manner.is_strict and any(each.code in _ERRORS_IF_STRICT for each in said):
             return [each._replace(severity="error") if each.code in _ERRORS_IF_STRICT else each for each in said]
-        result = Result(
-            document.file,
-            document.line,
-            document.value["apiVersion"],
-            document.value["kind"],
-            decision.namespace,
-            decision.name,
-            decision.to_json(with_object=self._manner.objects == "json"),
-            [self._violation_json(violation, document) for violation in decision.violations],
-            bool(decision.matched),
-            dump_yaml(decision.object) if self._manner.objects == "yaml" and decision.prepared else "",
-        )
+        result = Result.of(document, decision, with_object=self._manner.objects == "json")
+        for violation, entry in zip(decision.violations, result.violations, strict=True):
+            self._add_details(entry, violation, document)
+        if self._manner.objects == "yaml" and decision.prepared:
+            result = result._replace(manifest=dump_yaml(decision.object))
+        if result.kind in _OWNED_KINDS and (owner := _controller_of(document)):
+            result = result._replace(owner=owner)
         return [*said, result]
 
-    def _violation_json(self, violation: Violation, document: Document) -> dict[str, Any]:
-        rule, entry = violation.rule, violation.to_json()
-        if description := rule.description:
-            entry["description"] = description
+    def _add_details(self, entry: dict[str, Any], violation: Violation, document: Document) -> None:
+        rule = violation.rule
         if (rule.policy, rule.name) in self._personal:
             entry["assumedUser"] = True
         if self._manner.locates:
             entry |= {"line": line_of_fault(document, violation.message), "rulePosition": self._position_of(rule)}
-        return entry
+
+
+def _controller_of(document: Document) -> tuple[str, str] | None:
+    """Of an object that has been decoded, so its metadata has the right types, or nulls."""
+    owners = list(filter(None, (document.value.get("metadata") or {}).get("ownerReferences") or ()))
+    owner = next((each for each in owners if each.get("controller")), owners[0] if owners else None)
+    return (owner.get("kind"), owner.get("name")) if owner else None
 
 
 def _name_warnings(document: Document, name: str) -> Iterator[Diagnostic]:

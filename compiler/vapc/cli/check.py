@@ -102,7 +102,7 @@ def command(
       kubectl get deploy -A -o json | vapc check -p policies/ --format json -
     """
     from vapc.admission import Request, User
-    from vapc.checking.checker import Manner, decide_all
+    from vapc.checking.checker import Judge, Manner, decide_all
     from vapc.checking.intake import Intake
     from vapc.checking.results import Summary
     from vapc.checking.setup import build_admission
@@ -124,7 +124,7 @@ def command(
         intake.read(manifest_paths, excluded, lambda count: progress.show(f"read {count:,} documents"))
         progress.clear()
         admission, diagnostics = build_admission(policies, cluster, intake, release, engine_name, namespace)
-        with closing(decide_all(intake, admission, request, jobs or default_jobs(), manner)) as batches:
+        with closing(decide_all(intake, Judge(admission, request, manner).findings, jobs or default_jobs())) as batches:
             findings = _watch(
                 chain([diagnostics], batches, _if_empty(summary, manifest_paths)), len(intake), summary, progress
             )

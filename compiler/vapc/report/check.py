@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, TextIO
 
-from vapc.checking.results import Result, Summary
+from vapc.checking.results import Result, Summary, rule_id
 from vapc.diagnostics import Diagnostic, Position, Severity
-from vapc.report.terminal import Painter, Style, inert_json, printable
+from vapc.report.rows import count_of, write_rows
+from vapc.report.terminal import Painter, Style, printable
 from vapc.source.reader import STANDARD_INPUT
 
 if TYPE_CHECKING:
@@ -26,66 +26,60 @@ _ACTIONS: dict[str, tuple[Severity, Style]] = {
 
 
 def _write_text(findings: Findings, summary: Summary, stream: TextIO) -> None:
+    write_failed_rules(findings, stream)
+    stream.write(summary_line(summary, Painter(stream)) + "\n")
+
+
+def write_failed_rules(findings: Findings, stream: TextIO) -> None:
+    """With a blank line after them, if there are any."""
     paint = Painter(stream)
     last_file = None
     descriptions: dict[str, str] = {}
     for result in findings:
-        if not isinstance(result, Result) or not result.violations:
+        if not isinstance(result, Result) or not (violations := result.unaccepted):
             continue
         lines = [""] if last_file not in (None, result.file) else []
         last_file = result.file
         lines.append(paint(printable(f"{result.file}:{result.line}: {result.title}"), "bold"))
-        for violation in result.violations:
-            if "description" in violation:
-                descriptions[violation["spec"]] = violation["description"]
-            action = _action(violation)
-            label = paint(action.lower().ljust(len("audit")), _ACTIONS[action][1])
-            lines.append(f"  {label} {printable(_describe(violation))}")
+        lines += (f"  {violation_line(violation, paint)}" for violation in violations)
+        descriptions.update((each["spec"], each["description"]) for each in violations if "description" in each)
         stream.write("\n".join(lines) + "\n")
     if descriptions:
         stream.write("\n" + "".join(f"{printable(f'{spec}: {text}')}\n" for spec, text in descriptions.items()))
-    stream.write(("\n" if last_file else "") + _summary_line(summary, paint) + "\n")
+    stream.write("\n" if last_file else "")
 
 
-def _summary_line(summary: Summary, paint: Painter) -> str:
+def violation_line(violation: Violation, paint: Painter) -> str:
+    action = strongest_action(violation)
+    return f"{paint(action.lower().ljust(len('audit')), _ACTIONS[action][1])} {printable(_describe(violation))}"
+
+
+def summary_line(summary: Summary, paint: Painter) -> str:
+    line = f"{count_of(summary.objects, 'object')} checked: {verdict_counts(summary, paint)}"
+    if summary.skipped:
+        line += f"; {count_of(summary.skipped, 'document')} skipped (not Kubernetes)"
+    if summary.stale:
+        entries = "entry no longer occurs" if summary.stale == 1 else "entries no longer occur"
+        line += f"; {summary.stale} baseline {entries}"
+    return line + error_count(summary.errors, paint)
+
+
+def verdict_counts(summary: Summary, paint: Painter) -> str:
     parts = [paint(f"{summary.denied} denied", "red") if summary.denied else "0 denied"]
     if summary.warned:
         parts.append(paint(f"{summary.warned} allowed despite a failed rule", "yellow"))
-    parts.append(f"{summary.objects - summary.denied - summary.warned - summary.unmatched} passed")
-    parts.append(f"{summary.unmatched} matched by no policy")
-    line = f"{_count(summary.objects, 'object')} checked: {', '.join(parts)}"
-    if summary.skipped:
-        line += f"; {_count(summary.skipped, 'document')} skipped (not Kubernetes)"
-    if summary.errors:
-        line += "; " + paint(f"{_count(summary.errors, 'error')} in the input", "red")
-    return line
+    if summary.accepted:
+        parts.append(f"{summary.accepted} accepted by the baseline")
+    parts.append(f"{summary.objects - summary.denied - summary.warned - summary.accepted - summary.unmatched} passed")
+    return ", ".join([*parts, f"{summary.unmatched} matched by no policy"])
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def error_count(errors: int, paint: Painter) -> str:
+    return "; " + paint(f"{count_of(errors, 'error')} in the input", "red") if errors else ""
 
 
-def _write_json(findings: Findings, summary: Summary, stream: TextIO) -> None:
-    encode = json.JSONEncoder(check_circular=False).encode
-    stream.write('{"results": [')
-    separator = "\n"
-    for result in findings:
-        if isinstance(result, Result):
-            entry = {
-                "file": result.file,
-                "line": result.line,
-                "apiVersion": result.api_version,
-                "kind": result.kind,
-                "namespace": result.namespace,
-                "name": result.name,
-                "matched": result.is_matched,
-                "decision": result.decision,
-                "violations": result.violations,
-            }
-            stream.write(separator + inert_json(encode(entry)))
-            separator = ",\n"
-    counts = ("objects", "denied", "warned", "unmatched", "skipped", "errors")
-    stream.write(f'\n],\n"summary": {encode({name: getattr(summary, name) for name in counts})}}}\n')
+def write_json(findings: Findings, summary: Summary, stream: TextIO) -> None:
+    write_rows("results", (each.to_json() for each in findings if isinstance(each, Result)), summary.to_json, stream)
 
 
 def _write_yaml(findings: Findings, summary: Summary, stream: TextIO) -> None:
@@ -108,7 +102,7 @@ def _write_sarif(findings: Findings, summary: Summary, stream: TextIO) -> None:
             if finding.severity != "note":
                 log.add(finding)
             continue
-        for violation in finding.violations:
+        for violation in finding.unaccepted:
             diagnostic, written = _diagnostic(finding, violation), violation["rulePosition"]
             if diagnostic.code not in log.rules:
                 what = f"The rule {violation['rule']} of the admission policy {violation['spec']}."
@@ -129,7 +123,7 @@ def _write_github(findings: Findings, summary: Summary, stream: TextIO) -> None:
     from vapc.report.github import write_github
 
     write_github(_diagnostics(findings), stream)
-    stream.write(_summary_line(summary, Painter()) + "\n")
+    stream.write(summary_line(summary, Painter()) + "\n")
 
 
 def _write_junit(findings: Findings, summary: Summary, stream: TextIO) -> None:
@@ -141,14 +135,14 @@ def _write_junit(findings: Findings, summary: Summary, stream: TextIO) -> None:
 def _diagnostics(findings: Findings) -> Iterator[Diagnostic]:
     for finding in findings:
         if isinstance(finding, Result):
-            yield from (_diagnostic(finding, violation) for violation in finding.violations)
+            yield from (_diagnostic(finding, violation) for violation in finding.unaccepted)
         elif finding.severity != "note":
             yield finding
 
 
 def _diagnostic(result: Result, violation: Violation) -> Diagnostic:
     message, position = f"{result.title}: {_message(violation)}", Position(result.file, violation["line"])
-    return Diagnostic(_rule_id(violation), message, position, None, _ACTIONS[_action(violation)][0])
+    return Diagnostic(rule_id(violation), message, position, None, _ACTIONS[strongest_action(violation)][0])
 
 
 def _cases(findings: Findings) -> Iterator[Case]:
@@ -157,7 +151,7 @@ def _cases(findings: Findings) -> Iterator[Case]:
     for finding in findings:
         if isinstance(finding, Result):
             case = Case(finding.file, finding.title, file=finding.file, line=finding.line)
-            failed = "\n".join(f"{_action(each).lower()} {_describe(each)}" for each in finding.violations)
+            failed = "\n".join(f"{strongest_action(each).lower()} {_describe(each)}" for each in finding.unaccepted)
             if finding.is_denied:
                 yield case._replace(status="failure", message=finding.decision["message"], detail=failed)
             else:
@@ -166,22 +160,19 @@ def _cases(findings: Findings) -> Iterator[Case]:
             yield error_case(finding)
 
 
-def _action(violation: Violation) -> str:
-    """The strongest of the violation's actions."""
+def strongest_action(violation: Violation) -> str:
     return next(action for action in _ACTIONS if action in violation["actions"])
 
 
-def _rule_id(violation: Violation) -> str:
-    return f"{violation['spec']}/{violation['rule']}"
-
-
 def _describe(violation: Violation) -> str:
-    return f"{_rule_id(violation)}: {_message(violation)}"
+    return f"{rule_id(violation)}: {_message(violation)}"
 
 
 def _message(violation: Violation) -> str:
     remark = " (depends on who asks: a user was assumed, so try --user or --group)" * ("assumedUser" in violation)
-    return f"{violation['message']}{remark}"
+    # The message names only a rule's first fault, which may be one that the baseline accepts.
+    new = f" (not in the baseline: {'; '.join(violation['newFaults'])})" if "newFaults" in violation else ""
+    return f"{violation['message']}{new}{remark}"
 
 
 LOCATED = ("sarif", "github")
@@ -192,7 +183,7 @@ OBJECTS: dict[str, Literal["json", "yaml"]] = {"json": "json", "yaml": "yaml"}
 
 REPORTS: dict[str, Callable[[Findings, Summary, TextIO], None]] = {
     "text": _write_text,
-    "json": _write_json,
+    "json": write_json,
     "sarif": _write_sarif,
     "junit": _write_junit,
     "github": _write_github,
