@@ -43,8 +43,6 @@ class Validation(NamedTuple):
     message: str
     message_expression: PolicyExpression | None
     reason: str
-    faults_variable: str
-    """The variable that lists its faults, if the policy names one."""
 
 
 class Mutation(NamedTuple):
@@ -75,8 +73,12 @@ class Policy:
         self.variables: list[tuple[str, PolicyExpression]] = []
         declared = self._compile_variables()
         rule_names = annotations.get("vapc/rules", "").split(",")
-        fault_variables = annotations.get("vapc/faults", "").split(",")
-        self.validations = self._compile_validations(declared, rule_names, fault_variables)
+        self.validations = self._compile_validations(declared, rule_names)
+        named = annotations.get("vapc/faults", "").split(",")
+        self.fault_variables = (
+            dict(zip(self.validations, named, strict=True)) if len(named) == len(self.validations) else {}
+        )
+        """For a validation, the variable that lists its faults."""
         pairs = (each.partition("=") for each in annotations.get("vapc/exceptions", "").split(",") if each)
         self.exceptions: dict[str, str] = {name: variable for name, _, variable in pairs}
         """For each Exception that is folded into the policy, the variable that says whether it covers a request."""
@@ -111,7 +113,7 @@ class Policy:
             declared[name] = DYN if expression.error else variable_type(expression.program.result_type)
         return declared or None
 
-    def _compile_validations(self, declared: dict[str, Type] | None, names: Sequence[str], fault_variables: Sequence[str]) -> list[Validation]:
+    def _compile_validations(self, declared: dict[str, Type] | None, names: Sequence[str]) -> list[Validation]:
         entries, validations = self.entries("validations"), []
         for index, entry in entries:
             expression = self._compile("validations", index, "expression", declared, BOOL)
@@ -120,9 +122,8 @@ class Policy:
             computed = None
             if entry.get("messageExpression"):
                 computed = self._compile("validations", index, "messageExpression", declared, STRING)
-            faults = fault_variables[index] if len(fault_variables) == len(entries) else ""
             validations.append(
-                Validation(expression, entry.get("message", ""), computed, entry.get("reason", "Invalid"), faults)
+                Validation(expression, entry.get("message", ""), computed, entry.get("reason", "Invalid"))
             )
         return validations
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -112,8 +112,48 @@ namespace = click.option(
 )
 user = click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
 group = click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
+
+
+def _read_extra(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> dict[str, list[str]]:
+    extra: dict[str, list[str]] = {}
+    for key, equals, value in (pair.partition("=") for pair in pairs):
+        if not (key and equals):
+            raise click.BadParameter("write KEY=VALUE, as in scopes=read")
+        extra.setdefault(key, []).append(value)
+    return extra
+
+
+extra = click.option(
+    "--extra",
+    "extra",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_read_extra,
+    help="What else the authenticator says of that user. Repeatable.",
+)
 strict = click.option(
     "--strict", is_flag=True, help="Fail on a warning too; in check, on what kubectl would refuse or drop."
+)
+
+exclude = click.option(
+    "--exclude",
+    "excluded",
+    metavar="PATTERN",
+    multiple=True,
+    help="In folders of manifests, leave out files and folders whose name or path fits this glob. Repeatable.",
+)
+jobs = click.option(
+    "-j",
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Processes for a large input. The output is the same for any number.  [default: the cores, up to 8]",
+)
+summary = click.option(
+    "--summary",
+    "total_by",
+    type=click.Choice(["rule", "namespace", "exception"]),
+    help="Totals in place of the list, as text or JSON.",
 )
 
 engine = click.option(

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from vapc.checking.results import Result, Summary, rule_id
+from vapc.checking.totals import total
 from vapc.diagnostics import Diagnostic, Position, Severity
-from vapc.report.rows import count_of, write_rows
+from vapc.report.rows import count_of, write_rows, write_totals_table
 from vapc.report.terminal import Painter, Style, printable
 from vapc.source.reader import STANDARD_INPUT
 
@@ -80,6 +81,17 @@ def error_count(errors: int, paint: Painter) -> str:
 
 def write_json(findings: Findings, summary: Summary, stream: TextIO) -> None:
     write_rows("results", (each.to_json() for each in findings if isinstance(each, Result)), summary.to_json, stream)
+
+
+def write_totals(
+    findings: Findings, by: str, exceptions: Iterable[str], summary: Summary, format_name: str, stream: TextIO
+) -> None:
+    rows = total(findings, by, exceptions)
+    if format_name == "json":
+        write_rows("totals", rows, summary.to_json, stream)
+    else:
+        write_totals_table(rows, "objects", stream)
+        stream.write(summary_line(summary, Painter(stream)) + "\n")
 
 
 def _write_yaml(findings: Findings, summary: Summary, stream: TextIO) -> None:

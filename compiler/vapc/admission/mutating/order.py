@@ -31,7 +31,12 @@ def distinct_runs(hooks: Sequence[Hook[Mutator]], attributes: Attributes, findin
         for order in _other_orders(list(first.writes)):
             again = Attributes(attributes.request, attributes.target, attributes.cluster)
             again.run_plugins()
-            run = Run(hooks, again, Findings(bool(findings.trace), findings.inquiry), {key: rank for rank, key in enumerate(order)})
+            run = Run(
+                hooks,
+                again,
+                Findings(bool(findings.trace), findings.inquiry),
+                {key: rank for rank, key in enumerate(order)},
+            )
             run.mutate()
             if all(_result(run) != _result(other) for other in runs):
                 runs.append(run)
