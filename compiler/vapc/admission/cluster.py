@@ -80,6 +80,8 @@ class Cluster:
             self._namespaces.pop(name := obj["metadata"].get("name"), None)
             if exists:
                 self._namespaces[name] = obj
+        elif obj["apiVersion"] == "rbac.authorization.k8s.io/v1":
+            self.rbac.update(obj, exists)
         for watcher in self.watchers:
             watcher(obj, exists)
 

@@ -103,17 +103,18 @@ class Preparer:
 
         `resource` is the request's target, by default the documents' own kind. `namespace` is for an object that names
         none: "" leaves a kind that has no CRD without one. For /scale, each document may be a Scale or the object
-        that is scaled. With `is_prepared` both came from a server, and keep all that it wrote in them.
+        that is scaled. With `is_prepared` both have been through `as_served`, and are taken as they are.
         Raises InputError for a value of the wrong type.
         """
         draft = Draft(document, subresource)
         if old is not None:
-            draft.old_object = self._stored(old, namespace, draft.old_diagnostics, is_prepared)
+            draft.old_object = old.value if is_prepared else self._stored(old, namespace, draft.old_diagnostics)
             namespace = draft.old_object.get("metadata", {}).get("namespace", namespace)
         if document is None:
             return draft
         draft.resource = self.catalog.find(*_type_of(document))
-        obj = draft.object = self._decode(document, draft.resource, namespace, draft.problems)
+        obj = document.value if is_prepared else self._decode(document, draft.resource, namespace, draft.problems)
+        draft.object = obj
         if subresource == "scale" and (scaled := resource or draft.resource):
             draft.object, draft.old_object = self._scaled(obj, draft.old_object, scaled)
         elif draft.old_object is not None:
@@ -151,14 +152,18 @@ class Preparer:
         """An existing object as the server holds it: created, and then given the status that the document has."""
         return self._stored(document, namespace, [])
 
-    def _stored(
-        self, document: Document, namespace: str, diagnostics: list[Diagnostic], is_prepared: bool = False
-    ) -> Object:
+    def as_served(self, document: Document, namespace: str = "") -> Prepared:
+        """An object that a server has written out, as in a log or a dump. It keeps all that the server put in it."""
+        problems: list[Problem] = []
+        obj = self._decode(document, self.catalog.find(*_type_of(document)), namespace, problems)
+        return Prepared(obj, None, diagnose(problems, document) if problems else ())
+
+    def _stored(self, document: Document, namespace: str, diagnostics: list[Diagnostic]) -> Object:
         problems: list[Problem] = []
         resource = self.catalog.find(*_type_of(document))
         obj = self._decode(document, resource, namespace, problems)
         diagnostics += diagnose(problems, document)
-        if is_prepared or "metadata" not in obj:
+        if "metadata" not in obj:
             return obj
         history = metadata.written_history(obj["metadata"])
         written = dict(obj)

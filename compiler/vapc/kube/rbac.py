@@ -25,11 +25,19 @@ class Rbac:
     """Roles and their bindings. Of two objects with one name, the later wins."""
 
     def __init__(self, objects: Iterable[Object]) -> None:
-        self._objects = {_key(obj): obj for obj in objects}
-        self._bindings: dict[str, list[Object]] = {}
-        for key, obj in self._objects.items():
-            if key.kind.endswith("Binding"):
-                self._bindings.setdefault(key.namespace, []).append(obj)
+        self._objects: dict[_Key, Object] = {}
+        self._bindings: dict[str, dict[_Key, Object]] = {}
+        for obj in objects:
+            self.update(obj)
+
+    def update(self, obj: Object, exists: bool = True) -> None:
+        key = _key(obj)
+        bindings = [self._bindings.setdefault(key.namespace, {})] if key.kind.endswith("Binding") else []
+        for table in (self._objects, *bindings):
+            if exists:
+                table[key] = obj
+            else:
+                table.pop(key, None)
 
     def authorize(self, attributes: Attributes) -> tuple[bool, str]:
         """Whether it is allowed, and the reason in the server's words."""
@@ -46,7 +54,7 @@ class Rbac:
 
     def _bindings_of(self, attributes: Attributes) -> Iterator[tuple[Object, str]]:
         for namespace in dict.fromkeys(("", attributes.namespace)):
-            for binding in self._bindings.get(namespace, ()):
+            for binding in self._bindings.get(namespace, {}).values():
                 subjects = (_subject_key(subject, namespace) for subject in binding.get("subjects") or ())
                 if subject := next((subject for subject in subjects if _is_user(subject, attributes)), None):
                     yield binding, _describe(subject)
