@@ -270,10 +270,12 @@ SOUND = {
     "a branch for a kind that is not matched": policy(
         "pods", "size(variables.pod.containers) < 3", variables={"pod": POD}
     ),
-    "a loop over kinds": policy(WORKLOADS, "['Deployment'].all(k, object.kind != k) || has(object.spec.template.spec)"),
+    "a loop over kinds": policy(
+        WORKLOADS, "['Deployment'].all(k, object.kind != k) || size(object.spec.template.spec.containers) < 3"
+    ),
     "a list of kinds in a variable": policy(
         WORKLOADS,
-        "!variables.isWorkload || has(object.spec.template.spec)",
+        "!variables.isWorkload || size(object.spec.template.spec.containers) < 3",
         variables={"isWorkload": "request.kind.kind in ['Deployment', 'Job']"},
     ),
     "a branch on the resource": policy(

@@ -98,7 +98,7 @@ ALL_CONTAINERS = (
 SMALL = "object.spec.?replicas.orValue(0) <= 5"
 LABELLED = "object.metadata.?labels.?team.hasValue()"
 LIMITED = "(object.spec.containers + object.spec.?initContainers.orValue([])).all(c, has(c.resources.limits))"
-NOT_ADMIN = "!object.spec.devices.?requests.hasValue()"
+NOT_ADMIN = "!object.spec.devices.?config.hasValue()"
 
 WAYS_ROUND = {
     "scale": (policy("deployments", SMALL), "unmatched-subresource", "deployments/scale"),

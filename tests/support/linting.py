@@ -2,7 +2,7 @@
 
 from vapc.lint import lint
 from vapc.releases import LATEST
-from vapc.source import dump_yaml, parse_documents
+from vapc.source import Document, dump_yaml, parse_documents
 
 GROUPS = {
     "apps": {"deployments", "statefulsets"},
@@ -71,9 +71,9 @@ def as_text(objects):
     return "---\n".join(map(dump_yaml, objects))
 
 
-def findings(objects, release=LATEST, ignoring=()):
+def findings(objects, release=LATEST, ignoring=(), cluster=()):
     documents = list(parse_documents(as_text(objects), "policy.yaml"))
-    return [finding for finding in lint(documents, release) if finding.code not in ignoring]
+    return [finding for finding in lint(documents, release, list(map(Document.of, cluster))) if finding.code not in ignoring]
 
 
 def marked(finding):

@@ -10,7 +10,20 @@ from vapc.admission.reading import is_policy_or_binding, read_all
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
 from vapc.lint.analysis import Analysis, Reads
-from vapc.lint.checks import bypasses, containers, fields, lockouts, pairing, resources, values
+from vapc.lint.checks import (
+    bypasses,
+    constants,
+    containers,
+    crashes,
+    fields,
+    lockouts,
+    messages,
+    pairing,
+    resources,
+    selection,
+    subjects,
+    values,
+)
 from vapc.lint.silencing import silenced
 from vapc.loading import is_spec
 from vapc.releases import Release
@@ -68,10 +81,28 @@ def _checks(analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: 
         yield from pairing.unmatched_bindings(analysis)
         yield from pairing.lost_warnings(analysis)
         yield from pairing.unusable_params(analysis)
-        yield from values.impossible_operands(analysis)
-        yield from fields.unknown_fields(analysis)
+        yield from selection.unreachable_connections(analysis)
+        yield from selection.blind_object_selectors(analysis)
+        yield from selection.idle_namespace_selectors(analysis)
+        yield from selection.contradictory_selectors(analysis)
+        yield from selection.wildcard_names(analysis)
+        causes = [
+            *values.impossible_operands(analysis),
+            *fields.unknown_fields(analysis),
+            *fields.escaped_keys(analysis),
+            *fields.namespace_in_conditions(analysis),
+            *constants.foregone_tests(analysis),
+            *constants.constant_comparisons(analysis),
+        ]
+        # Each of those can make a whole rule constant, and says better why.
+        yield from causes or constants.idle_rules(analysis)
+        yield from subjects.impossible_names(analysis)
+        yield from messages.code_in_messages(analysis)
+        yield from messages.failing_messages(analysis)
+        yield from crashes.type_checker_crashes(analysis)
+        yield from lockouts.vanishing_parameters(analysis)
+        yield from lockouts.wildcard_with_custom_parameters(analysis)
         yield from fields.failing_reads(analysis)
-        yield from fields.namespace_in_conditions(analysis)
         yield from bypasses.unmatched_subresources(analysis, reads)
         yield from containers.unchecked_containers(analysis, reads)
         yield from bypasses.unconverted_versions(analysis)

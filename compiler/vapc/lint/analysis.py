@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple, TypeVar
 
 from vapc.admission import policies
 from vapc.cel.syntax import Identifier, Literal, Select, room_to_recurse, walk
@@ -13,6 +14,7 @@ from vapc.lint.specs import Spec
 from vapc.lint.targets import MatchedRequest, find_targets
 from vapc.presence.knowledge import Facts, Known, Path
 from vapc.presence.observations import (
+    Hazard,
     Lookup,
     Observation,
     ParsedExpression,
@@ -27,6 +29,8 @@ from vapc.presence.unknown_fields import find_unknown_fields
 from vapc.presence.walker import Outcome, Walker
 from vapc.source import Document, FieldPath
 
+_Seen = TypeVar("_Seen", bound=Observation)
+
 
 class Trace(NamedTuple):
     """`conditions` and `validations` decide the request. `rest` is what messages and annotations look at."""
@@ -36,6 +40,8 @@ class Trace(NamedTuple):
     conditions: list[Observation]
     validations: list[Outcome]
     rest: list[Observation]
+    message_hazards: Mapping[int, list[Hazard]] = MappingProxyType({})
+    """For each validation that can fail and has a messageExpression, by its index."""
 
     @property
     def deciding(self) -> list[Observation]:
@@ -44,6 +50,11 @@ class Trace(NamedTuple):
     @property
     def observations(self) -> list[Observation]:
         return self.deciding + self.rest
+
+    @property
+    def may_object(self) -> bool:
+        """Whether anything can come of this request."""
+        return any(value.constant is not True for value, _ in self.validations)
 
     def reads(self) -> set[Path]:
         """The fields of `object` on which the decision rests."""
@@ -58,6 +69,7 @@ class Analysis:
         """`spec` is what the policy was compiled from, if it was. Findings then point there."""
         self.policy, self.bindings, self.catalog = policy, bindings, catalog
         self.spec = Spec(spec) if spec else None
+        self.is_generated = "vapc/spec" in (policy.metadata.get("annotations") or {})
         # An expression that does not compile has its own finding.
         self.expressions = {
             each: ParsedExpression(each.rule.path, each.rule.expression, each.program.checked.root)
@@ -66,6 +78,8 @@ class Analysis:
         }
         nodes = [node for expression in self.expressions.values() for node in walk(expression.root)]
         words = {node.value for node in nodes if isinstance(node, Literal) and isinstance(node.value, str)}
+        self.words = words
+        """The strings in its CEL."""
         self._variables_read = {node.field for node in nodes if isinstance(node, Select) and _is_variable(node)}
         param_kind = policy.param_kind or {}
         self.param_resource = catalog.find(param_kind.get("apiVersion", ""), param_kind.get("kind", ""))
@@ -108,19 +122,32 @@ class Analysis:
         # Only the first failure is reported, so each validation guards those after it.
         validations: list[Outcome] = []
         facts = matched
-        for validation in self.policy.validations:
+        message_hazards: dict[int, list[Hazard]] = {}
+        for index, validation in enumerate(self.policy.validations):
             value, observations = outcome_of(validation.expression, facts)
             if any(earlier.constant is False for earlier, _ in validations):
                 observations = without_hazards(observations)
             validations.append(Outcome(value, observations if is_always_matched else doubtful(observations)))
-            facts |= value.facts_if(True)
             if validation.message_expression and value.constant is not True:
                 # If it fails, the plain message stands in.
-                rest += without_hazards(outcome_of(validation.message_expression, facts).observations)
+                in_message = outcome_of(validation.message_expression, facts | value.facts_if(False)).observations
+                message_hazards[index] = [each for each in in_message if isinstance(each, Hazard)]
+                rest += without_hazards(in_message)
+            facts |= value.facts_if(True)
         for _, expression in self.policy.annotations:
             rest += doubtful(outcome_of(expression, matched).observations)
         in_conditions = in_conditions if len(conditions) < 2 else doubtful(in_conditions)
-        return Trace(request, scenario, in_conditions, validations, rest)
+        return Trace(request, scenario, in_conditions, validations, rest, message_hazards)
+
+    def seen(self, kind: type[_Seen]) -> Iterator[_Seen]:
+        """The observations of one kind, in all the requests."""
+        return (each for trace in self.traces for each in trace.observations if isinstance(each, kind))
+
+    def literals(self, text: str) -> Iterator[Site]:
+        """Each place where the policy's CEL has this string."""
+        for expression in self.expressions.values():
+            nodes = (node for node in walk(expression.root) if isinstance(node, Literal) and node.value == text)
+            yield from (Site(expression, node) for node in nodes)
 
     def on_whole_objects(self) -> list[Trace]:
         """The requests that are validated, other than those to a subresource."""

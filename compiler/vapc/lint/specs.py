@@ -27,6 +27,14 @@ class Spec:
         candidates = [site for site in alike if _is_copy(generated.node, site.node)]
         return max(candidates, key=lambda site: _likeness(site, generated), default=None)
 
+    def texts(self, key: str) -> Iterator[tuple[FieldPath, str]]:
+        """The strings under each key of this name."""
+        return ((path, text) for path, text in self._texts if path[-1] == key)
+
+    def path_of_text(self, wanted: str) -> FieldPath:
+        """The first value that is just this string, or () if there is none."""
+        return next((path for path, text in self._texts if text == wanted), ())
+
     def path_of(self, word: str) -> FieldPath:
         """The first value with this word in it, or () if there is none."""
         return next((path for path, text in self._texts if word in text and path[-1] not in _PROSE), ())

@@ -28,6 +28,16 @@ class MatchedRequest(NamedTuple):
     def key(self) -> tuple[Resource, str, str]:
         return self.resource, self.subresource, self.operation
 
+    @property
+    def has_guessed_scope(self) -> bool:
+        return not self.is_known and self.rule.scope == "*" and not is_for_everything(self.rule)
+
+    @property
+    def has_another_body(self) -> bool:
+        """Whether what is sent is not the object, but such as a Scale or the options of an exec."""
+        body = self.resource.subresources.get(self.subresource)
+        return body is not None and body.kind != self.resource.kind
+
     def entry(self, field: str) -> FieldPath:
         """The item of the rule's `resources` or `operations` that names this, or else the first."""
         listed, name = (
@@ -46,12 +56,12 @@ def find_targets(
 ) -> list[MatchedRequest]:
     """`words` are the strings in the policy's expressions: of a rule for everything, only the kinds they name count."""
     narrowed = [rule for each in bindings for rule in each.match.rules]
-    naming = [rule for rule in narrowed if not _is_for_everything(rule)]
+    naming = [rule for rule in narrowed if not is_for_everything(rule)]
     targets = []
     for rule in policy.match.rules:
         for target in known_targets(rule, catalog):
             is_named = target.resource.kind in words or target.resource.plural in words or is_taken_by(naming, target)
-            if (is_named or not _is_for_everything(rule)) and _is_in_force(target, policy, bindings):
+            if (is_named or not is_for_everything(rule)) and _is_in_force(target, policy, bindings):
                 targets.append(target)
         targets += (each for each in _stand_ins(rule, catalog, words) if _may_be_bound(each, bindings, catalog))
     return targets
@@ -65,6 +75,13 @@ def known_targets(rule: ResourceRule, catalog: Catalog) -> Iterator[MatchedReque
         for subresource, possible in operations.items():
             targets = (MatchedRequest(resource, subresource, operation, rule) for operation in possible)
             yield from (target for target in targets if _takes(rule, target))
+
+
+def connections(rule: ResourceRule, catalog: Catalog) -> list[str]:
+    """The subresources of the rule's resources that take CONNECT, with pods/exec first."""
+    below = [f"{entry}/*" for entry in rule.resources if "/" not in entry]
+    requests = known_targets(rule._replace(resources=below, versions=["*"], operations=["CONNECT"]), catalog)
+    return sorted({str(each) for each in requests}, key=lambda name: (name != "pods/exec", name[:4] != "pods", name))
 
 
 def resources_in_groups(rule: ResourceRule, catalog: Catalog) -> list[Resource]:
@@ -91,7 +108,7 @@ def _takes(rule: ResourceRule, target: MatchedRequest) -> bool:
     return next(rule.misses(target.resource, target.subresource, target.operation), None) is None
 
 
-def _is_for_everything(rule: ResourceRule) -> bool:
+def is_for_everything(rule: ResourceRule) -> bool:
     return "*" in rule.groups and any(entry.startswith("*") for entry in rule.resources)
 
 
@@ -122,7 +139,7 @@ def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> 
     for entry in unknown:
         plural, _, subresource = entry.partition("/")
         # A custom resource is most often namespaced, but "everything" is sure to include some that are not.
-        scopes = (True, False) if rule.scope == "*" and _is_for_everything(rule) else (rule.scope != "Cluster",)
+        scopes = (True, False) if rule.scope == "*" and is_for_everything(rule) else (rule.scope != "Cluster",)
         for kind, namespaced in product(kinds, scopes):
             api_version = f"{group}/{next(iter(rule.versions), 'v1')}"
             resource = open_resource(api_version, kind, plural, namespaced, catalog.release)

@@ -105,6 +105,8 @@ class Known(NamedTuple):
     if_false: Facts = frozenset()
     fallback: Fallback | None = None
     is_optional: bool = False
+    may_be_empty: bool = False
+    """It can be something that `places` does not describe: no value at all, or a default such as `{}`."""
     built_type: str = ""
     """Of a map that the expression has built, or of a choice between values: `places` would not tell."""
 
@@ -130,6 +132,12 @@ class Known(NamedTuple):
         return self.built_type or _the_one(
             _CEL_TYPES.get(schema.type, "") if schema else "" for schema, _ in self.places
         )
+
+    def always_has(self, field: str) -> bool:
+        """Whether its schema alone shows that the field is there."""
+        described = (each for each in self.places if each.schema and field in each.schema.properties)
+        sure = [place for place in described if place.steps[0] != "params" and not place.may_lack(field, is_wary=True)]
+        return not self.may_be_empty and 0 < len(sure) == len(self.places)
 
     def facts_if(self, outcome: bool) -> Facts:
         """What is present if this condition comes out as `outcome`."""
@@ -196,7 +204,9 @@ def either(alternatives: Sequence[Known]) -> Known:
         return UNKNOWN
     if len(shaped) == 1:
         only = shaped[0]
-        return only if len(alternatives) == 1 else only._replace(constant=Marker.UNKNOWN, fallback=None, entries=None)
+        if len(alternatives) == 1:
+            return only
+        return only._replace(constant=Marker.UNKNOWN, fallback=None, entries=None, may_be_empty=True)
     places = (place for each in shaped for place in each.places or (() if each.items else (ANYWHERE,)))
     built_items = [each.items for each in shaped if each.items]
     return Known(
@@ -205,6 +215,7 @@ def either(alternatives: Sequence[Known]) -> Known:
         present=frozenset.intersection(*(each.present for each in shaped)),
         given=frozenset.intersection(*(each.given for each in shaped)),
         is_optional=any(each.is_optional for each in shaped),
+        may_be_empty=len(shaped) < len(alternatives) or any(each.may_be_empty for each in shaped),
         built_type=_the_one(each.content_type for each in shaped),
     )
 

@@ -69,6 +69,15 @@ class Read(NamedTuple):
     use: Use
 
 
+class Test(NamedTuple):
+    """`has()`, `in` or `hasValue()` asked whether the field at `site` is there."""
+
+    site: Site
+    places: tuple[Place, ...]
+    is_foregone: bool
+    """It is there in every object."""
+
+
 class Hazard(NamedTuple):
     """Evaluation fails at `site` unless the fact `unless` holds."""
 
@@ -95,7 +104,7 @@ class Application:
     operands: Sequence[tuple[Node, Known]]
 
 
-Observation = Lookup | Read | Hazard | Comparison | Application
+Observation = Lookup | Read | Test | Hazard | Comparison | Application
 
 
 def taken_for_granted(observations: Sequence[Observation]) -> Facts:

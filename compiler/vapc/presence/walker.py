@@ -34,6 +34,7 @@ from vapc.presence.observations import (
     ParsedExpression,
     Read,
     Site,
+    Test,
     Use,
     doubtful,
     taken_for_granted,
@@ -156,7 +157,8 @@ class Walker:
                 return Known(NONE, is_optional=True)
             constant = Optional(value.constant) if value.is_constant else Marker.UNKNOWN
             fallback = Fallback(value.identity, NONE) if may_be_absent or holder.fallback else None
-            return value._replace(constant=constant, is_optional=True, fallback=fallback)
+            may_be_empty = not holder.always_has(field)
+            return value._replace(constant=constant, is_optional=True, fallback=fallback, may_be_empty=may_be_empty)
         if is_there is False:
             self._seen.append(Hazard(site, "null-object" if holder.constant is None else "no-such-field"))
         elif may_be_absent and value.identity not in context.facts and (field,) not in holder.present:
@@ -167,6 +169,7 @@ class Walker:
         site = Site(context.expression, node)
         value, is_there = self._look_up(site, holder, field, context)
         self._note_reads(site, value, "presence")
+        self._seen.append(Test(site, value.places, holder.always_has(field)))
         return Known(if_true=presence(value.identity)) if is_there is None else Known(is_there)
 
     def _index(self, node: Index, context: _Context) -> Known:
@@ -183,7 +186,8 @@ class Walker:
             self._seen.append(Hazard(site, "computed-key", identity))
         self._note_reads(site.holder, holder, "items")
         item = holder.carrying(context.facts).item()
-        return item._replace(constant=Marker.UNKNOWN, identity=identity, is_optional=is_optional)
+        item = item._replace(constant=Marker.UNKNOWN, identity=identity, is_optional=is_optional)
+        return item._replace(may_be_empty=is_optional or item.may_be_empty)
 
     def _require_items(self, node: Node, value: Known, context: _Context) -> None:
         """`has()` is true of a list that arrives as null, but nothing can be done with it."""
@@ -219,6 +223,11 @@ class Walker:
             case "@in", [_, holder] if holder.places and holder.is_mapping:
                 key_site, holder_site = (Site(context.expression, each) for each in operand_nodes)
                 return Known(if_true=presence(_under_computed_key(holder, holder_site, key_site)))
+            case "hasValue", [value] if isinstance(operand_nodes[0], Select):
+                site = Site(context.expression, operand_nodes[0])
+                self._forget_reads(start, site.node)
+                self._note_reads(site, value, "presence")
+                self._seen.append(Test(site, value.places, bool(value.places) and not value.may_be_empty))
             case "value", [Known(fallback=Fallback(field=field), is_constant=False)] if field not in context.facts:
                 self._seen.append(Hazard(Site(context.expression, operand_nodes[0]), "empty-optional", field))
             case "size" | "_+_" | "@in", _:
@@ -347,7 +356,9 @@ class Walker:
             return target
         content = Known(places=target.places, items=target.items, present=target.present)
         body = self._visit(node.body, context.assuming(presence(target.identity)).binding(node.variables[0], content))
-        return Known(places=body.places, items=body.items, fallback=target.fallback, is_optional=True)
+        return Known(
+            places=body.places, items=body.items, fallback=target.fallback, is_optional=True, may_be_empty=True
+        )
 
     def _may_unroll(self, target: Known) -> bool:
         """A loop over constants, such as the names of kinds, is followed item by item."""

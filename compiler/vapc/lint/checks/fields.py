@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
+from vapc.cel.lexer import RESERVED_WORDS
 from vapc.cel.syntax import Identifier, Index, Select, walk
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.lint.analysis import Analysis, Trace
+from vapc.lint.targets import MatchedRequest
 from vapc.presence.observations import Hazard, Lookup, Site
 from vapc.presence.suggestions import lacks, listed
 from vapc.source import FieldPath
+
+_ESCAPES = {"__dot__": ".", "__slash__": "/", "__dash__": "-", "__underscores__": "__"}
+_ESCAPE = re.compile("|".join(_ESCAPES))
 
 
 def unknown_fields(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -17,6 +23,17 @@ def unknown_fields(analysis: Analysis) -> Iterator[Diagnostic]:
     for field in analysis.unknown_fields:
         if written := analysis.as_written(field.site):
             yield analysis.finding("unknown-field", written, field.message, field.hint, "error")
+
+
+def escaped_keys(analysis: Analysis) -> Iterator[Diagnostic]:
+    """A CRD's own rules escape names so. A policy gets the object as plain maps, in which nothing is escaped."""
+    for lookup in dict.fromkeys(analysis.seen(Lookup)):
+        key = _ESCAPE.sub(lambda found: _ESCAPES[found[0]], lookup.field)
+        key = key[2:-2] if key == f"__{key[2:-2]}__" and key[2:-2] in RESERVED_WORDS else key
+        if lookup.found and key != lookup.field and (site := analysis.as_written(lookup.site)):
+            holder = site.holder.text if site.holder.node is not site.node else ".".join(lookup.holder.path)
+            message = f'a policy does not unescape names, so this looks for the key "{lookup.field}", not "{key}"'
+            yield analysis.finding("escaped-key", site, message, f"write '{key}' in {holder}, or {holder}['{key}']")
 
 
 def failing_reads(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -29,7 +46,9 @@ def failing_reads(analysis: Analysis) -> Iterator[Diagnostic]:
             case "no-such-field":
                 yield _absent_field(analysis, site, cases, severity)
             case "null-object":
-                yield _null_object(analysis, site.holder, [trace for _, trace in cases], severity)
+                requests = [trace.request for _, trace in cases]
+                is_always = {each.operation for each in requests} == {operation for _, _, operation in everything}
+                yield _null_object(analysis, site.holder, requests, severity, is_always=is_always)
             case "optional-field":
                 message = f"{site.text} is optional, and the expression fails where it is absent"
                 yield analysis.finding("unguarded-field", site, message, _guard(site))
@@ -79,16 +98,24 @@ def _absent_field(
     return analysis.finding("unknown-field", site, message, hint, severity)
 
 
-def _null_object(analysis: Analysis, holder: Site, traces: Sequence[Trace], severity: Severity) -> Diagnostic:
-    targets = [trace.request for trace in traces]
+def _null_object(
+    analysis: Analysis, holder: Site, targets: Sequence[MatchedRequest], severity: Severity, *, is_always: bool
+) -> Diagnostic:
     when, hint = f"on {listed(target.operation for target in targets)}", f"test {holder.text} != null first"
     if holder.text == "params":
         when, hint = "because no binding has a paramRef", "give the binding a paramRef"
     elif holder.text == "namespaceObject":
         when = f"for {listed(map(str, targets))}"
-        hint = "a Namespace is itself the object" if targets[0].resource.kind == "Namespace" else hint
+        if targets[0].resource.kind == "Namespace":
+            hint = "a Namespace is itself the object"
+        elif severity == "error":
+            hint = "a cluster-scoped object is in no namespace: read the object itself"
     elif holder.text == "object":
-        hint += ", or read oldObject, which is what is being deleted"
+        # A test for null would pass every DELETE.
+        hint = "read oldObject on DELETE: it is what is being deleted"
+        hint += "" if is_always else ". For all operations, write (object != null ? object : oldObject)"
+    elif is_always:
+        hint = "read object, or match UPDATE: only UPDATE and DELETE have an oldObject"
     message = f"{holder.text} is null {when}, so the expression fails"
     return analysis.finding("null-object", holder, message, hint, severity)
 

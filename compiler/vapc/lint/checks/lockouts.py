@@ -5,12 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from vapc.diagnostics import Diagnostic
+from vapc.kube.catalog import split_api_version
 from vapc.lint.analysis import Analysis, Trace, innermost
-from vapc.lint.targets import MatchedRequest
+from vapc.lint.targets import MatchedRequest, find_targets, is_taken_by, known_targets, may_be_custom
 from vapc.presence.observations import Comparison, Lookup, Observation
+from vapc.presence.suggestions import listed
 
 _NAMESPACE_CONTROLLER = "system:serviceaccount:kube-system:namespace-controller"
 _SOME_TIME = "2025-01-01T00:00:00Z"
+# Without leases nodes and controllers stop, and without CRDs the missing one cannot be put back.
+_VITAL = ("leases", "nodes", "customresourcedefinitions")
+_WITHOUT_PARAMETER = {
+    "UPDATE": ("blocks-finalizers", "no finalizer can be removed there, whatever the match conditions say"),
+    "DELETE": ("blocks-namespace-deletion", "the namespace controller is refused, so the namespace stays Terminating"),
+}
 _HOLD_FINALIZERS = ((), ("metadata",), ("metadata", "finalizers"))
 
 
@@ -18,6 +26,42 @@ def blocked_deletions(analysis: Analysis) -> Iterator[Diagnostic]:
     if not analysis.bindings or any("Deny" in binding.actions for binding in analysis.bindings):
         yield from _blocked_finalizers(analysis)
         yield from _blocked_namespace_deletion(analysis)
+
+
+def vanishing_parameters(analysis: Analysis) -> Iterator[Diagnostic]:
+    """A namespace's parameters are deleted with it. The server misses them before it looks at any match condition."""
+    resource = analysis.param_resource
+    if analysis.spec or not (resource and resource.namespaced and analysis.policy.fails_closed):
+        return
+    for binding in analysis.bindings:
+        if not (binding.param_ref and binding.param_ref.is_required and not binding.param_ref.namespace):
+            continue
+        requests = find_targets(analysis.policy, [binding], analysis.catalog, ())
+        in_namespaces = (each for each in requests if each.resource.namespaced and not each.has_guessed_scope)
+        operations = {each.operation for each in in_namespaces if not each.subresource}
+        position = binding.document.position(("spec", "paramRef", "parameterNotFoundAction"))
+        hint = "write parameterNotFoundAction: Allow, or keep the parameter elsewhere with paramRef.namespace"
+        for operation in sorted(operations & _WITHOUT_PARAMETER.keys()):
+            code, consequence = _WITHOUT_PARAMETER[operation]
+            message = f"the {resource.kind} is deleted with its namespace, and then {consequence}"
+            yield Diagnostic(code, message, position, hint, "warning")
+
+
+def wildcard_with_custom_parameters(analysis: Analysis) -> Iterator[Diagnostic]:
+    """The server resolves paramKind for all that matchConstraints take, before bindings and match conditions."""
+    policy, resource, catalog = analysis.policy, analysis.param_resource, analysis.catalog
+    group, _ = split_api_version((policy.param_kind or {}).get("apiVersion", ""))
+    if not (policy.fails_closed and (resource.crd if resource else may_be_custom(group, catalog))):
+        return
+    for rule in policy.match.rules:
+        wildcards = rule._replace(resources=[entry for entry in rule.resources if entry.startswith("*")])
+        requests = (each for each in known_targets(wildcards, catalog) if each.resource.plural in _VITAL)
+        taken = (each for each in requests if not is_taken_by(policy.match.exclusions, each))
+        if vital := {each.resource.plural for each in taken if each.operation != "DELETE"}:
+            names = listed(name for name in _VITAL if name in vital)
+            message = f"whenever the CRD of paramKind is missing, this rule refuses all that it takes, such as {names}"
+            hint = "name the resources: neither a binding nor a match condition is looked at first"
+            yield analysis.finding("wildcard-with-params", (*rule.path, "resources", 0), message, hint)
 
 
 def _blocked_finalizers(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -35,6 +79,12 @@ def _blocked_finalizers(analysis: Analysis) -> Iterator[Diagnostic]:
 def _blocked_namespace_deletion(analysis: Analysis) -> Iterator[Diagnostic]:
     if not (blocked := _first(analysis, _blocks_namespace_deletion)):
         return
+    if blocked.has_guessed_scope:
+        message = f"whether refusing this DELETE holds up the namespace controller depends on the scope of {blocked}"
+        ask = "give its CRD with --cluster" + ("" if analysis.spec else ", or give the rule a scope")
+        path = analysis.spec.path_of("DELETE") if analysis.spec else blocked.entry("resources")
+        yield analysis.finding("missing-crd", path, message, ask)
+        return
     message = "the namespace controller can be refused a DELETE, so a namespace stays Terminating"
     where = blocked.entry("operations")
     hint = f"add the match condition request.userInfo.username != '{_NAMESPACE_CONTROLLER}'"
@@ -47,7 +97,8 @@ def _blocked_namespace_deletion(analysis: Analysis) -> Iterator[Diagnostic]:
 
 
 def _first(analysis: Analysis, is_blocked: Callable[[Analysis, Trace], bool]) -> MatchedRequest | None:
-    return next((trace.request for trace in analysis.traces if is_blocked(analysis, trace)), None)
+    traces = sorted(analysis.traces, key=lambda trace: trace.request.has_guessed_scope)
+    return next((trace.request for trace in traces if is_blocked(analysis, trace)), None)
 
 
 def _blocks_finalizers(analysis: Analysis, matched: Trace) -> bool:

@@ -10,8 +10,8 @@ from vapc.admission.resource_rules import ResourceRule
 from vapc.admission.targets import is_exempt
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
 from vapc.kube.catalog import Catalog, Resource, split_api_version
-from vapc.lint.targets import known_targets, may_be_custom, needs_enabling, resources_in_groups
-from vapc.presence.suggestions import slip_for
+from vapc.lint.targets import connections, known_targets, may_be_custom, needs_enabling, resources_in_groups
+from vapc.presence.suggestions import listed, slip_for
 from vapc.releases import SUPPORTED
 from vapc.source import Document
 
@@ -133,6 +133,8 @@ class _RuleCheck:
             operations = ", ".join(dict.fromkeys(target.operation for target in possible))
             reason = f"it takes no {' or '.join(rule.operations)}"
             hint = f"it takes {operations}" if operations else "admission never sees a request that only reads"
+            if "CONNECT" in rule.operations and (connected := connections(rule, self._catalog)):
+                hint = f"CONNECT goes to a subresource: name {listed(connected)}"
         message = f'"{entry}" is never matched: {reason}'
         yield self._finding("never-matched", "resources", index, message, hint, "error")
 

@@ -1,0 +1,223 @@
+"""Tests and rules that come out the same whatever is sent."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from vapc.admission.policies import PolicyExpression
+from vapc.cel.syntax import Call, Has, Identifier, Index, Literal, Node, Select, terms, walk
+from vapc.cel.values import Optional
+from vapc.diagnostics import Diagnostic
+from vapc.lint.analysis import Analysis, Trace
+from vapc.lint.targets import is_for_everything
+from vapc.presence.knowledge import Identity, Known
+from vapc.presence.observations import Application, Read, Site, Test
+from vapc.presence.suggestions import listed
+
+_Problem = tuple[str, str, str]
+
+_ZEROS: dict[str, Any] = {"string": "", "integer": 0, "boolean": False, "array": [], "object": {}}
+_SHOWN_ZEROS = {"string": "''", "integer": "0", "boolean": "false", "array": "[]", "object": "{}"}
+# A pattern whose every part may be left out, and that is not anchored at both ends.
+_OPTIONAL_PARTS = r"(?:(?:\[[^\]]+\]|\\.|[^\\\[\]()|^$*+?{}])[*?])*"
+_FITS_ANYTHING = re.compile(rf"\^?{_OPTIONAL_PARTS}|{_OPTIONAL_PARTS}\$")
+
+
+def foregone_tests(analysis: Analysis) -> Iterator[Diagnostic]:
+    """A test that guards a read of the field is harmless, and a common habit. Any other was meant to decide."""
+    tests: dict[Site, list[Test]] = defaultdict(list)
+    for test in analysis.seen(Test):
+        tests[test.site].append(test)
+    foregone = {site: each for site, each in tests.items() if all(test.is_foregone for test in each)}
+    reads = set(analysis.seen(Read)) if foregone else set()
+    for site, each in foregone.items():
+        if not _guards_a_read(site, each, reads, analysis) and (written := analysis.as_written(site)):
+            schema, name = each[0].places[0].schema, each[0].places[0].path[-1]
+            is_struct = bool(schema and schema.properties)
+            message = f"the server always sets {name}{', if only to {}' * is_struct}, so the test always finds it"
+            hint = "test a field under it" if is_struct else "test its value"
+            yield analysis.finding("always-set", written, message, hint)
+
+
+def _guards_a_read(site: Site, tests: Sequence[Test], reads: set[Read], analysis: Analysis) -> bool:
+    tested = {place.steps for test in tests for place in test.places}
+    # A variable or a match condition can guard what another expression reads.
+    is_shared = not analysis.spec and site.expression.path[1] != "validations"
+    for read in reads:
+        if is_shared or read.site.expression == site.expression:
+            steps = (read.variable, *read.path)
+            longest = len(steps) - (read.use == "presence")
+            if any(steps[:length] in tested for length in range(longest + 1)):
+                return True
+    return False
+
+
+def constant_comparisons(analysis: Analysis) -> Iterator[Diagnostic]:
+    """An operand can differ from one kind to the next, so a comparison counts only if it is constant in them all."""
+    problems: dict[Site, set[_Problem | None]] = defaultdict(set)
+    siblings = _Siblings(analysis)
+    for application in analysis.seen(Application):
+        found = (_optional(application), _dropped_zero(application, siblings), _trivial(application, siblings))
+        problems[application.site].add(next(filter(None, found), None))
+    for site, (problem, *others) in problems.items():
+        if problem and not others and (written := analysis.as_written(site)):
+            yield analysis.finding(problem[0], written, *problem[1:])
+
+
+class _Siblings:
+    """For a comparison, the other operands of the `&&` that holds an `==`, or of the `||` that holds an `!=`."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._texts: dict[Node, set[str]] = {}
+        self.rivals: dict[Node, Site] = {}
+        """An earlier comparison of the same thing with another literal."""
+        for expression in analysis.expressions.values():
+            inner: set[Node] = set()
+            for node in walk(expression.root):
+                if isinstance(node, Call) and node.function in ("_&&_", "_||_"):
+                    if node not in inner:
+                        self._add(Site(expression, node), node.function)
+                    inner.update(each for each in node.arguments if getattr(each, "function", "") == node.function)
+
+    def _add(self, chain: Site, operator: str) -> None:
+        operands = terms(chain.node, operator)
+        texts = {_squeezed(chain.at(each)) for each in operands if isinstance(each, Has) or _is_call(each, "!_")}
+        first: dict[str, tuple[Node, Any]] = {}
+        for each in operands:
+            if isinstance(each, Call) and each.function == ("_==_" if operator == "_&&_" else "_!=_"):
+                self._texts[each] = texts
+                subject, other = each.arguments
+                if isinstance(other, Literal) and isinstance(other.value, str):
+                    rival, value = first.setdefault(_squeezed(chain.at(subject)), (each, other.value))
+                    self.rivals |= {each: chain.at(rival)} if value != other.value else {}
+
+    def has_guard(self, comparison: Site, field: Site) -> bool:
+        guard = f"has({_squeezed(field)})"
+        return not self._texts.get(comparison.node, set()).isdisjoint(
+            [guard] if _is_call(comparison.node, "_==_") else [f"!{guard}", f"!({guard})"]
+        )
+
+
+def _is_call(node: Node, function: str) -> bool:
+    return isinstance(node, Call) and node.function == function
+
+
+def _squeezed(site: Site) -> str:
+    return re.sub(r"""('[^']*'|"[^"]*")|\s+""", r"\1", site.text)
+
+
+def _sides(application: Application) -> Iterator[tuple[Site, Known, Known]]:
+    """Each operand of an equality, with the other."""
+    if application.function == "_==_":
+        (left_node, left), (right_node, right) = application.operands
+        yield application.site.at(left_node), left, right
+        yield application.site.at(right_node), right, left
+
+
+def _outcome(application: Application) -> str:
+    """Of an equality that cannot hold."""
+    return "always true" if _is_call(application.site.node, "_!=_") else "never true"
+
+
+def _optional(application: Application) -> _Problem | None:
+    for site, value, other in _sides(application):
+        is_plain = other.is_constant and not isinstance(other.constant, Optional)
+        is_field = isinstance(site.node, Select | Index) and any(place.steps for place in other.places)
+        if value.is_optional and not other.is_optional and (is_plain or is_field):
+            what = "null" if other.constant is None else "a plain value"
+            message = f"{site.text} is an optional, which never equals {what}, so this is {_outcome(application)}"
+            negation = "" if _is_call(application.site.node, "_!=_") else "!"
+            hint = f"{negation}{site.text}.hasValue()" if other.constant is None else f"{site.text}.orValue(...)"
+            return "optional-compared", message, f"write {hint}"
+    return None
+
+
+def _dropped_zero(application: Application, siblings: _Siblings) -> _Problem | None:
+    for site, value, other in _sides(application):
+        schemas = [place.schema for place in value.places if place.steps and place.steps[0] != "params"]
+        if not (schemas and other.is_constant and all(schema and schema.drops_zero for schema in schemas)):
+            continue
+        kind = schemas[0].type if schemas[0] else ""
+        compared = other.constant.value if isinstance(other.constant, Optional) else other.constant
+        if kind not in _ZEROS or not _is_same(compared, _ZEROS[kind]):
+            continue
+        has_other_default = bool(value.fallback) and not _is_same(value.fallback and value.fallback.constant, compared)
+        if has_other_default or siblings.has_guard(application.site, site):
+            name = next(place.path[-1] for place in value.places if place.steps)
+            message = f"the server drops {name} when it is {_SHOWN_ZEROS[kind]}, so this is {_outcome(application)}"
+            return "never-holds", message, f"count an absent field as that: .?{name}.orValue({_SHOWN_ZEROS[kind]})"
+    return None
+
+
+def _is_same(left: Any, right: Any) -> bool:
+    return type(left) is type(right) and bool(left == right)
+
+
+def _trivial(application: Application, siblings: _Siblings) -> _Problem | None:
+    site, function, nodes = application.site, application.function, [node for node, _ in application.operands]
+    if rival := siblings.rivals.get(site.node):
+        if _is_call(site.node, "_!=_"):
+            return "constant-test", f"this or {rival.text} is always true", "join them with &&"
+        return "constant-test", f"this and {rival.text} are never both true", "join them with ||"
+    match function, nodes:
+        case "_==_" | "_<_" | "_<=_" | "_>_" | "_>=_", [Select() as left, Select() as right]:
+            if _squeezed(site.at(left)) == _squeezed(site.at(right)):
+                return "constant-test", "this compares a value with itself", "did you mean oldObject on one side?"
+        case "_>=_" | "_<_", [Call(function="size"), Literal(value=0)]:
+            return "constant-test", "a size is never below 0", "write > 0 for some, or == 0 for none"
+        case "startsWith" | "endsWith" | "contains", [_, Literal(value="")]:
+            return "constant-test", f"{function}('') is true of every string", "give it the text to look for"
+        case "matches", [_, Literal(value=str(pattern))] if _FITS_ANYTHING.fullmatch(pattern):
+            message = "matches() looks for the pattern anywhere, and finds this one in every string"
+            return "constant-test", message, "put ^ before it and $ after it"
+    return None
+
+
+def idle_rules(analysis: Analysis) -> Iterator[Diagnostic]:
+    """A binding may narrow a policy on purpose, so this asks about all that the policy itself matches."""
+    if not any(_idle_findings(analysis, analysis.traces)):
+        return
+    spec = analysis.spec.document if analysis.spec else None
+    whole = Analysis(analysis.policy, (), analysis.catalog, spec)
+    yield from _idle_findings(whole, [_without_guesses(whole, trace) for trace in whole.traces])
+
+
+def _without_guesses(analysis: Analysis, trace: Trace) -> Trace:
+    """A stand-in speaks for many kinds, of which only the operation is sure."""
+    request, scenario = trace.request, trace.scenario
+    if request.is_known:
+        return trace
+    constants: dict[Identity, Any] = {("request", "operation"): request.operation}
+    if is_for_everything(request.rule) and "*" in request.rule.operations:
+        # CONNECT has no stand-in.
+        constants = {}
+    return analysis.trace(request, scenario._replace(constants=constants, absent=frozenset()))
+
+
+def _idle_findings(analysis: Analysis, traces: Sequence[Trace]) -> Iterator[Diagnostic]:
+    if not traces or not analysis.policy.validations:
+        return
+    matched = [trace for trace in traces if trace.validations]
+    hint = f"it is given {listed(f'{each.request.operation} of {each.request}' for each in matched or traces)}"
+    if not matched and not analysis.is_generated:
+        if not any(_is_literal(analysis, each) for _, each in analysis.policy.conditions):
+            message = "the match conditions are false for every request that the policy matches"
+            yield analysis.finding("never-matched", ("spec", "matchConditions", 0), message, hint)
+        return
+    if all(trace.request.operation == "DELETE" for trace in matched) and not analysis.spec:
+        hint += ". On DELETE object is null: read oldObject"
+    for index, validation in enumerate(analysis.policy.validations):
+        expression = analysis.expressions.get(validation.expression)
+        is_idle = matched and all(trace.validations[index].value.constant is True for trace in matched)
+        if expression and is_idle and not _is_literal(analysis, validation.expression) and not analysis.is_generated:
+            message = "this holds for every request that the policy matches, so it refuses nothing"
+            yield analysis.finding("never-fails", Site(expression, expression.root), message, hint)
+
+
+def _is_literal(analysis: Analysis, expression: PolicyExpression) -> bool:
+    """A `true` or `false` that reads nothing is no accident."""
+    parsed = analysis.expressions.get(expression)
+    return parsed is None or not any(isinstance(node, Identifier) for node in walk(parsed.root))
