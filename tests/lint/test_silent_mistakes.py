@@ -258,7 +258,8 @@ SOUND = {
     "kinds that cannot be listed": policy("*", "!object.kind.startsWith('Cluster')"),
     "names as Kubernetes spells them": policy(
         "pods",
-        f"{USER} == 'system:serviceaccount:a:b' || 'system:serviceaccounts:a' in {GROUPS} || {USER}.startsWith('system:serviceaccount')",
+        f"{USER} == 'system:serviceaccount:a:b' || 'system:serviceaccounts:a' in {GROUPS}"
+        f" || {USER}.startsWith('system:serviceaccount')",
     ),
     "a star that is meant": policy("pods", EACH("!('*' in c.?args.orValue([]))")),
     "a message about a field": saying("pods", NAMED, message="object.metadata.name must not be 'a' + anything"),

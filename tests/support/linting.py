@@ -73,7 +73,8 @@ def as_text(objects):
 
 def findings(objects, release=LATEST, ignoring=(), cluster=()):
     documents = list(parse_documents(as_text(objects), "policy.yaml"))
-    return [finding for finding in lint(documents, release, list(map(Document.of, cluster))) if finding.code not in ignoring]
+    found = lint(documents, release, list(map(Document.of, cluster)))
+    return [finding for finding in found if finding.code not in ignoring]
 
 
 def marked(finding):

@@ -7,25 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.reading import is_policy_or_binding, read_all
-from vapc.diagnostics import Diagnostic, InputError
+from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.kube.catalog import Catalog
 from vapc.lint.analysis import Analysis, Reads
-from vapc.lint.checks import (
-    bypasses,
-    constants,
-    containers,
-    crashes,
-    fields,
-    lockouts,
-    messages,
-    pairing,
-    resources,
-    selection,
-    subjects,
-    values,
-)
+from vapc.lint.checks import findings_in, resources
 from vapc.lint.silencing import silenced
-from vapc.loading import is_spec
+from vapc.loading import is_spec, misread_in
 from vapc.releases import Release
 from vapc.source import Document
 
@@ -47,12 +34,16 @@ def lint(documents: Sequence[Document], release: Release, cluster: Sequence[Docu
     findings += [
         _as_error(each) if each.code in ("unknown-field", "duplicate-key") else each for each in as_kubectl_would
     ]
+    findings += misread_in(documents)
     refused = {each for each in findings if each.severity == "error"}
 
-    bindings_of: dict[str, list[Binding]] = defaultdict(list)
+    bindings_of: dict[tuple[bool, str], list[Binding]] = defaultdict(list)
     for binding in bindings:
-        bindings_of[binding.policy_name].append(binding)
-    analyses = [Analysis(each, bindings_of[each.name], catalog, spec_of.get(each.document)) for each in policies]
+        bindings_of[binding.is_mutating, binding.policy_name].append(binding)
+    analyses = [
+        Analysis(each, bindings_of[each.is_mutating, each.name], catalog, spec_of.get(each.document))
+        for each in policies
+    ]
     findings += _checks(analyses, bindings, catalog)
     accepted = set(silenced([each for each in findings if each not in refused], [*specs, *manifests]))
     return sorted((each for each in dict.fromkeys(findings) if each not in accepted), key=_place)
@@ -72,42 +63,16 @@ def _compile(
 
 
 def _checks(analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: Catalog) -> Iterator[Diagnostic]:
-    reads = Reads(analyses)
     models: list[Policy | Binding] = [*(analysis.policy for analysis in analyses), *bindings]
     for model in models:
         yield from resources.unserved_resources(model, catalog)
+    reads = Reads(analyses)
+    # A spec's rule can be in several policies, and several times in one.
+    in_specs: dict[tuple[str, Position | None], Diagnostic] = {}
     for analysis in analyses:
-        yield from resources.unserved_param_kind(analysis.policy, catalog)
-        yield from pairing.unmatched_bindings(analysis)
-        yield from pairing.lost_warnings(analysis)
-        yield from pairing.unusable_params(analysis)
-        yield from selection.unreachable_connections(analysis)
-        yield from selection.blind_object_selectors(analysis)
-        yield from selection.idle_namespace_selectors(analysis)
-        yield from selection.contradictory_selectors(analysis)
-        yield from selection.wildcard_names(analysis)
-        causes = [
-            *values.impossible_operands(analysis),
-            *fields.unknown_fields(analysis),
-            *fields.escaped_keys(analysis),
-            *fields.namespace_in_conditions(analysis),
-            *constants.foregone_tests(analysis),
-            *constants.constant_comparisons(analysis),
-        ]
-        # Each of those can make a whole rule constant, and says better why.
-        yield from causes or constants.idle_rules(analysis)
-        yield from subjects.impossible_names(analysis)
-        yield from messages.code_in_messages(analysis)
-        yield from messages.failing_messages(analysis)
-        yield from crashes.type_checker_crashes(analysis)
-        yield from lockouts.vanishing_parameters(analysis)
-        yield from lockouts.wildcard_with_custom_parameters(analysis)
-        yield from fields.failing_reads(analysis)
-        yield from bypasses.unmatched_subresources(analysis, reads)
-        yield from containers.unchecked_containers(analysis, reads)
-        yield from bypasses.unconverted_versions(analysis)
-        yield from bypasses.named_deletions(analysis)
-        yield from lockouts.blocked_deletions(analysis)
+        for finding in findings_in(analysis, reads):
+            if not analysis.spec or in_specs.setdefault((finding.code, finding.position), finding) is finding:
+                yield finding
 
 
 def _as_error(finding: Diagnostic) -> Diagnostic:

@@ -1,1 +1,61 @@
-"""The checks. Each takes the analysis of a policy and yields findings."""
+"""Each module finds one family of mistakes in a policy's Analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vapc.diagnostics import Diagnostic
+from vapc.lint.analysis import Analysis, Reads
+from vapc.lint.checks import (
+    bypasses,
+    constants,
+    containers,
+    crashes,
+    fields,
+    lockouts,
+    messages,
+    pairing,
+    resources,
+    selection,
+    subjects,
+    values,
+)
+
+
+def findings_in(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
+    yield from resources.unserved_param_kind(analysis.policy, analysis.catalog)
+    yield from pairing.unmatched_bindings(analysis)
+    yield from pairing.unusable_params(analysis)
+    yield from selection.unreachable_connections(analysis)
+    yield from selection.blind_object_selectors(analysis)
+    yield from selection.idle_namespace_selectors(analysis)
+    yield from selection.contradictory_selectors(analysis)
+    yield from selection.wildcard_names(analysis)
+    causes = [
+        *values.impossible_operands(analysis),
+        *fields.unknown_fields(analysis),
+        *fields.escaped_keys(analysis),
+        *fields.namespace_in_conditions(analysis),
+        *constants.foregone_tests(analysis),
+        *constants.constant_comparisons(analysis),
+    ]
+    # Each of those can make a whole rule constant, and says better why.
+    yield from causes or constants.idle_rules(analysis)
+    yield from fields.failing_reads(analysis)
+    yield from subjects.impossible_names(analysis)
+    yield from lockouts.vanishing_parameters(analysis)
+    yield from lockouts.wildcard_with_custom_parameters(analysis)
+    if not analysis.policy.is_mutating:
+        yield from _in_validating(analysis, reads)
+
+
+def _in_validating(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
+    yield from pairing.lost_warnings(analysis)
+    yield from messages.code_in_messages(analysis)
+    yield from messages.failing_messages(analysis)
+    yield from crashes.type_checker_crashes(analysis)
+    yield from bypasses.unmatched_subresources(analysis, reads)
+    yield from containers.unchecked_containers(analysis, reads)
+    yield from bypasses.unconverted_versions(analysis)
+    yield from bypasses.named_deletions(analysis)
+    yield from lockouts.blocked_deletions(analysis)
