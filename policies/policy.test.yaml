@@ -3,41 +3,51 @@ kind: TestSuite
 policies: [policy.yaml]
 cluster: [fixtures/policy/namespace.yaml]
 cases:
-  - name: a Deployment that keeps the rules
-    object: fixtures/policy/deployment.yaml
-    expect: allow
+  - name: workloads that keep the rules
+    objects: fixtures/policy/workloads.yaml
+    expect: {verdict: allow, ran: [baseline]}
   - name: an image from another registry
-    object: fixtures/policy/foreign-deployment.yaml
-    expect: {verdict: deny, policy: baseline, message: 'container[app].image is "nginx:1.29"'}
+    object: fixtures/policy/workloads.yaml#Deployment/web
+    set: {container.image: "nginx:1.29"}
+    expect: {verdict: deny, rules: [baseline/trusted-registry], message: 'container[app].image is "nginx:1.29"'}
   - name: a CronJob on the host network
-    object: fixtures/policy/host-cronjob.yaml
-    expect: {verdict: deny, message: pod.spec.hostNetwork is true}
+    object: fixtures/policy/workloads.yaml#CronJob/scan
+    set: {pod.spec.hostNetwork: true}
+    expect: {verdict: deny, rules: [baseline/no-host-network]}
   - name: a production Deployment without a team
-    object: fixtures/policy/deployment-without-team.yaml
+    object: fixtures/policy/workloads.yaml#Deployment/web
+    set: {metadata.labels.team: null}
     expect: {verdict: deny, message: Production workloads need a team label.}
 
   - name: a namespace that has not opted in
-    object: fixtures/policy/foreign-deployment-elsewhere.yaml
+    object: fixtures/policy/workloads.yaml#Deployment/web
+    set: {metadata.namespace: default, container.image: "nginx:1.29"}
     expect: allow
   - name: whoever is on call is exempt
     user: {username: sam, groups: [break-glass]}
-    object: fixtures/policy/foreign-deployment.yaml
+    object: fixtures/policy/workloads.yaml#Deployment/web
+    set: {container.image: "nginx:1.29"}
     expect: allow
   - name: a Deployment that is older than the policy can still be scaled down
-    oldObject: fixtures/policy/foreign-deployment.yaml
-    object: fixtures/policy/foreign-deployment-stopped.yaml
-    expect: allow
+    oldObject:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: legacy, namespace: shop}
+      spec:
+        selector: {matchLabels: {app: legacy}}
+        template:
+          metadata: {labels: {app: legacy}}
+          spec: {containers: [{name: app, image: "nginx:1.29"}]}
+    set: {spec.replicas: 0}
+    expect: {verdict: allow, ran: [baseline]}
 
-  - name: a pod that keeps the rules
-    object: fixtures/policy/pod.yaml
-    expect: allow
-  - name: resizing it past the limit
+  - name: resizing a pod past the limit
     subresource: resize
-    oldObject: fixtures/policy/pod.yaml
-    object: fixtures/policy/pod-resized.yaml
-    expect: {verdict: deny, message: resources.limits.memory is 6Gi}
+    oldObject: fixtures/policy/workloads.yaml#Pod/worker
+    set: {container.resources.limits.memory: 6Gi}
+    expect: {verdict: deny, rules: [baseline/memory-limit]}
   - name: kubectl debug with an image from another registry
     subresource: ephemeralcontainers
-    oldObject: fixtures/policy/pod.yaml
-    object: fixtures/policy/pod-debugged.yaml
+    oldObject: fixtures/policy/workloads.yaml#Pod/worker
+    set: {spec.ephemeralContainers: [{name: debug, image: busybox}]}
     expect: {verdict: deny, message: 'container[debug].image is "busybox"'}
