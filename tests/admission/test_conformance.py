@@ -1,16 +1,15 @@
-"""The recorded decisions in ../shared/conformance/admission, compared in full."""
+"""The recorded decisions, compared in full: our own, and those on the Kubescape library if they are at hand."""
 
 import pytest
 
 from tests.support.admission import comparable
-from tests.support.paths import SHARED, needs_shared
+from tests.support.paths import RECORDED, SHARED
 from vapc.admission import Admission, Cluster
 from vapc.testing.suites import read_suite
 
-SUITES = sorted((SHARED / "conformance" / "admission").glob("*/*.test.yaml"))
+SUITES = sorted([*RECORDED.glob("admission/*.test.yaml"), *SHARED.glob("conformance/admission/kubescape/*.test.yaml")])
 
 
-@needs_shared
 @pytest.mark.parametrize("path", SUITES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_every_case_gets_the_recorded_decision(path):
     suite = read_suite(str(path))

@@ -4,11 +4,9 @@ import json
 
 import pytest
 
-from tests.support.paths import SHARED, needs_shared
+from tests.support.paths import RECORDED
 from vapc.diagnostics import InputError
 from vapc.source import parse_documents, read_objects
-
-pytestmark = needs_shared
 
 # kubectl applies the first object of these and drops the second without a word.
 DROPPED_IN_SILENCE = {"CR alone", "end marker alone"}
@@ -23,8 +21,7 @@ REFUSED_BY_LATER_LAYERS = {
 
 
 def rows(name):
-    path = SHARED / "conformance" / "yaml" / name
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+    return [json.loads(line) for line in (RECORDED / "yaml" / name).read_bytes().splitlines()]
 
 
 @pytest.mark.parametrize("row", rows("scalars.jsonl"), ids=lambda row: row["yaml"])

@@ -1,10 +1,10 @@
 """The suites that generated policies must pass, offline and on a server."""
 
-from tests.support.paths import ROOT, SHARED
+from tests.support.paths import ROOT
 
 SHIPPED = sorted((ROOT / "policies").glob("*.test.yaml"))
 OWN = sorted((ROOT / "tests/lowering/suites").glob("*.test.yaml"))
-RECORDED = sorted(SHARED.glob("conformance/specs/*.test.yaml"))
+RECORDED = sorted((ROOT / "tests/recorded/specs").glob("*.test.yaml"))
 
 
 def short_name(path):
