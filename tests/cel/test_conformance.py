@@ -4,15 +4,9 @@ import json
 
 import pytest
 
-from tests.support.paths import SHARED, needs_shared
+from tests.support.paths import recorded_cel
 from vapc import cel
 from vapc.releases import LATEST, SUPPORTED
-
-pytestmark = needs_shared
-
-
-def rows(name):
-    return [json.loads(line) for line in (SHARED / "conformance/cel" / f"{name}.jsonl").read_bytes().splitlines()]
 
 
 def outcome(row, release=LATEST):
@@ -27,12 +21,12 @@ def outcome(row, release=LATEST):
 
 @pytest.mark.parametrize("name", ["cel-spec", "kubernetes", "cost", "versions"])
 def test_gives_the_recorded_outcome_and_text(name):
-    recorded = rows(name)
+    recorded = recorded_cel(name)
     assert recorded
     assert [row["expr"] for row in recorded if outcome(row) != (row["want"], row.get("error"))] == []
 
 
 def test_each_feature_is_accepted_from_its_first_release():
-    for row in rows("versions"):
+    for row in recorded_cel("versions"):
         accepting = [str(release) for release in SUPPORTED if outcome(row, release)[0] != "refused"]
         assert accepting == [str(each) for each in SUPPORTED if row["since"] and str(each) >= row["since"]], row["expr"]

@@ -47,3 +47,9 @@ def test_a_live_run_says_what_is_missing(vapc, here, install, programs, parts):
     result = vapc("test", "--live", write(here / "a.test.yaml", suite(OWNER_POLICY, {"object": OWNED})))
     assert result.exit_code == 2
     assert [part for part in parts if part not in result.stderr] == [], result.stderr
+
+
+def test_a_system_without_sighup_is_told_so(vapc, here, monkeypatch):
+    monkeypatch.delattr("signal.SIGHUP")
+    result = vapc("test", "--live", write(here / "a.test.yaml", suite(OWNER_POLICY, {"object": OWNED})))
+    assert (result.exit_code, "error[live-unsupported]" in result.stderr) == (2, True)

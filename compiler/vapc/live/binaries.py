@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -18,6 +19,9 @@ class MissingBinariesError(InputError):
 
 def find_binaries(release: Release) -> Path:
     """The first folder that holds kube-apiserver of exactly this release."""
+    if not hasattr(signal, "SIGHUP"):  # The supervisor needs POSIX signals and sessions to leave nothing running.
+        message = "a live server needs SIGHUP and the other POSIX signals, which this system lacks"
+        raise MissingBinariesError(Diagnostic("live-unsupported", message, hint="use Linux, macOS or WSL"))
     others = []
     for folder in _candidate_folders(release):
         if program := shutil.which("kube-apiserver", path=folder):
