@@ -22,7 +22,7 @@ def difference(case: Case, ours: Outcome, theirs: Outcome) -> str | None:
     """A wrong `value` is the worst: a true for a false, or another value in the error of a case that reveals it."""
     if ours == theirs or (ours.kind, theirs.text) == ("refused", "no reply"):
         return None
-    if ours.kind == "unsupported":
+    if ours.kind in ("unsupported", "disagreement"):
         return ours.kind
     if {ours.kind, theirs.kind} == {"true", "false"}:
         return "value"

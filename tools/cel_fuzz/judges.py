@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from vapc.cel import CompileError, EvalError
 from vapc.cel.engine import EXPRESSION_COST_LIMIT, Environment, Meter, load_engine
-from vapc.cel.errors import CostLimitError, UnsupportedError
+from vapc.cel.errors import CostLimitError, DisagreementError, UnsupportedError
 from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES, Attributes, authorizer_variables
 from vapc.cel.types import BOOL, DYN
 from vapc.live import Server, ServerError
@@ -40,7 +40,7 @@ _AUTHORIZER = authorizer_variables(
 
 
 class Outcome(NamedTuple):
-    """`kind` is true, false, error, refused, or unsupported by the engine."""
+    """`kind` is true, false, error, refused, unsupported by the engine, or a disagreement between the engines."""
 
     kind: str
     text: str = ""
@@ -59,7 +59,7 @@ def ask_engine(engine: str, case: Case, release: Release = LATEST) -> tuple[Outc
     except EvalError as error:
         return Outcome("error", str(error)), meter.spent
     except UnsupportedError as error:
-        return Outcome("unsupported", str(error)), 0
+        return Outcome("disagreement" if isinstance(error, DisagreementError) else "unsupported", str(error)), 0
 
 
 class Bench:

@@ -11,6 +11,7 @@ from vapc.admission.matching import Miss, matcher_of
 from vapc.admission.parameters import ConfigurationError, Parameters
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.targets import RequestTarget
+from vapc.cel.errors import UnsupportedError
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Resource
 from vapc.source import Object
@@ -101,7 +102,8 @@ class Hook(Generic[Runner]):
 
 def cannot_run(policy: Policy, error: Exception) -> InputError:
     """For an UnsupportedError or a RecursionError: vapc's own limits, which say nothing of the server's decision."""
-    is_deep = isinstance(error, RecursionError)
-    code, reason = ("too-deep", "its variables nest too deeply") if is_deep else ("unsupported-cel", str(error))
+    code, reason = "too-deep", "its variables nest too deeply"
+    if isinstance(error, UnsupportedError):
+        code, reason = error.code, str(error)
     position = policy.document.position(("metadata", "name"))
     return InputError(Diagnostic(code, f'policy "{policy.name}" cannot be evaluated: {reason}', position))

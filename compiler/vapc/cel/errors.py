@@ -61,6 +61,14 @@ class CostLimitError(AbortError):
 class UnsupportedError(Exception):
     """The chosen engine cannot run this expression. It says nothing about what the server would do."""
 
+    code = "unsupported-cel"
+
+
+class DisagreementError(UnsupportedError):
+    """The two engines give different results, so one of them has a bug and neither is believed."""
+
+    code = "engines-disagree"
+
 
 def too_large() -> AbortError:
     """For work that costs next to nothing by the server's count, but would exhaust its memory or its time."""

@@ -37,9 +37,10 @@ class Overload(NamedTuple):
     guarded: bool
 
     def accepts(self, arguments: Sequence[Value]) -> bool:
-        if len(arguments) != len(self.parameters):
-            return False
-        return not self.guarded or all(map(_has_type, arguments, self.parameters))
+        return self.fits(arguments) if self.guarded else len(arguments) == len(self.parameters)
+
+    def fits(self, arguments: Sequence[Value]) -> bool:
+        return len(arguments) == len(self.parameters) and all(map(_has_type, arguments, self.parameters))
 
 
 class Library:

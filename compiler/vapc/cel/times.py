@@ -6,7 +6,6 @@ import re
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
-from vapc.cel import time_text
 from vapc.cel.display import quote
 from vapc.cel.errors import EvalError
 from vapc.cel.time_text import CYCLE_SECONDS, CYCLE_YEARS, EPOCH, SECOND
@@ -85,11 +84,3 @@ def _whole_number(text: str) -> int:
     if not INT_MIN <= (number := Decimal(text)) <= INT_MAX:
         raise EvalError(f"strconv.Atoi: parsing {quote(text)}: value out of range")
     return int(number)
-
-
-def format_duration(duration: Duration) -> str:
-    return time_text.format_duration(duration.nanoseconds)
-
-
-def format_timestamp(timestamp: Timestamp) -> str:
-    return time_text.format_timestamp(timestamp.nanoseconds, timestamp.offset)

@@ -8,14 +8,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, TypeAlias
 
-from vapc.cel import types
+from vapc.cel import time_text, types
 from vapc.cel.errors import AbortError, EvalError, too_large
 from vapc.cel.types import Type
 
 Value: TypeAlias = Any
 
 INT_MIN, INT_MAX, UINT_MAX = -(2**63), 2**63 - 1, 2**64 - 1
-SECOND = 10**9
+SECOND = time_text.SECOND
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # Of the years 1 and 9999, counted from 1970.
 # Several times what a request of 3 MiB can hold.
 MAX_ITEMS = 10_000_000
@@ -70,9 +70,7 @@ class Duration(Opaque):
 
     def __str__(self) -> str:
         """As CEL's `string()` writes it."""
-        from vapc.cel.times import format_duration
-
-        return format_duration(self)
+        return time_text.format_duration(self.nanoseconds)
 
 
 class Timestamp(Opaque):
@@ -98,9 +96,7 @@ class Timestamp(Opaque):
 
     def __str__(self) -> str:
         """As CEL's `string()` writes it."""
-        from vapc.cel.times import format_timestamp
-
-        return format_timestamp(self)
+        return time_text.format_timestamp(self.nanoseconds, self.offset)
 
 
 class Optional(Opaque):

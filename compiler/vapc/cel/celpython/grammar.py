@@ -1,4 +1,4 @@
-"""cel-python's grammar, with the syntax of optionals."""
+"""cel-python's grammar, with the syntax of optionals and of `Object{}`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from celpy.celparser import CELParser
 # A lark.Tree. Which of its children are trees and which are tokens follows from the rule, and no checker sees that.
 Tree: TypeAlias = Any
 
-_EXTENSIONS = """
+_EXTENSIONS = r"""
 %override ?member: member_dot | member_dot_arg | member_index | primary | member_dot_optional | member_index_optional
 member_dot_optional: member "." "?" IDENT
 member_index_optional: member "[" "?" expr "]"
@@ -31,6 +31,9 @@ _item: required | optional
 _entry: required ":" expr | optional ":" expr
 required: expr
 optional: "?" expr
+
+// Its own patterns end a raw string too late.
+%override STRING_LIT: /[rR]("[^"\r\n]*"|'[^'\r\n]*')/ | /"(\\.|[^"\\\r\n])*"/ | /'(\\.|[^'\\\r\n])*'/
 """
 # A node with one child only passes its value up, and most nodes are such. Without them it runs several times faster.
 _PASS_THROUGH = r"^(?=(expr|conditionalor|conditionaland|relation|addition|multiplication|unary|member) +:)"
@@ -57,6 +60,8 @@ def parse(source: str, variables: Container[str], functions: Container[str]) -> 
         if tree.data == "primary" and tree.children[0].data == "paren_expr":
             [inner] = tree.children[0].children
             tree.data, tree.children = inner.data, inner.children
+        elif tree.data in ("dot_ident", "dot_ident_arg"):  # A leading dot changes nothing on the server.
+            tree.data = tree.data.removeprefix("dot_")
         elif tree.data in ("member_dot", "member_dot_arg") and (prefix := dotted_name(tree.children[0])):
             _, last, *arguments = tree.children
             name = lark.Token("IDENT", f"{prefix}.{last}")

@@ -1,4 +1,4 @@
-"""The macros. cel-python lacks most of them, and its own neither stop early nor treat errors as the server does."""
+"""The macros that cel-python lacks: those of optionals, those with two variables, and `map` with a condition."""
 
 from __future__ import annotations
 
@@ -7,24 +7,26 @@ from functools import partial
 
 from vapc.cel import lists_and_maps
 from vapc.cel.celpython.grammar import Tree, dotted_name
-from vapc.cel.errors import EvalError, no_such_overload
-from vapc.cel.values import NONE, Optional, Value
+from vapc.cel.errors import AbortError, EvalError, no_such_overload
+from vapc.cel.values import NONE, LazyMap, Optional, Value
 
 Variables = dict[str, Value]
 Visit = Callable[[Tree, Variables], Value]
 
 _QUANTIFIERS = ("all", "exists", "exists_one", "existsOne")
 _TRANSFORMS = ("transformList", "transformMap", "transformMapEntry")
-MACROS = frozenset({*_QUANTIFIERS, *_TRANSFORMS, "filter", "map", "optMap", "optFlatMap"})
+MACROS = frozenset({*_QUANTIFIERS, *_TRANSFORMS, "map", "optMap", "optFlatMap"})
 
 
-def decide(terms: Iterable[Callable[[], Value]], decisive: bool) -> bool:
-    """`&&` or `||`: a decisive term wins over an error in any other."""
+def _decide(terms: Iterable[Callable[[], Value]], decisive: bool) -> bool:
+    """A decisive term wins over an error in any other."""
     first_error = None
     for term in terms:
         try:
-            if _truth(term()) is decisive:
+            if truth(term()) is decisive:
                 return decisive
+        except AbortError:
+            raise
         except EvalError as error:
             first_error = first_error or error
     if first_error:
@@ -33,7 +35,7 @@ def decide(terms: Iterable[Callable[[], Value]], decisive: bool) -> bool:
 
 
 def run(name: str, target: Value, arguments: Sequence[Tree], visit: Visit) -> Value:
-    count = len(arguments) - 1 if name in _QUANTIFIERS else 2 if name in _TRANSFORMS else 1
+    count = 2 if name in (*_QUANTIFIERS, *_TRANSFORMS) else 1
     names, (*conditions, body) = [str(dotted_name(each)) for each in arguments[:count]], arguments[count:]
     if name.startswith("opt"):
         if not isinstance(target, Optional):
@@ -42,18 +44,16 @@ def run(name: str, target: Value, arguments: Sequence[Tree], visit: Visit) -> Va
             return NONE
         value = visit(body, {names[0]: target.value})
         return Optional(value) if name == "optMap" else value
-    rounds = (each for each in _rounds(target, names) if all(_truth(visit(test, each)) for test in conditions))
+    rounds = (each for each in _rounds(target, names) if all(truth(visit(test, each)) for test in conditions))
     return _fold(name, rounds, partial(visit, body), names[0])
 
 
 def _fold(name: str, rounds: Iterator[Variables], body: Callable[[Variables], Value], first: str) -> Value:
     match name:
         case "all" | "exists":
-            return decide((partial(body, each) for each in rounds), decisive=name == "exists")
+            return _decide((partial(body, each) for each in rounds), decisive=name == "exists")
         case "exists_one" | "existsOne":
-            return sum(_truth(body(each)) for each in rounds) == 1
-        case "filter":
-            return [each[first] for each in rounds if _truth(body(each))]
+            return sum(truth(body(each)) for each in rounds) == 1
         case "map" | "transformList":
             return [body(each) for each in rounds]
         case "transformMap":
@@ -62,11 +62,18 @@ def _fold(name: str, rounds: Iterator[Variables], body: Callable[[Variables], Va
             return _new_map([entry for each in rounds for entry in _entries(body(each))])
 
 
+def items_of(target: Value) -> list[Value]:
+    """What a macro with one variable loops over."""
+    if isinstance(target, LazyMap):
+        return [target[name] for name in target]
+    return target if isinstance(target, list) else [key for key, _ in _entries(target)]
+
+
 def _rounds(target: Value, names: Sequence[str]) -> Iterator[Variables]:
+    if len(names) == 1:
+        return ({names[0]: item} for item in items_of(target))
     pairs = enumerate(target) if isinstance(target, list) else _entries(target)
-    for key, value in pairs:
-        alone = value if isinstance(target, list) else key
-        yield {names[0]: key, names[1]: value} if len(names) == 2 else {names[0]: alone}
+    return (dict(zip(names, pair, strict=True)) for pair in pairs)
 
 
 def _entries(value: Value) -> Iterable[tuple[Value, Value]]:
@@ -82,7 +89,7 @@ def _new_map(entries: list[tuple[Value, Value]]) -> Value:
     return built
 
 
-def _truth(value: Value) -> bool:
+def truth(value: Value) -> bool:
     if not isinstance(value, bool):
         raise no_such_overload()
     return value

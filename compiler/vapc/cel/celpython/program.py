@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Callable
 
 import lark
 from celpy import evaluation
 
-from vapc.cel import library, registry
+from vapc.cel import registry
+from vapc.cel.celpython.functions import functions
 from vapc.cel.celpython.grammar import parse
-from vapc.cel.celpython.interpreter import Interpreter, Scope
+from vapc.cel.celpython.interpreter import Interpreter, Names
+from vapc.cel.celpython.quirks import server_quirk
 from vapc.cel.checked import Checked
 from vapc.cel.display import abbreviated
 from vapc.cel.environment import Activation, Meter
-from vapc.cel.errors import AbortError, EvalError, UnsupportedError, no_such_overload
+from vapc.cel.errors import AbortError, DisagreementError, EvalError, UnsupportedError
 from vapc.cel.native.program import NativeProgram
 from vapc.cel.program import Program
 from vapc.cel.syntax import room_to_recurse
 from vapc.cel.values import Value
-from vapc.releases import Release
 
 # Several seconds of work. An expression that comes near the cost limit would take a minute.
 MOST_STEPS = 5_000_000
@@ -35,7 +35,7 @@ class CelPythonProgram(Program):
         super().__init__(checked)
         release = checked.environment.release
         self._native = NativeProgram(checked)
-        self._functions = _functions(release, checked.environment.patch_types)
+        self._functions = evaluation.Activation(functions=functions(release, checked.environment.patch_types))
         self._constants = {name: value for name, (_, value) in registry.constants(release).items()}
         try:
             names = {*checked.environment.variables, *self._constants}
@@ -47,17 +47,28 @@ class CelPythonProgram(Program):
         expected = _outcome(lambda: self._native.evaluate(activation, meter))
         outcome = _outcome(lambda: self._interpret(activation))
         if not _same(outcome, expected):
-            raise _unsupported("its result differs from the native engine's")
+            raise self._difference(outcome, expected)
         if isinstance(outcome, EvalError):
             # The server's wording often turns on the checked types, which cel-python does not have.
             raise expected
         return outcome
 
+    def _difference(self, theirs: Value, ours: Value) -> UnsupportedError:
+        if quirk := server_quirk(self.checked):
+            return _unsupported(quirk)
+        shown = [f'the error "{each}"' if isinstance(each, EvalError) else abbreviated(each) for each in (ours, theirs)]
+        message = (
+            f"the native engine gives {shown[0]} and cel-python gives {shown[1]} for {' '.join(self.source.split())}"
+        )
+        return DisagreementError(f"{message}; this is a bug in vapc, and `vapc test --live` gives the server's answer")
+
     def _interpret(self, activation: Activation) -> Value:
-        scope = Scope(self._constants, activation)
+        names = Names(self._constants, activation)
         try:
             with room_to_recurse():
-                return Interpreter(self._tree, self._functions, scope, iter(range(MOST_STEPS))).evaluate()
+                return Interpreter(self._tree, self._functions, names, iter(range(MOST_STEPS))).evaluate()
+        except evaluation.CELEvalError as error:
+            raise EvalError(*error.args[:1]) from None
         except RecursionError:
             raise _unsupported("it is nested too deeply") from None
         except UnsupportedError as error:
@@ -82,23 +93,6 @@ def _same(left: Value, right: Value) -> bool:
         return isinstance(left, EvalError) and isinstance(right, EvalError)
     # Written out, since neither NaN nor an authorizer equals itself, and 1 equals 1.0.
     return left is right or abbreviated(left, room=10**6) == abbreviated(right, room=10**6)
-
-
-@cache
-def _functions(release: Release, patch_types: bool) -> evaluation.Activation:
-    """The shared libraries, under the names by which cel-python calls them."""
-    calls = {name: partial(_call, overloads) for name, overloads in registry.functions(release, patch_types).items()}
-    return evaluation.Activation(functions={**calls, "_in_": calls["@in"], "_?_:_": _choose})
-
-
-def _call(overloads: Sequence[library.Overload], *arguments: Value) -> Value:
-    return library.dispatch(overloads, arguments).implementation(*arguments)
-
-
-def _choose(condition: Value, if_true: Value, if_false: Value) -> Value:
-    if not isinstance(condition, bool):
-        raise no_such_overload()
-    return if_true if condition else if_false
 
 
 PROGRAM_TYPE = CelPythonProgram
