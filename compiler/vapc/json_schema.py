@@ -1,4 +1,4 @@
-"""The JSON Schema of specs and suites, for editors."""
+"""The JSON Schema of specs, suites and the project file, for editors."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 
 from vapc.spec import KINDS
 from vapc.spec.model import Model
+from vapc.spec.project import ProjectFields
 from vapc.testing.model import Suite
 
-_MODELS: dict[str, type[Model]] = {**KINDS, "TestSuite": Suite}
+_MODELS: dict[str, type[Model]] = {**KINDS, "TestSuite": Suite, "Project": ProjectFields}
 
 
 class _ForEditors(GenerateJsonSchema):
@@ -37,12 +38,12 @@ def json_schema() -> dict[str, Any]:
     return {
         # The newest draft that every editor's YAML support reads.
         "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "vapc spec or test suite",
+        "title": "vapc spec, test suite or project",
         "type": "object",
         "required": ["apiVersion", "kind"],
         "properties": {
             "apiVersion": {"const": "vapc/v1", "description": "The version of this format."},
-            "kind": {"enum": list(_MODELS), "description": "The kind of spec, or TestSuite."},
+            "kind": {"enum": list(_MODELS), "description": "The kind of spec, or TestSuite or Project."},
         },
         # Unlike oneOf, this lets an editor report a mistake against the one kind that was meant.
         "allOf": [

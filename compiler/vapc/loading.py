@@ -8,17 +8,20 @@ from typing import Any, NamedTuple
 
 from vapc.cache import Cache
 from vapc.diagnostics import Diagnostic, InputError, Position
+from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document
 from vapc.source.fragment import Fragment, ListType
 from vapc.source.lost_policies import lost_to_a_missing_separator, lost_to_its_header
 from vapc.source.misreadings import CUT, misreadings
 from vapc.source.objects import Piece, objects_in, read_pieces
-from vapc.source.parse import parse_fragment
+from vapc.source.parse import is_vapc_document, parse_fragment
+from vapc.source.substituted import Origin, SubstitutedDocument
 from vapc.source.traced import TracedDocument
 
 # Not taken from `vapc.spec`, so that plain policies do not pay for pydantic.
 SPEC_KINDS = ("AdminAccess", "DeviceAccess", "DeviceSharing", "FieldMutability", "ClusterTemplate", "Policy")
+_NOT_FOR_A_CLUSTER = ("TestSuite", "Project")
 
 
 class Loaded(NamedTuple):
@@ -27,7 +30,9 @@ class Loaded(NamedTuple):
     """The compiler's."""
 
 
-_COMPILED = Cache[Loaded]("specs", Loaded, Document, TracedDocument, Fragment, ListType, Diagnostic, Position)
+_COMPILED = Cache[Loaded](
+    "specs", Loaded, Document, TracedDocument, SubstitutedDocument, Origin, Fragment, ListType, Diagnostic, Position
+)
 
 
 def is_spec(document: Document) -> bool:
@@ -35,7 +40,7 @@ def is_spec(document: Document) -> bool:
     api_version, kind = str(document.value.get("apiVersion")), document.value.get("kind")
     # Other tools have a kind named Policy too, but the group of a custom resource has a dot.
     is_ours = api_version.lower().startswith("vapc") or (kind in SPEC_KINDS and "." not in api_version)
-    return is_ours and kind != "TestSuite"
+    return is_ours and kind not in _NOT_FOR_A_CLUSTER
 
 
 def read_policy_files(paths: Iterable[str | os.PathLike[str]]) -> list[Document]:
@@ -74,7 +79,9 @@ def misread_in(documents: Iterable[Document]) -> list[Diagnostic]:
     return [each for document in documents if _is_policy(document) for each in misreadings(document)]
 
 
-def load_manifests(documents: Iterable[Document], release: Release, cluster: Sequence[Document] = ()) -> Loaded:
+def load_manifests(
+    documents: Iterable[Document], release: Release, cluster: Sequence[Document] = (), project: Project = NO_PROJECT
+) -> Loaded:
     """What a cluster would hold once `documents` were compiled and applied. Suites are left out."""
     specs, manifests = [], []
     found: list[Diagnostic] = []
@@ -82,7 +89,7 @@ def load_manifests(documents: Iterable[Document], release: Release, cluster: Seq
         found += _lost_in(document)  # A suite has policies inline too.
         if is_spec(document):
             specs.append(document)
-        elif document.value.get("kind") != "TestSuite":
+        elif document.value.get("kind") != "TestSuite" and not is_vapc_document(document.value):
             manifests.append(document)
     _refuse_duplicate_keys(filter(_is_policy, manifests))
     found += misread_in(specs)
@@ -90,11 +97,13 @@ def load_manifests(documents: Iterable[Document], release: Release, cluster: Seq
     found += [each if each.code == CUT else each._replace(severity="warning") for each in misread_in(manifests)]
     if any(each.severity == "error" for each in found):
         raise InputError(*found)
-    compiled = _compile_or_recall(specs, release, cluster) if specs else Loaded([], [])
-    return Loaded([*manifests, *compiled.manifests], [*found, *compiled.warnings])
+    compiled = _compile_or_recall(specs, release, cluster, project) if specs else Loaded([], [])
+    return Loaded([*manifests, *compiled.manifests], [*found, *project.left_out(specs), *compiled.warnings])
 
 
-def _compile_or_recall(specs: Sequence[Document], release: Release, cluster: Sequence[Document]) -> Loaded:
+def _compile_or_recall(
+    specs: Sequence[Document], release: Release, cluster: Sequence[Document], project: Project
+) -> Loaded:
     """The compiler is shown only what the cache's key holds, so other objects can change without a new compile."""
     crds = [each for each in cluster if each.value["kind"] == "CustomResourceDefinition"]
     needs_namespaces = any(spec.value.get("kind") == "ClusterTemplate" for spec in specs)
@@ -103,11 +112,11 @@ def _compile_or_recall(specs: Sequence[Document], release: Release, cluster: Seq
     def compile_them() -> Loaded:
         from vapc.lowering import compile_specs  # Only now are pydantic and Jinja paid for.
 
-        compiled = compile_specs(specs, release, [*crds, *namespaces])
+        compiled = compile_specs(specs, release, [*crds, *namespaces], project)
         manifests = [manifest for spec in compiled for manifest in spec.documents()]
         return Loaded(manifests, [warning for spec in compiled for warning in spec.warnings])
 
-    return _COMPILED.get((specs, release, crds, [each.value for each in namespaces]), compile_them)
+    return _COMPILED.get((specs, release, project, crds, [each.value for each in namespaces]), compile_them)
 
 
 def _lost_in(document: Document) -> list[Diagnostic]:

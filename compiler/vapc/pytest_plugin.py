@@ -19,17 +19,20 @@ from vapc.testing.finding import SUITE_SUFFIXES, YAML_SUFFIXES, is_meant_as_suit
 
 if TYPE_CHECKING:
     from vapc.diagnostics import Diagnostic
+    from vapc.settings import Settings
     from vapc.testing.fixtures import ReadFiles
     from vapc.testing.running import CaseResult, Runner
     from vapc.testing.suites import Case, Suite
 
-# Many suites may name one folder, which is then read once.
-_READ_POLICIES: pytest.StashKey[ReadFiles] = pytest.StashKey()
+# The project is read once, and so is a folder that many suites name.
+_SHARED: pytest.StashKey[tuple[Settings, ReadFiles]] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("vapc", "admission policy suites (*.test.yaml)")
     group.addoption("--vapc-engine", choices=["native", "cel-python"], default="native", help="The CEL engine.")
+    group.addoption("--vapc-project", metavar="FILE", help="The project file. The default is the nearest vapc.yaml.")
+    group.addoption("--vapc-env", metavar="NAME", help="The project's environment, for suites that name none.")
     group.addoption("--vapc-kubernetes", metavar="RELEASE", help="The release, for suites that name none.")
     group.addoption("--vapc-feature-gates", metavar="NAME=BOOL,...", default="", help="The cluster's feature gates.")
     group.addoption(
@@ -54,9 +57,23 @@ class SuiteFile(pytest.Module):
 
     def collect(self) -> Iterator[CaseItem]:
         from vapc.loading import read_policy_files
-        from vapc.releases import parse_feature_gates, target_release
-        from vapc.source import read_objects
         from vapc.testing.suites import read_suite
+
+        stash = self.config.stash
+        with _reporting_bad_input(self.CollectError):
+            if _SHARED not in stash:
+                read_policies: ReadFiles = cache(read_policy_files)
+                stash[_SHARED] = self._read_settings(), read_policies
+            written = read_suite(str(self.path), *stash[_SHARED])
+        for suite in written.on_each_release():
+            runner = cache(partial(self._new_runner, suite))
+            for case in suite.cases:
+                test = self._test_of(partial(self._run, runner, case), case)
+                yield CaseItem.from_parent(self, name=_node_name(case.name), callobj=test, case=case)
+
+    def _read_settings(self) -> Settings:
+        from vapc.releases import parse_feature_gates, target_release
+        from vapc.settings import Options, Settings
 
         option = self.config.option
         try:
@@ -67,15 +84,7 @@ class SuiteFile(pytest.Module):
             gates = parse_feature_gates(option.vapc_feature_gates)
         except ValueError as error:
             raise self.CollectError(f"--vapc-feature-gates: {error}") from None
-        fresh: ReadFiles = cache(read_policy_files)
-        read_policies = self.config.stash.setdefault(_READ_POLICIES, fresh)
-        with _reporting_bad_input(self.CollectError):
-            written = read_suite(str(self.path), release, read_objects(option.vapc_cluster), gates, read_policies)
-        for suite in written.on_each_release():
-            runner = cache(partial(self._new_runner, suite))
-            for case in suite.cases:
-                test = self._test_of(partial(self._run, runner, case), case)
-                yield CaseItem.from_parent(self, name=_node_name(case.name), callobj=test, case=case)
+        return Settings.read(Options(option.vapc_env, release, gates, option.vapc_cluster), option.vapc_project)
 
     def _new_runner(self, suite: Suite) -> Runner:
         from vapc.testing.running import Runner

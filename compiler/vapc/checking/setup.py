@@ -10,6 +10,7 @@ from vapc.checking.intake import Intake
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import split_api_version
 from vapc.loading import load_manifests
+from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document, Object
 
@@ -23,6 +24,7 @@ def build_admission(
     release: Release,
     engine_name: str,
     namespace: str = "default",
+    project: Project = NO_PROJECT,
 ) -> tuple[Admission, list[Diagnostic]]:
     """The admission, and what there is to say about its policies and cluster that does not stop the run.
 
@@ -32,7 +34,7 @@ def build_admission(
     from_manifests = list(intake.cluster_objects) if intake is not None else []
     diagnostics = [warning for document in cluster for warning in document.warnings]
     existing = [*cluster, *_usable(from_manifests, release, diagnostics)]
-    manifests, compiler_warnings = load_manifests(policies, release, existing)
+    manifests, compiler_warnings = load_manifests(policies, release, existing, project)
     admission = Admission(manifests, Cluster(release, existing), engine_name)
     if not admission.policy_names:
         hint = "-p takes specs, or plain admission policies with their bindings"

@@ -6,13 +6,16 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 
 from vapc.cli import options
-from vapc.releases import Release
 from vapc.report.progress import Progress
+
+if TYPE_CHECKING:
+    from vapc.settings import Settings
 
 _NOT_WRITTEN = "The baseline was not written, since it would lack the objects that could not be read."
 
@@ -26,12 +29,11 @@ _NOT_WRITTEN = "The baseline was not written, since it would lack the objects th
     metavar="POLICY",
     type=options.INPUT_PATH,
     multiple=True,
-    required=True,
-    help="A file or folder of specs, or of plain policies with their bindings. Repeatable.",
+    help="A file or folder of specs, or of plain policies with their bindings. Repeatable.  "
+    "[default: the project's, or policies]",
 )
 @options.exclude
-@options.cluster
-@options.kubernetes()
+@options.settings()
 @options.namespace
 @options.user
 @options.group
@@ -54,8 +56,7 @@ def command(
     manifest_paths: Sequence[str],
     policy_paths: Sequence[str],
     excluded: Sequence[str],
-    cluster_paths: Sequence[str],
-    release: Release,
+    settings: Settings,
     namespace: str,
     user: str,
     groups: Sequence[str],
@@ -94,16 +95,15 @@ def command(
     from vapc.cli.watching import watch
     from vapc.loading import read_policy_files
     from vapc.report.check import LOCATED, OBJECTS, REPORTS, Findings, write_totals
-    from vapc.source import read_objects
 
-    if sum("-" in paths for paths in (manifest_paths, policy_paths, cluster_paths)) > 1:
+    if sum("-" in paths for paths in (manifest_paths, policy_paths, settings.options.cluster_paths)) > 1:
         raise click.UsageError("standard input (-) can be read only once")
     if total_by and format_name not in ("text", "json"):
         raise click.UsageError("--summary goes with --format text or json")
     baseline = Baseline.open(baseline_path, new_baseline_path)
     if baseline and format_name == "yaml":
         raise click.UsageError("--format yaml leaves out what a cluster denies, so it takes no baseline")
-    policies, cluster = read_policy_files(policy_paths), read_objects(cluster_paths)
+    policies, cluster = read_policy_files(policy_paths or settings.policy_paths), settings.cluster
     request = Request(user=User(user, groups, extra=extra), namespace=namespace)
     names_no_user = click.get_current_context().get_parameter_source("user") is ParameterSource.DEFAULT
     manner = Manner(
@@ -117,7 +117,9 @@ def command(
     with Intake() as intake, Progress(sys.stderr) as progress:
         intake.read(manifest_paths, excluded, lambda count: progress.show(f"read {count:,} documents"))
         progress.clear()
-        admission, diagnostics = build_admission(policies, cluster, intake, release, engine_name, namespace)
+        admission, diagnostics = build_admission(
+            policies, cluster, intake, settings.release, engine_name, namespace, settings.project
+        )
         judge = Judge(admission, request, manner)
         with closing(decide_all(intake, judge.findings, jobs or default_jobs())) as batches:
             marked = baseline.applied_to(batches, summary) if baseline else batches

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from vapc.cli import options
-from vapc.diagnostics import Diagnostic, Position
-from vapc.releases import Release
+from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.report.diagnostics import print_diagnostics
 from vapc.report.terminal import printable
 
 if TYPE_CHECKING:
-    from vapc.lowering import CompiledSpec
+    from vapc.lowering.output import Change, Output
+    from vapc.settings import Settings
 
 
 @click.command("compile")
@@ -25,19 +26,17 @@ if TYPE_CHECKING:
     "--output",
     metavar="DIR|-",
     type=click.Path(allow_dash=True),
-    default="out",
-    show_default=True,
-    help="The folder for the manifests, or - for standard output.",
+    help="The folder for the manifests, or - for standard output.  [default: the project's, or out]",
 )
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if the folder is not up to date.")
-@options.kubernetes(serves_upgrades=True)
-@options.cluster
-def command(paths: tuple[str, ...], output: str, check: bool, release: Release, cluster_paths: tuple[str, ...]) -> None:
+@options.settings(serves_upgrades=True)
+def command(paths: tuple[str, ...], output: str | None, check: bool, settings: Settings) -> None:
     """Compile specs to ValidatingAdmissionPolicies and their bindings.
 
-    Each SPEC is a file, a folder or - for standard input. The default is policies/.
+    Each SPEC is a file, a folder or - for standard input. The default is the project's, or policies/.
     Generated files of specs that are not among them are removed. No other file is touched.
     With several releases, the one output enforces on each, as an upgrade needs.
+    In a project with environments, each is written to a folder of its own, unless --env picks one.
 
     \b
     Example:
@@ -46,45 +45,90 @@ def command(paths: tuple[str, ...], output: str, check: bool, release: Release, 
       vapc compile --kubernetes 1.33,1.34
     """
     from vapc.cli.compile_inputs import compile_paths
-    from vapc.lowering.output import spec_text
+    from vapc.lowering.output import Output, spec_text
 
-    if not output:  # An unset shell variable must not mean the current folder.
+    if output == "":  # An unset shell variable must not mean the current folder.
         raise click.UsageError("-o needs a folder, or - for standard output")
     if check and output == "-":
         raise click.UsageError("--check compares a folder, so it cannot be used with -o -")
-    specs, warnings = compile_paths(paths or ("policies",), release, cluster_paths)
+    names = [] if settings.options.environment else list(settings.project.environments)
+    if output == "-" and len(names) > 1:
+        raise click.UsageError(f"-o - writes one environment; pick {' or '.join(names)} with --env")
+    environments = [settings.in_environment(name) for name in names] or [settings]
+    folders = [Path(output, name) for name in names or [""]] if output else _own_folders(environments)
+    print_diagnostics(list({note for each in environments for note in each.diagnostics} - set(settings.diagnostics)))
+    compiled, warnings = compile_paths(paths or settings.policy_paths, environments)
     print_diagnostics(warnings)
+    outputs = list(map(Output, folders, compiled, (each.release for each in environments)))
     if output == "-":
         # As bytes, so that the manifests are UTF-8 whatever the locale is.
-        sys.stdout.buffer.write("---\n".join(spec_text(spec, release) for spec in specs).encode())
-    elif check:
-        _check(Path(output), specs, release)
+        sys.stdout.buffer.write("---\n".join(spec_text(spec, outputs[0].release) for spec in compiled[0]).encode())
+        return
+    # What was compiled before the project had environments, or for one that it has no longer, must not be applied.
+    top = Path(output or settings.out)
+    if names and top.is_dir() and top.resolve() not in map(Path.resolve, folders):
+        outputs.append(Output(top, None, outputs[0].release))
+        print_diagnostics(list(_abandoned_folders(top, folders)))
+    if check:
+        _check(outputs)
     else:
-        _write(Path(output), specs, release)
+        _write(outputs)
 
 
-def _check(folder: Path, specs: list[CompiledSpec], release: Release) -> None:
+def _own_folders(environments: Sequence[Settings]) -> list[Path]:
+    owners: dict[Path, Settings] = {}
+    for each in environments:
+        if (other := owners.setdefault(Path(each.out).resolve(), each)) is not each:
+            message = f"{other.options.environment} and {each.options.environment} would both be written to {each.out}"
+            raise InputError(Diagnostic("invalid-value", message, each.position_of_out, "give each its own `out`"))
+    return [Path(each.out) for each in environments]
+
+
+def _abandoned_folders(top: Path, in_use: Sequence[Path]) -> Iterator[Diagnostic]:
+    from vapc.lowering.output import is_generated
+
+    for folder in sorted({file.parent for file in top.glob("*/*") if is_generated(file)}):
+        if folder.resolve() not in map(Path.resolve, in_use):
+            message, hint = "no environment is compiled to this folder, so it is not kept up to date", "remove it"
+            yield Diagnostic("abandoned-output", message, Position(str(folder)), hint, "warning")
+
+
+def _check(outputs: Sequence[Output]) -> None:
     from vapc.lowering.output import find_changes
 
-    changes = find_changes(folder, specs, release)
-    for change in changes:
-        _say(f"{change.path} is {change.state}")
-    if changes:
-        _say(f"{folder} does not match the specs; run this command without --check to update it")
+    found = [find_changes(output) for output in outputs]
+    for (folder, specs, _), changes in zip(outputs, found, strict=True):
+        for change in changes:
+            _say(f"{change.path} is {change.state}")
+        if changes:
+            _say(f"{folder} does not match the specs; run this command without --check to update it")
+        elif specs is not None:
+            _say(f"{folder} is up to date")
+    if any(found):
         sys.exit(1)
-    _say(f"{folder} is up to date")
 
 
-def _write(folder: Path, specs: list[CompiledSpec], release: Release) -> None:
-    from vapc.lowering.output import own_kustomization, update_folder
+def _write(outputs: Sequence[Output]) -> None:
+    from vapc.lowering.output import update_folders
 
-    changes = update_folder(folder, specs, release)
+    changes = update_folders(outputs)
+    for output in outputs:
+        _report(output, changes[output.folder])
+
+
+def _report(output: Output, changes: Sequence[Change]) -> None:
+    from vapc.lowering.output import own_kustomization
+
+    folder, specs, release = output
     for change in changes:
         _say(f"{'removed' if change.text is None else 'wrote'} {change.path}")
     if removed := [change.path.name for change in changes if change.text is None and change.path.suffix]:
-        message = f"removed from {folder}, for want of a spec: {', '.join(removed)}"
+        cause = "since each environment has a folder of its own" if specs is None else "for want of a spec"
+        message = f"removed from {folder}, {cause}: {', '.join(removed)}"
         hint = "a tool that prunes now deletes those policies; kubectl apply alone leaves them in force"
         print_diagnostics([Diagnostic("removed-output", message, None, hint, "note")])
+    if specs is None:
+        return
     if changes and (own := own_kustomization(folder)):
         message = "the folder has its own kustomization, so vapc wrote none; list the generated files in this one"
         print_diagnostics([Diagnostic("own-kustomization", message, Position(str(own)), severity="note")])

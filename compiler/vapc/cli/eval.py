@@ -11,12 +11,12 @@ import click
 
 from vapc.cli import options
 from vapc.diagnostics import Diagnostic, InputError, Position
-from vapc.releases import Release
 from vapc.report.diagnostics import print_diagnostics
 
 if TYPE_CHECKING:
     from vapc.cel.engine import Activation, Environment
     from vapc.cel.errors import Problem
+    from vapc.settings import Settings
 
 
 class _Command(click.Command):
@@ -34,8 +34,7 @@ class _Command(click.Command):
 @click.option("--params", "params_path", metavar="FILE", type=options.INPUT_PATH, help="The value of `params`.")
 @click.option("--as-written", is_flag=True, help="Take the files as plain data: no defaults, and no request.")
 @click.option("--subresource", metavar="NAME", default="", help="The subresource of the request, such as status.")
-@options.cluster
-@options.kubernetes()
+@options.settings()
 @options.namespace
 @options.user
 @options.group
@@ -48,8 +47,7 @@ def command(
     params_path: str | None,
     as_written: bool,
     subresource: str,
-    cluster_paths: Sequence[str],
-    release: Release,
+    settings: Settings,
     namespace: str,
     user: str,
     groups: Sequence[str],
@@ -74,14 +72,15 @@ def command(
     from vapc.cli.eval_inputs import read_activation, read_value
     from vapc.kube.environments import environment
 
-    if [expression, object_path, old_path, params_path, *cluster_paths].count("-") > 1:
+    if [expression, object_path, old_path, params_path, *settings.options.cluster_paths].count("-") > 1:
         raise click.UsageError("standard input can be read only once")
     source = sys.stdin.buffer.read().decode(errors="replace") if expression == "-" else expression
     obj, old, params = (read_value(path) if path else None for path in (object_path, old_path, params_path))
     operation = "UPDATE" if obj and old else "DELETE" if old else "CREATE"
     request = Request(operation, obj, old, User(user, groups), subresource, namespace=namespace)
-    activation = read_activation(request, params, cluster_paths, release, as_written)
-    _print_result(source, environment(release, params=params is not None), activation, engine_name, shows_cost)
+    activation = read_activation(request, params, settings.cluster_paths, settings.release, as_written)
+    declared = environment(settings.release, params=params is not None)
+    _print_result(source, declared, activation, engine_name, shows_cost)
 
 
 def _print_result(source: str, declared: Environment, activation: Activation, engine: str, shows_cost: bool) -> None:

@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from vapc.cli import options
-from vapc.releases import Release
+from vapc.report.diagnostics import print_diagnostics
+
+if TYPE_CHECKING:
+    from vapc.settings import Settings
 
 
 @click.command("lint")
 @click.argument("paths", metavar="[POLICY]...", nargs=-1, type=options.INPUT_PATH)
 @options.strict
-@options.kubernetes()
-@options.cluster
+@options.settings()
 @options.output_format("json", "sarif", "github")
-def command(
-    paths: tuple[str, ...], strict: bool, release: Release, cluster_paths: tuple[str, ...], format_name: str
-) -> None:
+def command(paths: tuple[str, ...], strict: bool, settings: Settings, format_name: str) -> None:
     """Find mistakes in specs and policies without running them.
 
     Each POLICY is a file, a folder or - for standard input, with specs or with ValidatingAdmissionPolicies and their
-    bindings. The default is policies/. An error is what the server would refuse, or what can never work. To accept a
-    finding, write `# vapc: ignore[code]` on its line or the line above.
+    bindings. The default is the project's, or policies/. An error is what the server would refuse, or what can never
+    work. To accept a finding, write `# vapc: ignore[code]` on its line or the line above.
 
     \b
     Example:
@@ -32,13 +33,14 @@ def command(
     """
     from vapc.lint import lint
     from vapc.lint.codes import DESCRIPTIONS
-    from vapc.loading import read_policy_files
+    from vapc.loading import is_spec, read_policy_files
     from vapc.report.findings import write_json, write_text
     from vapc.report.github import write_github
     from vapc.report.sarif import write_sarif
-    from vapc.source import read_objects
 
-    findings = lint(read_policy_files(paths or ["policies"]), release, read_objects(cluster_paths))
+    documents = read_policy_files(paths or settings.policy_paths)
+    print_diagnostics(list(settings.project.left_out(filter(is_spec, documents))))
+    findings = lint(documents, settings.release, settings.cluster, settings.project)
     if format_name == "sarif":
         write_sarif(findings, sys.stdout, DESCRIPTIONS)
     else:

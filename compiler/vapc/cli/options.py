@@ -40,57 +40,63 @@ def _read_feature_gates(ctx: click.Context, param: click.Parameter, texts: tuple
         raise click.BadParameter(str(error)) from None
 
 
-def release_and_gates(command: Command) -> Command:
-    """Gives the command `release`, which is None if none is named, and `feature_gates`."""
-    release = click.option(
+_SETTINGS = (
+    click.option(
+        "--project",
+        "project_file",
+        metavar="FILE",
+        type=click.Path(readable=False),
+        help="The project file.  [default: the nearest vapc.yaml]",
+    ),
+    click.option("--env", "environment", metavar="NAME", help="An environment of the project."),
+    click.option(
         "--kubernetes",
         "release",
         metavar="RELEASE",
         callback=_read_release,
         shell_complete=lambda ctx, param, typed: [str(each) for each in SUPPORTED if str(each).startswith(typed)],
         help=f"The cluster's release, {OLDEST} to {NEWEST}, or several with commas.  [default: {DEFAULT}]",
-    )
-    gates = click.option(
+    ),
+    click.option(
         "--feature-gates",
         metavar="NAME=BOOL,...",
         multiple=True,
         callback=_read_feature_gates,
         help="Where the cluster's gates depart from a stock one's. Repeatable.",
-    )
-    return release(gates(command))
+    ),
+    click.option(
+        "--cluster",
+        "cluster_paths",
+        metavar="PATH",
+        type=INPUT_PATH,
+        multiple=True,
+        help="Objects that already exist: Namespaces, CRDs, parameters, RBAC. Repeatable.",
+    ),
+)
 
 
-def kubernetes(*, serves_upgrades: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Gives the command one `release`, with its gates."""
+def settings(*, serves_upgrades: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives the command `settings`: these options over the project file."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @release_and_gates
         @functools.wraps(command)
-        def with_release(*args: Any, release: Release | None, feature_gates: dict[str, bool], **others: Any) -> None:
-            try:
-                release = (release or DEFAULT).with_gates(feature_gates)
-            except ValueError as error:
-                raise click.BadParameter(str(error), param_hint="'--feature-gates'") from None
-            if release.upgrade and not serves_upgrades:
+        def with_settings(project_file: str | None, **arguments: Any) -> None:
+            from vapc.settings import Options, Settings
+
+            if project_file == "":  # An unset shell variable must not mean no project.
+                raise click.UsageError("--project needs a file")
+            chosen = Settings.read(Options(*map(arguments.pop, Options._fields)), project_file)
+            print_diagnostics(chosen.diagnostics)
+            if not serves_upgrades and (release := chosen.release).upgrade:
                 note = (
                     f"specs are compiled for Kubernetes {release.target_names}, and the answers are those of {release}"
                 )
                 print_diagnostics([Diagnostic("oldest-release", note, severity="note")])
-            command(*args, release=release, **others)
+            command(settings=chosen, **arguments)
 
-        return with_release
+        return functools.reduce(lambda function, option: option(function), reversed(_SETTINGS), with_settings)
 
     return decorate
-
-
-cluster = click.option(
-    "--cluster",
-    "cluster_paths",
-    metavar="PATH",
-    type=INPUT_PATH,
-    multiple=True,
-    help="Objects that already exist: Namespaces, CRDs, parameters, RBAC. Repeatable.",
-)
 
 
 def _read_namespace(ctx: click.Context, param: click.Parameter, name: str) -> str:

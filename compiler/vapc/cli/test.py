@@ -8,13 +8,16 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
 from vapc.cli import options
 from vapc.diagnostics import Diagnostic
-from vapc.releases import Release
 from vapc.report.diagnostics import print_diagnostics
+
+if TYPE_CHECKING:
+    from vapc.settings import Settings
 
 
 @click.command("test")
@@ -31,8 +34,7 @@ from vapc.report.diagnostics import print_diagnostics
     help="Fail if coverage is lower. Implies --coverage.",
 )
 @click.option("-v", "--verbose", is_flag=True, help="List the cases that pass too.")
-@options.release_and_gates
-@options.cluster
+@options.settings(serves_upgrades=True)
 @options.engine
 @options.output_format("json", "junit", "github")
 def command(
@@ -42,16 +44,15 @@ def command(
     shows_coverage: bool,
     fail_under: float | None,
     verbose: bool,
-    release: Release | None,
-    feature_gates: dict[str, bool],
-    cluster_paths: tuple[str, ...],
+    settings: Settings,
     engine_name: str,
     format_name: str,
 ) -> None:
     """Run test suites, with no cluster.
 
     A SUITE is a file, or a folder that is searched for *.test.yaml; the default is the current folder. A suite that
-    names its own release keeps it, whatever --kubernetes says. With several releases, each case runs on each.
+    names its own release or environment keeps it, whatever the options say. With several releases, each case runs on
+    each.
 
     \b
     Example:
@@ -59,11 +60,10 @@ def command(
       vapc test policies -k "admin access" --live
     """
     from vapc.report.suites import REPORTS
-    from vapc.source import read_objects
     from vapc.testing.session import Options, Session
 
-    cluster = read_objects(cluster_paths)
-    session = Session(paths or [os.curdir], Options(release, cluster, engine_name, keywords, live, feature_gates))
+    cluster = settings.cluster
+    session = Session(paths or [os.curdir], Options(settings, engine_name, keywords, live))
     print_diagnostics([*(warning for document in cluster for warning in document.warnings), *session.notes])
     report, suites = REPORTS[format_name](sys.stdout, verbose), []
     with _unwinding_on_sigterm(), contextlib.closing(session.run()) as run:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.kube.schema import Schema
 from vapc.kube.snapshots import read_snapshot
+from vapc.kube.workloads import POD_PATHS, WORKLOADS, PodTemplate, Workload
 from vapc.releases import Release
 
 if TYPE_CHECKING:
@@ -94,8 +96,11 @@ class Catalog:
     Documents in `crds` that are not CustomResourceDefinitions are ignored; a malformed one raises InputError.
     """
 
-    def __init__(self, release: Release, crds: Iterable[Document] = ()) -> None:
+    def __init__(
+        self, release: Release, crds: Iterable[Document] = (), pod_templates: Sequence[PodTemplate] = ()
+    ) -> None:
         self.release = release
+        self._pod_templates = pod_templates
         self._by_kind: dict[tuple[str, str], Resource] = {}
         self._by_plural: dict[tuple[str, str, str], Resource] = {}
         self._versions: dict[tuple[str, str], list[Resource]] = {}
@@ -109,7 +114,36 @@ class Catalog:
     @cached_property
     def targets(self) -> tuple[Catalog, ...]:
         """The same cluster in each of `Release.targets`."""
-        return tuple(self if each == self.release else Catalog(each, self._crds) for each in self.release.targets)
+        return tuple(
+            self if each == self.release else Catalog(each, self._crds, self._pod_templates)
+            for each in self.release.targets
+        )
+
+    @cached_property
+    def workloads(self) -> tuple[Workload, ...]:
+        """The built-in ones, then the project's own. Raises InputError if one of those does not fit its CRD."""
+        return (*WORKLOADS, *map(self._custom_workload, self._pod_templates))
+
+    def pod_path(self, group: str, kind: str) -> tuple[str, ...] | None:
+        """What leads to the kind's pod, if it has one. Raises InputError as `workloads` does."""
+        for template in self._pod_templates:
+            if (template.group, template.kind) == (group, kind):
+                return self._custom_workload(template).pod_path
+        return POD_PATHS.get((group, kind))
+
+    def _custom_workload(self, template: PodTemplate) -> Workload:
+        """In the most preferred version that has the template."""
+        group, kind, path, written = template
+        if not (versions := self.versions(group, kind)):
+            hint = did_you_mean(f"{group}/{kind}", map("/".join, self._defined)) or "list its file under `cluster`"
+            message = f"no CustomResourceDefinition of {group}/{kind} was given, so its pods cannot be covered"
+            raise InputError(Diagnostic("needs-cluster", message, written.position(key=True), hint))
+        for resource in versions:
+            if _may_have(resource.schema, (*path, "spec", "containers")):
+                return Workload(group, kind, resource.plural, path, resource.version)
+        message = f"{kind} has no {'.'.join(path)}.spec.containers"
+        hint = "name the field that holds the pod's `metadata` and `spec`, such as spec.template"
+        raise InputError(Diagnostic("unknown-field", message, written.position(), hint))
 
     def _define(self, crd: Document) -> None:
         from vapc.kube.crds import version_entries, version_priority
@@ -163,6 +197,12 @@ class Catalog:
 def _body_schema(release: Release, name: str) -> Schema | None:
     type_name = read_snapshot(release, "resources")["bodies"].get(name)
     return Schema({"ref": type_name}, release) if type_name else None
+
+
+def _may_have(schema: Schema, path: Sequence[str]) -> bool:
+    if path and (inner := schema.properties.get(path[0]) or schema.values):
+        return _may_have(inner, path[1:])
+    return not path or schema.keeps_unknown_fields
 
 
 def _is_crd(document: Document) -> bool:

@@ -1,21 +1,33 @@
-"""The built-in kinds that are a pod or hold a pod template."""
+"""The kinds that are a pod or hold a pod template."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from vapc.source import Document
+
 
 class Workload(NamedTuple):
-    """`pod_path` leads to what has the pod's `metadata` and `spec`. Each kind has one version, v1, in every release."""
+    """`pod_path` leads to what has the pod's `metadata` and `spec`. A built-in kind has one version, v1."""
 
     group: str
     kind: str
     plural: str
     pod_path: tuple[str, ...]
+    version: str = "v1"
 
     @property
     def api_version(self) -> str:
-        return f"{self.group}/v1" if self.group else "v1"
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+
+class PodTemplate(NamedTuple):
+    """Where a project says that a custom kind keeps its pod."""
+
+    group: str
+    kind: str
+    pod_path: tuple[str, ...]
+    written: Document
 
 
 _TEMPLATE = ("spec", "template")

@@ -13,21 +13,24 @@ from vapc.lint.analysis import Analysis, Reads
 from vapc.lint.checks import findings_in, resources
 from vapc.lint.silencing import silenced
 from vapc.loading import is_spec, misread_in
+from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document
 
 __all__ = ["lint"]
 
 
-def lint(documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()) -> list[Diagnostic]:
+def lint(
+    documents: Sequence[Document], release: Release, cluster: Sequence[Document] = (), project: Project = NO_PROJECT
+) -> list[Diagnostic]:
     """Every finding, in the order of the files. Raises InputError if there is nothing to look at."""
     specs = [document for document in documents if is_spec(document)]
     manifests = [document for document in documents if is_policy_or_binding(document)]
     if not specs and not manifests:
         hint = "name files or folders of specs, or of ValidatingAdmissionPolicies and their bindings"
         raise InputError(Diagnostic("no-policies", "there is no policy to lint", hint=hint))
-    catalog = Catalog(release, [*cluster, *documents])
-    spec_of, findings = _compile(specs, release, cluster)
+    catalog = Catalog(release, [*cluster, *documents], project.pod_templates)
+    spec_of, findings = _compile(specs, release, cluster, project)
     policies, bindings, refusals = read_all([*documents, *spec_of], catalog)
     # The server would drop an unknown or repeated field, but kubectl asks it to refuse the object instead.
     as_kubectl_would = [*refusals, *(warning for document in manifests for warning in document.warnings)]
@@ -50,14 +53,14 @@ def lint(documents: Sequence[Document], release: Release, cluster: Sequence[Docu
 
 
 def _compile(
-    specs: Sequence[Document], release: Release, cluster: Sequence[Document]
+    specs: Sequence[Document], release: Release, cluster: Sequence[Document], project: Project
 ) -> tuple[dict[Document, Document], list[Diagnostic]]:
     """Each generated manifest with its spec, and what the compiler has to say."""
     if not specs:
         return {}, []
     from vapc.lowering import compile_each  # Plain policies do not pay for pydantic and Jinja.
 
-    compiled, errors = compile_each(specs, release, cluster)
+    compiled, errors = compile_each(specs, release, cluster, project)
     spec_of = {manifest: spec.document for spec in compiled for manifest in spec.documents()}
     return spec_of, [*errors, *(warning for spec in compiled for warning in spec.warnings)]
 

@@ -9,6 +9,7 @@ from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
 from vapc.lowering import admin_access, cluster_template, device_access, device_sharing, field_mutability, policy
 from vapc.lowering.context import Context
+from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
 from vapc.source.traced import TracedDocument
@@ -50,46 +51,57 @@ class CompiledSpec(NamedTuple):
 
 
 def compile_specs(
-    documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()
+    documents: Sequence[Document], release: Release, cluster: Sequence[Document] = (), project: Project = NO_PROJECT
 ) -> list[CompiledSpec]:
     """Compile each spec, in the order given. Raises InputError with the mistakes in all of them."""
-    compiled, errors = compile_each(documents, release, cluster)
+    compiled, errors = compile_each(documents, release, cluster, project)
     if errors:
         raise InputError(*errors)
     return compiled
 
 
 def compile_each(
-    documents: Sequence[Document], release: Release, cluster: Sequence[Document] = ()
+    documents: Sequence[Document], release: Release, cluster: Sequence[Document] = (), project: Project = NO_PROJECT
 ) -> tuple[list[CompiledSpec], list[Diagnostic]]:
-    """The specs that compile, and the mistakes in the others."""
+    """Of the specs that exist in the project's environment: those that compile, and the mistakes in the others."""
     try:
-        catalog = Catalog(release, cluster)
+        catalog = Catalog(release, cluster, project.pod_templates)
     except InputError as error:
         return [], list(error.diagnostics)
     compiled: list[CompiledSpec] = []
     errors: list[Diagnostic] = []
-    for document in documents:
+    for document in filter(project.includes, documents):
         try:
-            compiled.append(_compile(_context(document, cluster, catalog)))
+            compiled.append(_compile_in(project, document, cluster, catalog))
         except InputError as error:
             errors += sorted(error.diagnostics, key=place_of)
     return compiled, list(dict.fromkeys([*errors, *_name_clashes(compiled)]))
 
 
-def _context(document: Document, cluster: Sequence[Document], catalog: Catalog) -> Context[Any]:
+def _compile_in(project: Project, written: Document, cluster: Sequence[Document], catalog: Catalog) -> CompiledSpec:
+    resolved = project.resolve(written)
     try:
-        return Context(read_spec(document), document, cluster, catalog)
+        spec = _compile(_context(resolved.document, cluster, catalog, project))
     except InputError as error:
-        raise InputError(*error.diagnostics, *_further_mistakes(document, cluster, catalog)) from None
+        raise InputError(*resolved.explained(error.diagnostics)) from None
+    return spec._replace(warnings=[*resolved.warnings, *resolved.explained(spec.warnings)])
 
 
-def _further_mistakes(document: Document, cluster: Sequence[Document], catalog: Catalog) -> list[Diagnostic]:
+def _context(document: Document, cluster: Sequence[Document], catalog: Catalog, project: Project) -> Context[Any]:
+    try:
+        return Context(read_spec(document), document, cluster, catalog, project)
+    except InputError as error:
+        raise InputError(*error.diagnostics, *_further_mistakes(document, cluster, catalog, project)) from None
+
+
+def _further_mistakes(
+    document: Document, cluster: Sequence[Document], catalog: Catalog, project: Project
+) -> list[Diagnostic]:
     """What lowering finds in the valid part of an invalid spec."""
     kind = kind_of(document)
     if salvaged := salvage(document, kind) if kind else None:
         try:
-            _compile(Context(*salvaged, cluster, catalog))
+            _compile(Context(*salvaged, cluster, catalog, project))
         except InputError as error:
             return [each for each in error.diagnostics if each.code not in _CONSEQUENTIAL]
     return []

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Catalog
+from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
 from vapc.spec import Spec
@@ -19,11 +20,21 @@ AnySpec = TypeVar("AnySpec", bound=Spec, covariant=True)
 class Context(Generic[AnySpec]):
     """One spec, with its document and the cluster that it is compiled for."""
 
-    def __init__(self, model: AnySpec, document: Document, cluster: Sequence[Document], catalog: Catalog) -> None:
+    def __init__(
+        self,
+        model: AnySpec,
+        document: Document,
+        cluster: Sequence[Document],
+        catalog: Catalog,
+        project: Project = NO_PROJECT,
+    ) -> None:
         self.model = model
         self.name = model.metadata.name
         self.document = document
         self.cluster = cluster
+        self.project = project
+        self.values = {name: each.value for name, each in project.values.items()} if project.file else None
+        """What `values.name` is in CEL. None without a project file."""
         self.catalogs = catalog.targets
         """One for each release that the output must enforce on, oldest first."""
         self.catalog = self.catalogs[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import zlib
@@ -27,6 +28,14 @@ _LONGEST_HEADER = 1024
 _LONGEST_STEM = 240
 
 
+class Output(NamedTuple):
+    """A folder, and the specs whose files it is to hold. With None it is to hold no file of vapc's."""
+
+    folder: Path
+    specs: Sequence[CompiledSpec] | None
+    release: Release
+
+
 class Change(NamedTuple):
     """A file that is not as the specs say. `text` is what it should hold, or None if it should go."""
 
@@ -46,11 +55,12 @@ def own_kustomization(folder: Path) -> Path | None:
     return next((folder / name for name in _OTHER_KUSTOMIZATIONS if (folder / name).exists()), None)
 
 
-def find_changes(folder: Path, specs: Sequence[CompiledSpec], release: Release) -> list[Change]:
+def find_changes(output: Output) -> list[Change]:
     """What would bring the folder up to date."""
+    folder, specs, release = output
     _require_folder(folder)
-    files = {_file_name(spec.name): spec_text(spec, release) for spec in specs}
-    if not own_kustomization(folder):
+    files = {_file_name(spec.name): spec_text(spec, release) for spec in specs or ()}
+    if specs is not None and not own_kustomization(folder):
         index = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": sorted(files)}
         files[KUSTOMIZATION] = f"{_KUSTOMIZATION_HEADER}\n{dump_yaml(index)}"
     changes = []
@@ -61,24 +71,28 @@ def find_changes(folder: Path, specs: Sequence[CompiledSpec], release: Release) 
         elif not path.is_file() or path.read_text("utf-8", "replace") != text:
             changes.append(Change(path, "out of date", text))
     others = [path for path in folder.iterdir() if path.name not in files] if folder.exists() else []
-    return sorted(changes + [Change(path, "stale", None) for path in others if _is_generated(path)])
+    return sorted(changes + [Change(path, "stale", None) for path in others if is_generated(path)])
 
 
-def update_folder(folder: Path, specs: Sequence[CompiledSpec], release: Release) -> list[Change]:
+def update_folders(outputs: Sequence[Output]) -> dict[Path, list[Change]]:
     """Make all of the changes that `find_changes` finds, or after a failure or an interrupt, none."""
-    _require_folder(folder)
+    folders = sorted((output.folder for output in outputs), key=Path.resolve)
+    for folder in folders:
+        _require_folder(folder)
     try:
-        with exclusively(folder):
-            changes = find_changes(folder, specs, release)
-            _refuse_foreign_files(changes)
-            replace_files(folder, {change.path: change.text for change in changes})
+        with contextlib.ExitStack() as locks:
+            for folder in folders:
+                locks.enter_context(exclusively(folder))
+            changes = {output.folder: find_changes(output) for output in outputs}
+            _refuse_foreign_files([change for each in changes.values() for change in each])
+            replace_files({folder: {change.path: change.text for change in each} for folder, each in changes.items()})
     except OSError as error:
         if isinstance(error, PartlyWrittenError):
             message, hint = "which is now part old and part new", "do not apply it until this command has succeeded"
         else:
             message, hint = "which is left as it was", None
         message = f"cannot write the output, {message}: {error.strerror}"
-        raise InputError(Diagnostic("io-error", message, Position(str(folder)), hint)) from None
+        raise InputError(Diagnostic("io-error", message, Position(", ".join(map(str, folders))), hint)) from None
     return changes
 
 
@@ -88,7 +102,7 @@ def _require_folder(folder: Path) -> None:
 
 
 def _refuse_foreign_files(changes: Sequence[Change]) -> None:
-    in_the_way = [change.path for change in changes if change.state != "missing" and not _is_generated(change.path)]
+    in_the_way = [change.path for change in changes if change.state != "missing" and not is_generated(change.path)]
     if in_the_way:
         message, hint = "vapc did not write this file, and will not replace it", "move it away, or choose another -o"
         raise InputError(*(Diagnostic("foreign-file", message, Position(str(path)), hint) for path in in_the_way))
@@ -101,7 +115,7 @@ def _file_name(spec_name: str) -> str:
     return f"_{name}" if name in _OTHER_KUSTOMIZATIONS else name
 
 
-def _is_generated(path: Path) -> bool:
+def is_generated(path: Path) -> bool:
     """Whether the first line is the header that vapc gives a file of this name. A renamed copy is the user's."""
     if path.is_symlink() or not path.is_file() or not os.access(path, os.R_OK):
         return False

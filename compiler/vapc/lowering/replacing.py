@@ -1,4 +1,4 @@
-"""Replaces some files of a folder all at once, and one process at a time."""
+"""Replaces some files of some folders all at once, and one process at a time."""
 
 from __future__ import annotations
 
@@ -32,16 +32,16 @@ def exclusively(folder: Path) -> Iterator[None]:
         yield
 
 
-def replace_files(folder: Path, texts: Mapping[Path, str | None]) -> None:
+def replace_files(folders: Mapping[Path, Mapping[Path, str | None]]) -> None:
     """None removes a file. After an error or an interrupt all is as it was, but for PartlyWrittenError."""
-    folder = folder.resolve()
-    _sweep(folder)
-    _sweep(folder.parent)
-    if not texts:
-        return
+    for folder in map(Path.resolve, folders):
+        _sweep(folder)
+        _sweep(folder.parent)
     with _interrupts_held() as interrupts, contextlib.ExitStack() as cleanup:
-        staging = _staging_folder(folder, cleanup)
-        steps = [_stage(path, text, staging, index) for index, (path, text) in enumerate(texts.items())]
+        steps = []
+        for folder in (folder for folder in folders if folders[folder]):
+            staging = _staging_folder(folder.resolve(), cleanup)
+            steps += [_stage(path, text, staging, index) for index, (path, text) in enumerate(folders[folder].items())]
         undoing = []
         try:
             for do, undo in steps:

@@ -149,6 +149,8 @@ class CommonFields(Model):
     """Where the spec applies. The default is everywhere. It has no effect on cluster-scoped kinds."""
     exempt: Subjects | None = None
     """Whom the spec never stops. This covers the caller, not the controllers that act later."""
+    environments: Annotated[list[str], Field(min_length=1)] | None = None
+    """The spec exists only in these environments of the project. The default is everywhere."""
 
     @field_validator("enforcement")
     @classmethod

@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from vapc.json_schema import json_schema_text
+from vapc.project import FILE_NAME
+from vapc.releases import NEWEST
 
 _FILES = Path(__file__).parent / "files"
 
@@ -14,6 +16,7 @@ def starter_files() -> dict[Path, str]:
     # The suffix keeps the tools that look for suites and manifests from finding these.
     templates = sorted(_FILES.rglob("*.in"))
     files = {path.relative_to(_FILES).with_suffix(""): path.read_text(encoding="utf-8") for path in templates}
+    files[Path(FILE_NAME)] = files[Path(FILE_NAME)].format(release=NEWEST)
     return files | {Path("vapc.schema.json"): json_schema_text()}
 
 

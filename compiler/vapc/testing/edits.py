@@ -9,7 +9,7 @@ from typing import Any
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
 from vapc.kube.catalog import Catalog, split_api_version
 from vapc.kube.schema import Schema
-from vapc.kube.workloads import CONTAINER_LISTS, NOT_IN_EPHEMERAL, ONLY_IN_SIDECARS, POD_PATHS
+from vapc.kube.workloads import CONTAINER_LISTS, NOT_IN_EPHEMERAL, ONLY_IN_SIDECARS
 from vapc.source import Document, FieldPath, Object
 from vapc.spec import SpecError
 from vapc.spec.paths import Segment, parse_path
@@ -72,7 +72,7 @@ def _places(obj: Object, segments: Sequence[Segment], catalog: Catalog) -> tuple
     if not names or names == ["container"] or names == ["pod"]:
         raise SpecError("the path names no field", code="invalid-path")
     paths = [names]
-    pod = POD_PATHS.get((split_api_version(api_version)[0], kind))
+    pod = catalog.pod_path(split_api_version(api_version)[0], kind)
     if pod is not None and names[0] == "pod":
         paths = [[*pod, *names[1:]]]
     elif pod is not None and names[0] == "container":

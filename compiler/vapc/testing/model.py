@@ -202,6 +202,8 @@ class Suite(Model):
     """Marks the file as a suite."""
     kubernetes: Annotated[str, AfterValidator(_is_release)] | None = None
     """The release that the suite is for, in quotes. It wins over `--kubernetes`."""
+    environment: str | None = None
+    """The environment of the project that the suite is for. It wins over `--env`."""
     feature_gates: dict[str, bool] | str = Field(default_factory=dict[str, bool])
     """Where the cluster departs from a stock one, such as `{ImageVolume: true}`. Each wins over `--feature-gates`."""
     policies: Annotated[list[PathOrObject], Field(min_length=1)]

@@ -53,12 +53,12 @@ class Runner:
 
     def __init__(self, suite: Suite, engine_name: str = "native") -> None:
         self.suite = suite
-        self.manifests, compiled = load_manifests(suite.policies, suite.release, suite.cluster)
+        self.manifests, compiled = load_manifests(suite.policies, suite.release, suite.cluster, suite.project)
         self.admission = Admission(self.manifests, Cluster(suite.release, suite.cluster), engine_name)
         if not self.admission.policy_names:
             hint = "list a spec, or a plain admission policy and its binding"
             position = suite.document.position(("policies",), key=True)
-            raise InputError(Diagnostic("no-policies", "the suite has no policy to test", position, hint))
+            raise InputError(*compiled, Diagnostic("no-policies", "the suite has no policy to test", position, hint))
         idle = require_effect(self.admission)
         self._spec_of = {policy.name: policy.spec_name for policy in self.admission.policies}
         errors, of_cluster = self.admission.cluster.mistakes_in(self.admission.cluster.documents)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
 from vapc.live import ServerPool, SetUpError
 from vapc.loading import read_policy_files
-from vapc.releases import Release
+from vapc.settings import NO_SETTINGS, Settings
 from vapc.source import Document
 from vapc.testing.coverage import Coverage
 from vapc.testing.finding import SUITE_SUFFIXES, YAML_SUFFIXES, files_under, is_meant_as_suite, is_misnamed_suite
@@ -21,12 +21,10 @@ from vapc.testing.suites import Suite, read_suite
 
 
 class Options(NamedTuple):
-    release: Release | None = None
-    cluster: Sequence[Document] = ()
+    settings: Settings = NO_SETTINGS
     engine_name: str = "native"
     keywords: Sequence[str] = ()
     live: bool = False
-    feature_gates: Mapping[str, bool] = {}
 
 
 class SuiteResult(NamedTuple):
@@ -97,9 +95,8 @@ class Session:
         return suites
 
     def _run_file(self, file: str, servers: ServerPool) -> Iterator[SuiteResult]:
-        options = self._options
         try:
-            suite = read_suite(file, options.release, options.cluster, options.feature_gates, self._read_policies)
+            suite = read_suite(file, self._options.settings, self._read_policies)
         except InputError as error:
             yield SuiteResult(file, [], error.diagnostics)
         else:

@@ -13,8 +13,11 @@ from vapc.admission.reading import is_policy_or_binding
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
 from vapc.kube.catalog import Catalog
 from vapc.loading import is_spec, read_policy_files
-from vapc.releases import DEFAULT, Release, parse_feature_gates, target_release
+from vapc.project import NO_PROJECT, Project
+from vapc.releases import Release, parse_feature_gates, target_release
+from vapc.settings import NO_SETTINGS, Settings
 from vapc.source import Document, read_documents
+from vapc.source.parse import is_vapc_document
 from vapc.spec import validate
 from vapc.testing import model
 from vapc.testing.edits import edited
@@ -39,6 +42,7 @@ class Suite(NamedTuple):
     cases: Sequence[Case]
     diagnostics: Sequence[Diagnostic]
     """Notes and warnings."""
+    project: Project = NO_PROJECT
 
     def on_each_release(self) -> list[Suite]:
         """The suite itself, or for an upgrade one for each release, with its cases named for it."""
@@ -50,29 +54,24 @@ class Suite(NamedTuple):
         ]
 
 
-def read_suite(
-    file: str,
-    release: Release | None = None,
-    cluster: Sequence[Document] = (),
-    gates: Mapping[str, bool] = {},
-    read_policies: ReadFiles = read_policy_files,
-) -> Suite:
-    """`release` holds unless the suite names its own; `cluster` and `gates` add to the suite's. Raises InputError."""
+def read_suite(file: str, settings: Settings = NO_SETTINGS, read_policies: ReadFiles = read_policy_files) -> Suite:
+    """What the suite says wins over the settings, and its cluster is added to theirs. Raises InputError."""
     document = _only_document(file)
     written = validate(document, model.Suite)
     reader = _Reader(os.path.dirname(file))
-    release = reader.release(document, written.kubernetes, release)
-    release = reader.with_gates(document, release, gates, written.feature_gates)
+    settings = reader.in_environment(document, written.environment, settings)
+    release = reader.release(document, written.kubernetes, settings)
+    release = reader.with_gates(document, release, settings, written.feature_gates)
     policies = reader.objects_of(document, "policies", read_policies)
     own_cluster = reader.objects_of(document, "cluster")
-    cluster = [each for each in (*cluster, *own_cluster) if reader.belongs_in_cluster(each)]
-    catalog = cache(lambda: Catalog(release, [*cluster, *policies]))
+    cluster = [each for each in (*settings.cluster, *own_cluster) if reader.belongs_in_cluster(each)]
+    catalog = cache(lambda: Catalog(release, [*cluster, *policies], settings.project.pod_templates))
     pairs = zip(_entries(document, "cases"), written.cases, strict=True)
     cases = [each for entry, case in pairs for each in reader.cases(entry, case, catalog)]
     diagnostics = list(dict.fromkeys(reader.diagnostics))
     if errors := [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]:
         raise InputError(*errors)
-    return Suite(document, release, policies, cluster, cases, diagnostics)
+    return Suite(document, release, policies, cluster, cases, diagnostics, settings.project)
 
 
 def _only_document(file: str) -> Document:
@@ -100,9 +99,21 @@ class _Reader:
         self._fixtures = Fixtures(folder, self.diagnostics)
         self._case_lines: dict[str, int] = {}
 
-    def release(self, suite: Document, own: str | None, asked: Release | None) -> Release:
+    def in_environment(self, suite: Document, own: str | None, settings: Settings) -> Settings:
         if own is None:
-            return asked or DEFAULT
+            return settings
+        asked, position = settings.options.environment, suite.position(("environment",))
+        if own not in settings.project.environments:
+            raise InputError(settings.project.unknown_environment(own, position))
+        if asked not in (None, own):
+            message = f"this suite names its own environment, so it runs in {own} and not in {asked}"
+            self.diagnostics.append(Diagnostic("pinned-environment", message, position, severity="note"))
+        return settings.in_environment(own)
+
+    def release(self, suite: Document, own: str | None, settings: Settings) -> Release:
+        if own is None:
+            return settings.stock_release
+        asked = settings.options.release
         release, note = target_release(own)
         position = suite.position(("kubernetes",))
         if note:
@@ -114,9 +125,10 @@ class _Reader:
         return release
 
     def with_gates(
-        self, suite: Document, release: Release, asked: Mapping[str, bool], own: Mapping[str, bool] | str
+        self, suite: Document, release: Release, settings: Settings, own: Mapping[str, bool] | str
     ) -> Release:
         """A suite that names its own release goes without those of the asked gates that do not fit it."""
+        asked = settings.feature_gates
         try:
             own = parse_feature_gates(own) if isinstance(own, str) else own
             release = release.with_gates(own)
@@ -127,7 +139,7 @@ class _Reader:
                 release = release.with_gates({name: asked[name]})
             except ValueError as error:
                 if "kubernetes" not in suite.value:
-                    raise InputError(Diagnostic("invalid-value", str(error), Position(suite.file))) from None
+                    raise InputError(Diagnostic("invalid-value", str(error), settings.position_of_gate(name))) from None
                 message, position = f"{error}, so this suite runs without it", suite.position(("kubernetes",))
                 self.diagnostics.append(Diagnostic("pinned-release", message, position, severity="note"))
         return release
@@ -141,7 +153,7 @@ class _Reader:
             message = f"this {document.value['kind']} is given as part of the cluster, so it is not enforced"
             hint = "list it under `policies` if it should be"
             self.diagnostics.append(Diagnostic("policy-in-cluster", message, document.position(), hint, "warning"))
-        return not is_policy and document.value["kind"] != "TestSuite"
+        return not is_policy and not is_vapc_document(document.value)
 
     def cases(self, document: Document, case: model.Case, catalog: Callable[[], Catalog]) -> Iterator[Case]:
         """One, or one for each of its `objects`."""
