@@ -1,10 +1,9 @@
 import contextlib
-import json
 
 import pytest
 
 from tests.support.library_cases import ROWS, case_of
-from tests.support.paths import SHARED, needs_shared
+from tests.support.paths import recorded_cel
 from tools.cel_fuzz.expressions import random_case
 from tools.cel_fuzz.judges import Outcome, ask_engine
 from vapc.cel import CompileError, EvalError, inference, registry
@@ -237,7 +236,6 @@ def test_agrees_with_the_native_engine_on_random_expressions():
     }
 
 
-@needs_shared
 @pytest.mark.parametrize("name", ["kubernetes", "cel-spec"])
 def test_gives_the_servers_answer_on_the_recorded_expressions(name):
     environment = Environment(DEFAULT, {"object": DYN})
@@ -249,5 +247,4 @@ def test_gives_the_servers_answer_on_the_recorded_expressions(name):
         except (CompileError, EvalError) as error:
             return "refused" if isinstance(error, CompileError) else "error"
 
-    rows = map(json.loads, (SHARED / f"conformance/cel/{name}.jsonl").read_bytes().splitlines())
-    assert [row["expr"] for row in rows if outcome(row) != row["want"]] == []
+    assert [row["expr"] for row in recorded_cel(name) if outcome(row) != row["want"]] == []

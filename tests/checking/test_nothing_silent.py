@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.sarif import valid_sarif
 from tests.support.suites import OWNED, OWNER_POLICY, UNOWNED, config_map, manifest, policy, write
-from vapc.source import dump_yaml
+from vapc.source import dump_yaml, parse_documents
 
 
 @pytest.fixture
@@ -182,6 +182,13 @@ def test_a_report_says_if_its_run_failed(check, policies, objects, is_complete):
     assert valid_sarif(sarif)["runs"][0]["invocations"][0]["executionSuccessful"] is is_complete
     assert (ElementTree.fromstring(junit).get("errors") == "0") is is_complete
     assert "::error " in github
+
+
+def test_admitted_objects_hold_no_command_for_a_runner(check):
+    data = {"owner": "###[warning]a", "##vso[b]": "c\n  ::error::d\n"}
+    printed = check(OWNER_POLICY, [config_map(**data)], "--format", "yaml").stdout
+    assert ("##[" in printed, "##vso[" in printed, "  ::error::d\n" in printed) == (False, False, False)
+    assert next(parse_documents(printed, "-")).value["data"] == data
 
 
 def test_lint_marks_a_failed_run_too(vapc):

@@ -1,20 +1,16 @@
-import json
+import pytest
 
 from tests.support.linting import policy
-from tests.support.paths import SHARED, needs_shared
+from tests.support.paths import recorded_cel
 from vapc.lint import lint
 from vapc.releases import LATEST
 from vapc.source import Document
 
 
-@needs_shared
-def test_any_expression_can_be_followed():
+@pytest.mark.parametrize("name", ["kubernetes", "versions", "cel-spec"])
+def test_any_expression_can_be_followed(name):
     """Whatever the language allows, the linter calls an expression invalid exactly when the server refuses it."""
-    rows = [
-        json.loads(line)
-        for path in (SHARED / "conformance/cel").glob("*.jsonl")
-        for line in path.read_bytes().splitlines()
-    ]
+    rows = recorded_cel(name)
     documents = [
         Document.of(manifest, file=str(index))
         for index, row in enumerate(rows)

@@ -109,7 +109,8 @@ class Judge:
         if (rule.policy, rule.name) in self._personal:
             entry["assumedUser"] = True
         if self._manner.locates:
-            entry |= {"line": line_of_fault(document, violation.message), "rulePosition": self._position_of(rule)}
+            line = line_of_fault(document, violation.message, self._admission.cluster.catalog)
+            entry |= {"line": line, "rulePosition": self._position_of(rule)}
 
 
 def _controller_of(document: Document) -> tuple[str, str] | None:

@@ -6,26 +6,26 @@ import json
 import re
 from typing import Any
 
-from vapc.kube.catalog import split_api_version
-from vapc.kube.workloads import CONTAINER_LISTS, POD_PATHS
+from vapc.kube.catalog import Catalog, split_api_version
+from vapc.kube.workloads import CONTAINER_LISTS
 from vapc.source import Document, FieldPath
 
 _STEP = r'(?:^|\.)([\w-]+)|\[("(?:[^"\\]|\\.)*")\]|\[([^\]"]*)\]'
 _PLACE = re.compile(rf"(?:{_STEP})+(?= )")
 
 
-def line_of_fault(document: Document, message: str) -> int:
+def line_of_fault(document: Document, message: str, catalog: Catalog) -> int:
     """The line of that field, or of what is nearest to an absent one. If the message names none, the object's."""
     place = _PLACE.match(message)
     if not place or not re.search(r"[.\[]", place[0]):
         return document.line
-    path = _path_to(document.value, re.findall(_STEP, place[0]))
+    pod = catalog.pod_path(split_api_version(document.value["apiVersion"])[0], document.value["kind"])
+    path = _path_to(document.value, pod, re.findall(_STEP, place[0]))
     return document.position(path, key=True).line if path else document.line
 
 
-def _path_to(obj: Any, steps: list[tuple[str, str, str]]) -> FieldPath:
+def _path_to(obj: Any, pod: FieldPath | None, steps: list[tuple[str, str, str]]) -> FieldPath:
     path: FieldPath = ()
-    pod = POD_PATHS.get((split_api_version(obj["apiVersion"])[0], obj["kind"]))
     if pod is not None and steps[0][0] == "pod":
         path, steps = pod, steps[1:]
     elif pod is not None and steps[0][0] == "container" and len(steps) > 1:

@@ -12,6 +12,7 @@ import click
 from vapc.cli import options
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.report.diagnostics import print_diagnostics
+from vapc.report.terminal import inert_json
 
 if TYPE_CHECKING:
     from vapc.cel.engine import Activation, Environment
@@ -103,9 +104,8 @@ def _print_result(source: str, declared: Environment, activation: Activation, en
             notes = [f"{each.expression} is {each.value}" for each in seen] + [f"it cost {meter.spent}"] * shows_cost
             print_diagnostics([Diagnostic("evaluation-error", str(error), hint="; ".join(notes) or None)])
             raise click.exceptions.Exit(1) from None
-        click.echo(
-            json.dumps({"value": value, "cost": meter.spent} if shows_cost else value, indent=2, ensure_ascii=False)
-        )
+        shown = {"value": value, "cost": meter.spent} if shows_cost else value
+        click.echo(inert_json(json.dumps(shown, indent=2, ensure_ascii=False)))
 
 
 def _refusal(source: str, problem: Problem) -> Diagnostic:

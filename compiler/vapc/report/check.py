@@ -118,7 +118,7 @@ def _write_sarif(findings: Findings, summary: Summary, stream: TextIO) -> None:
             diagnostic, written = _diagnostic(finding, violation), violation["rulePosition"]
             if diagnostic.code not in log.rules:
                 what = f"The rule {violation['rule']} of the admission policy {violation['spec']}."
-                advice = violation.get("help") or f"Change the object as the message says. The rule is at {written}."
+                advice = f"Change the object as the message says. The rule is at {written}."
                 description = violation.get("description", "")
                 log.rules[diagnostic.code] = RuleText(
                     description or diagnostic.code, f"{what} {description}".strip(), advice
@@ -162,7 +162,8 @@ def _cases(findings: Findings) -> Iterator[Case]:
 
     for finding in findings:
         if isinstance(finding, Result):
-            case = Case(finding.file, finding.title, file=finding.file, line=finding.line)
+            line = next((each["line"] for each in finding.unaccepted), finding.line)
+            case = Case(finding.file, finding.title, file=finding.file, line=line)
             failed = "\n".join(f"{strongest_action(each).lower()} {_describe(each)}" for each in finding.unaccepted)
             if finding.is_denied:
                 yield case._replace(status="failure", message=finding.decision["message"], detail=failed)
@@ -187,7 +188,7 @@ def _message(violation: Violation) -> str:
     return f"{violation['message']}{new}{remark}"
 
 
-LOCATED = ("sarif", "github")
+LOCATED = ("sarif", "github", "junit")
 """The formats that need to know where each violation and its rule are."""
 
 OBJECTS: dict[str, Literal["json", "yaml"]] = {"json": "json", "yaml": "yaml"}

@@ -11,6 +11,9 @@ from vapc.source.scalars import resolve_plain
 _STRING_TAG = "tag:yaml.org,2002:str"
 # Other readers take these for line breaks or drop them, so they are safe only as escapes.
 _NEEDS_ESCAPES = "[\x85\u2028\u2029\ufeff]|\\A\n*\t"
+# A CI runner that finds these in its log obeys them. In double quotes, the first can be written with an escape.
+_RUNNER_COMMAND = re.compile(r"##(?=\w*\[)")
+_LINE_COMMAND = re.compile(r"(?m)^[ \t]*::[A-Za-z].*::")
 
 
 def dump_yaml(value: Any) -> str:
@@ -18,7 +21,7 @@ def dump_yaml(value: Any) -> str:
     import yaml
 
     text: str = yaml.dump(value, Dumper=_dumper(), sort_keys=False, allow_unicode=True, width=float("inf"))
-    return text
+    return _RUNNER_COMMAND.sub(r"#\\x23", text) if "##" in text else text
 
 
 @cache
@@ -42,7 +45,7 @@ def _dumper() -> Any:
 
 
 def _style(text: str) -> str | None:
-    if re.search(_NEEDS_ESCAPES, text):
+    if re.search(_NEEDS_ESCAPES, text) or _RUNNER_COMMAND.search(text) or _LINE_COMMAND.search(text):
         return '"'
     if "\n" in text:
         # A block that keeps its blank last lines has to be followed by `...`, which is a trap for kubectl.

@@ -119,7 +119,7 @@ def _no_such_field(schema: Schema, name: str | None) -> SpecError:
     elif schema.type != "object":
         hint = 'a key with dots needs quotes, as in metadata.labels["example.com/team"]'
     elif name in ("pod", "container"):
-        hint = "only a built-in kind with a pod template has `pod.` and `container.`"
+        hint = "only a kind with a pod template has `pod.` and `container.`"
     return SpecError(f"{schema.name} has no field {json.dumps(name)}", hint=hint, code="unknown-field")
 
 
