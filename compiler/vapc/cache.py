@@ -22,11 +22,11 @@ Result = TypeVar("Result")
 
 
 class Cache(Generic[Result]):
-    """Results of one kind. They are plain data and instances of `classes`, and nobody changes one."""
+    """Results of one kind. They hold plain data and instances of `classes`, and nobody changes one."""
 
-    def __init__(self, name: str, *classes: type) -> None:
-        self._name = name
-        self._classes = {(each.__module__, each.__qualname__): each for each in classes}
+    def __init__(self, name: str, kind: type[Result], *classes: type) -> None:
+        self._name, self._kind = name, kind
+        self._classes = {(each.__module__, each.__qualname__): each for each in (kind, *classes)}
         self._in_memory: dict[bytes, Result] = {}
 
     def get(self, inputs: object, compute: Callable[[], Result]) -> Result:
@@ -50,8 +50,8 @@ class Cache(Generic[Result]):
         with contextlib.suppress(Exception):  # Unpickling can raise nearly anything.
             with open(path, "rb") as file:
                 content = zlib.decompress(file.read())  # Which verifies a checksum.
-            if content.startswith(key):
-                stored: Result = _Unpickler(content[len(key) :], self._classes).load()
+            stored = _Unpickler(content[len(key) :], self._classes).load() if content.startswith(key) else None
+            if isinstance(stored, self._kind):
                 with contextlib.suppress(OSError):
                     os.utime(path)
                 return stored
