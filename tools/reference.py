@@ -21,7 +21,7 @@ from vapc.spec.common import CommonFields
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 _COMMON = CommonFields.model_json_schema(ref_template="#/definitions/{model}")
-_DEFINITIONS = json_schema()["definitions"] | {"CommonFields": _COMMON}
+_DEFINITIONS = json_schema(takes_values=False)["definitions"] | {"CommonFields": _COMMON}
 
 
 def fields(model: str) -> str:

@@ -112,7 +112,8 @@ class Settings:
 
     @cached_property
     def cluster(self) -> list[Document]:
-        return read_objects(self.cluster_paths)
+        objects = read_objects(self.cluster_paths)
+        return [each for each in objects if (each.value["apiVersion"], each.value["kind"]) != ("vapc/v1", "Project")]
 
     @property
     def out(self) -> str:

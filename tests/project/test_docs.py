@@ -15,8 +15,11 @@ import pytest
 
 from tests.support.paths import ROOT
 from tools.reference import filled
+from vapc.project_file import find_project_file
+from vapc.settings import Options, Settings
 from vapc.source import parse_documents
 from vapc.spec import read_spec, validate
+from vapc.spec.project import ProjectFields
 from vapc.testing.model import Suite
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -33,7 +36,11 @@ def check_yaml(text, folder):
         (folder / named[1]).write_text(text)
     for document in parse_documents(text, "example"):
         if isinstance(document.value, dict) and document.value.get("apiVersion") == "vapc/v1":
-            validate(document, Suite) if document.value["kind"] == "TestSuite" else read_spec(document)
+            if model := {"TestSuite": Suite, "Project": ProjectFields}.get(document.value["kind"]):
+                validate(document, model)
+            else:
+                file = named and find_project_file(str((folder / named[1]).parent))
+                read_spec(Settings.read(Options(), file).project.resolve(document).document if file else document)
 
 
 def check_console(text, folder):

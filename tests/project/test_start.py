@@ -48,9 +48,9 @@ def test_each_new_file_names_a_schema_that_it_fits(vapc, repository):
         jsonschema.validate(document.value, json.loads(named.read_text()))
 
 
-def test_every_shipped_spec_and_suite_fits_the_schema():
+def test_every_shipped_spec_and_suite_fits_the_schema(repository):
     validator = jsonschema.Draft7Validator(json_schema())
-    documents = read_objects([ROOT / "policies", ROOT / "docs" / "examples"])
+    documents = read_objects([ROOT / "policies", ROOT / "docs" / "examples", "vapc.yaml"])
     ours = [document for document in documents if document.value["apiVersion"] == "vapc/v1"]
     assert {document.value["kind"] for document in ours} == set(validator.schema["properties"]["kind"]["enum"])
     assert [(each.file, error.message) for each in ours for error in validator.iter_errors(each.value)] == []
@@ -70,8 +70,24 @@ def test_the_schema_finds_a_field_with_no_value():
         jsonschema.validate(document, json_schema())
 
 
+def test_the_schema_takes_a_value_anywhere_under_spec():
+    def with_one_replaced(part, text):
+        steps = part if isinstance(part, dict) else range(len(part)) if isinstance(part, list) else ()
+        for step in steps:
+            for inner in (text, *with_one_replaced(part[step], text)):
+                yield part | {step: inner} if isinstance(part, dict) else [*part[:step], inner, *part[step + 1 :]]
+
+    validator = jsonschema.Draft7Validator(json_schema())
+    rules = [{"field": "a", "minItems": 1, "optional": True, "like": ["a"], "when": [{"field": "b", "oneOf": [1]}]}]
+    fields = {"enforcement": ["warn"], "match": {"kinds": ["Pod"], "operations": ["CREATE"]}, "rules": rules}
+    head = {"apiVersion": "vapc/v1", "kind": "Policy", "metadata": {"name": "a"}}
+    assert all(validator.is_valid(head | {"spec": each}) for each in with_one_replaced(fields, "$name"))
+    assert not validator.is_valid(head | {"spec": fields | {"enforcement": "name"}})
+    assert not validator.is_valid(head | {"spec": fields | {"rules": "name"}})
+
+
 def test_every_field_is_described():
-    definitions = json_schema()["definitions"]
+    definitions = json_schema(takes_values=False)["definitions"]
     fields = {
         f"{model}.{name}": field for model, each in definitions.items() for name, field in each["properties"].items()
     }

@@ -15,7 +15,8 @@ from vapc.report.diagnostics import print_diagnostics
 from vapc.report.terminal import inert_json
 
 if TYPE_CHECKING:
-    from vapc.cel.engine import Activation, Environment
+    from vapc.cel.engine import Activation
+    from vapc.cel.environment import Environment
     from vapc.cel.errors import Problem
     from vapc.settings import Settings
 
@@ -61,7 +62,7 @@ def command(
 
     A Kubernetes object is seen as a policy sees it: with its defaults, and with `request`, `namespaceObject` and
     `authorizer` for a CREATE (--object), an UPDATE (both) or a DELETE (--old-object). Any other YAML or JSON is taken
-    as written. EXPR may be `-` for standard input.
+    as written. EXPR may be `-` for standard input. In a project, `values` has its values.
 
     Exit status: 0 for any value, false too; 1 if the evaluation fails; 2 if the server would refuse the expression.
 
@@ -70,6 +71,8 @@ def command(
       vapc eval 'object.spec.containers.map(c, c.imagePullPolicy)' --object pod.yaml
     """
     from vapc.admission import Request, User
+    from vapc.cel.environment import Environment
+    from vapc.cel.types import DYN
     from vapc.cli.eval_inputs import read_activation, read_value
     from vapc.kube.environments import environment
 
@@ -81,6 +84,9 @@ def command(
     request = Request(operation, obj, old, User(user, groups), subresource, namespace=namespace)
     activation = read_activation(request, params, settings.cluster_paths, settings.release, as_written)
     declared = environment(settings.release, params=params is not None)
+    if (project := settings.project).file:
+        declared = Environment(declared.release, {**declared.variables, "values": DYN})
+        activation["values"] = {name: each.value for name, each in project.values.items()}
     _print_result(source, declared, activation, engine_name, shows_cost)
 
 
@@ -98,7 +104,7 @@ def _print_result(source: str, declared: Environment, activation: Activation, en
         except CompileError as error:
             raise InputError(*(_refusal(source, problem) for problem in error.problems)) from None
         except UnsupportedError as error:
-            raise InputError(Diagnostic("unsupported-cel", str(error))) from None
+            raise InputError(Diagnostic(error.code, str(error))) from None
         except EvalError as error:
             seen = [each for each in program.explain(activation) if each.value != f"error: {error}"]
             notes = [f"{each.expression} is {each.value}" for each in seen] + [f"it cost {meter.spent}"] * shows_cost
