@@ -9,17 +9,14 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from measuring import RULES, SPECS, VAPC, in_turns, time_once, write_bytecode, write_workload
+from measuring import RULES, SPECS, VAPC, in_turns, peak_memory, time_once, write_bytecode, write_workload
 
 # A run of one object is so short that it takes many to see past the noise.
 RUNS_OF_ONE_OBJECT = 21
@@ -49,18 +46,6 @@ def denied_by_vapc(report: Any) -> set[str]:
 
 def denied_by_conftest(report: Any) -> set[str]:
     return {failure["msg"].partition(":")[0] for each in report for failure in each.get("failures", [])}
-
-
-def peak_memory(command: list[str], variables: dict[str, str]) -> str:
-    """The most resident memory seen in the command and its workers together. Shared pages count in each."""
-    peak, environment = 0, {**os.environ, **variables}
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment) as process:
-        while process.poll() is None:
-            table = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,rss="], capture_output=True, text=True, check=True)
-            rows = [list(map(int, row.split())) for row in table.stdout.splitlines()]
-            peak = max(peak, sum(kibibytes for *ids, kibibytes in rows if process.pid in ids))
-            time.sleep(0.05)
-    return f", {peak / 1024:,.0f} MiB"
 
 
 def compare(row: Row, manifests: Path, conftest: str, runs: int) -> str:

@@ -46,6 +46,18 @@ def time_once(command: Sequence[str | Path], output: Path, variables: Mapping[st
     return Times(wall, usage.ru_utime + usage.ru_stime)
 
 
+def peak_memory(command: list[str], variables: dict[str, str]) -> str:
+    """The most resident memory seen in the command and its workers together. Shared pages count in each."""
+    peak, environment = 0, {**os.environ, **variables}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment) as process:
+        while process.poll() is None:
+            table = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,rss="], capture_output=True, text=True, check=True)
+            rows = [list(map(int, row.split())) for row in table.stdout.splitlines()]
+            peak = max(peak, sum(kibibytes for *ids, kibibytes in rows if process.pid in ids))
+            time.sleep(0.05)
+    return f", {peak / 1024:,.0f} MiB"
+
+
 def in_turns(contenders: Sequence[Callable[[], Times]], runs: int) -> list[Times]:
     """The median of each. They take turns, so that a busy spell on the machine slows them alike."""
     rounds = [[run() for run in contenders] for _ in range(runs)]

@@ -41,13 +41,15 @@ class Manner(NamedTuple):
     inquiry: Inquiry = NO_INQUIRY
 
 
-def decide_all(intake: Intake, judge: Callable[[Document], list[T]], jobs: int) -> Generator[list[T | Finding]]:
+def decide_all(
+    intake: Intake, judge: Callable[[Document], list[T]], jobs: int
+) -> Generator[list[T | Diagnostic | Skipped]]:
     """For each batch in turn, what `judge` finds in its objects, with what could not be read."""
 
-    def decide_batch(index: int) -> list[T | Finding]:
+    def decide_batch(index: int) -> list[T | Diagnostic | Skipped]:
         # Reading a whole batch and then deciding it suits the processor's caches better than taking turns.
         everything = [found for piece in intake[index] for found in _read(piece)]
-        findings: list[T | Finding] = []
+        findings: list[T | Diagnostic | Skipped] = []
         for found in everything:
             findings += judge(found) if isinstance(found, Document) else [found]
         return findings
@@ -60,7 +62,7 @@ def decide_all(intake: Intake, judge: Callable[[Document], list[T]], jobs: int) 
     yield from map_in_order(decide_batch, rest, max(min(jobs, len(rest) // _BATCHES_PER_WORKER), 1))
 
 
-def _read(piece: Piece | Diagnostic) -> Iterator[Document | Finding]:
+def _read(piece: Piece | Diagnostic) -> Iterator[Document | Diagnostic | Skipped]:
     if isinstance(piece, Diagnostic):
         yield piece
         return
@@ -71,7 +73,7 @@ def _read(piece: Piece | Diagnostic) -> Iterator[Document | Finding]:
             yield found
 
 
-def _not_a_manifest(document: Document, is_named: bool) -> Finding:
+def _not_a_manifest(document: Document, is_named: bool) -> Diagnostic | Skipped:
     if not is_named:
         return Skipped(document.file, document.line)
     message = f"this is a vapc {document.value['kind']}, not a Kubernetes object"

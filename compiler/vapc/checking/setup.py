@@ -10,8 +10,8 @@ from vapc.checking.intake import Intake
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import split_api_version
 from vapc.loading import load_manifests
-from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
+from vapc.settings import Settings
 from vapc.source import Document, Object
 
 _IN_THE_CLUSTER_ALREADY = (("", "Namespace"), ("apiextensions.k8s.io", "CustomResourceDefinition"))
@@ -19,22 +19,21 @@ _IN_THE_CLUSTER_ALREADY = (("", "Namespace"), ("apiextensions.k8s.io", "CustomRe
 
 def build_admission(
     policies: Sequence[Document],
-    cluster: Sequence[Document],
+    settings: Settings,
     intake: Intake | None,
-    release: Release,
     engine_name: str,
     namespace: str = "default",
-    project: Project = NO_PROJECT,
 ) -> tuple[Admission, list[Diagnostic]]:
     """The admission, and what there is to say about its policies and cluster that does not stop the run.
 
     The Namespaces, CRDs and parameters of the `intake` come last, since applying them would replace those of the same
     name. `namespace` is that of a parameter that names none.
     """
+    cluster, release = settings.cluster, settings.release
     from_manifests = list(intake.cluster_objects) if intake is not None else []
     diagnostics = [warning for document in cluster for warning in document.warnings]
     existing = [*cluster, *_usable(from_manifests, release, diagnostics)]
-    manifests, compiler_warnings = load_manifests(policies, release, existing, project)
+    manifests, compiler_warnings = load_manifests(policies, release, existing, settings.project)
     admission = Admission(manifests, Cluster(release, existing), engine_name)
     if not admission.policy_names:
         hint = "-p takes specs, or plain admission policies with their bindings"

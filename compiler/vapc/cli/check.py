@@ -96,14 +96,13 @@ def command(
     from vapc.loading import read_policy_files
     from vapc.report.check import LOCATED, OBJECTS, REPORTS, Findings, write_totals
 
-    if sum("-" in paths for paths in (manifest_paths, policy_paths, settings.options.cluster_paths)) > 1:
-        raise click.UsageError("standard input (-) can be read only once")
+    options.read_stdin_once(manifest_paths, policy_paths, settings.options.cluster_paths)
     if total_by and format_name not in ("text", "json"):
         raise click.UsageError("--summary goes with --format text or json")
     baseline = Baseline.open(baseline_path, new_baseline_path)
     if baseline and format_name == "yaml":
         raise click.UsageError("--format yaml leaves out what a cluster denies, so it takes no baseline")
-    policies, cluster = read_policy_files(policy_paths or settings.policy_paths), settings.cluster
+    policies = read_policy_files(policy_paths or settings.policy_paths)
     request = Request(user=User(user, groups, extra=extra), namespace=namespace)
     names_no_user = click.get_current_context().get_parameter_source("user") is ParameterSource.DEFAULT
     manner = Manner(
@@ -117,9 +116,7 @@ def command(
     with Intake() as intake, Progress(sys.stderr) as progress:
         intake.read(manifest_paths, excluded, lambda count: progress.show(f"read {count:,} documents"))
         progress.clear()
-        admission, diagnostics = build_admission(
-            policies, cluster, intake, settings.release, engine_name, namespace, settings.project
-        )
+        admission, diagnostics = build_admission(policies, settings, intake, engine_name, namespace)
         judge = Judge(admission, request, manner)
         with closing(decide_all(intake, judge.findings, jobs or default_jobs())) as batches:
             marked = baseline.applied_to(batches, summary) if baseline else batches

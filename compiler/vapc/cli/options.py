@@ -172,6 +172,11 @@ engine = click.option(
 )
 
 
+def read_stdin_once(*path_lists: Sequence[str]) -> None:
+    if sum("-" in paths for paths in path_lists) > 1:
+        raise click.UsageError("standard input (-) can be read only once")
+
+
 def output_format(*formats: str) -> Callable[[Command], Command]:
     return click.option(
         "--format",
