@@ -1,11 +1,13 @@
 """A drawn spec with requests for it, and what the interpreter says of each."""
 
+import json
 import os
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
+import pytest
 import yaml
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, reject, settings
 from hypothesis import strategies as st
 
 from tests.language import mutability, policy
@@ -18,6 +20,9 @@ from tests.language.readings import verdicts
 from tests.language.shapes import as_written, paths_in
 from tests.support.specs import spec
 from vapc.admission import Request, User
+from vapc.diagnostics import InputError
+from vapc.lowering import compile_specs
+from vapc.releases import DEFAULT
 from vapc.source import Document
 
 # The parts of the language that can be left out, to narrow a search: VAPC_FEATURES="unless some" keeps only those.
@@ -57,13 +62,14 @@ class Case(NamedTuple):
     fields: dict
     writes: list
     exceptions: tuple = ()
+    name: str = "drawn"
 
     def __repr__(self):
         return f"<a {self.kind} and {len(self.writes)} request(s)>"
 
-    def specs(self, name="drawn"):
+    def specs(self):
         waivers = [spec("Exception", each, f"waiver-{index}") for index, each in enumerate(self.exceptions)]
-        return [spec(self.kind, as_written(self.fields), name), *waivers]
+        return [spec(self.kind, as_written(self.fields), self.name), *waivers]
 
     def expected(self, write):
         """For each rule, whether it may fail the request, hold, or do either. A FieldMutability counts as one rule."""
@@ -74,10 +80,16 @@ class Case(NamedTuple):
             for rule in self.fields["rules"]
         }
 
+    def verdicts(self, write):
+        """Those that the request may get."""
+        lenient = [rule["name"] for rule in self.fields.get("rules", ()) if "enforcement" in rule]
+        denying = [allowed for name, allowed in self.expected(write).items() if name not in lenient]
+        return {"deny"} if {True} in denying else {"allow", "deny"} if {True, False} in denying else {"allow"}
+
     def _waivers(self, rule):
         return [each for each in self.exceptions if each["rules"][0].split("/")[1] in ("*", rule["name"])]
 
-    def as_suite(self, write, **expect):
+    def as_suite(self, write):
         """The text of a file for `vapc test`."""
         request = request_for(write)
         case = {
@@ -89,7 +101,7 @@ class Case(NamedTuple):
             "resource": request.resource,
             "oldObject": request.old_object and request.old_object.value,
             "object": request.object and request.object.value,
-            "expect": expect,
+            "expect": min(self.verdicts(write)),
         }
         cluster = [namespace_of(write), *([WIDGET_CRD] if "Widget" in f"{write.kind.name}{self.fields}" else [])]
         lines = [
@@ -98,6 +110,22 @@ class Case(NamedTuple):
             "cluster: " + _yaml(cluster, True),
         ]
         return "".join(lines)
+
+
+@lru_cache(maxsize=20)
+def _compile(text):
+    """Shrinking tries many requests on one spec."""
+    return compile_specs([Document.of(each) for each in json.loads(text)], DEFAULT, CLUSTER)
+
+
+def compiled(case):
+    try:
+        specs = _compile(json.dumps(case.specs()))
+    except InputError as error:
+        if {each.code for each in error.diagnostics if each.severity == "error"} <= {"never-holds", "no-effect"}:
+            reject()
+        pytest.fail(f"{error}\n\n{case.as_suite(case.writes[0])}", pytrace=False)
+    return [Document.of(manifest) for each in specs for manifest in each.manifests]
 
 
 class _WithoutAliases(yaml.SafeDumper):

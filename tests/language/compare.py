@@ -1,33 +1,12 @@
 """Compiled specs decide as the interpreter in this folder does. A failure prints a suite for `vapc test`."""
 
-import functools
-import json
-
 import pytest
-from hypothesis import event, given, reject
+from hypothesis import event, given
 
-from tests.language.cases import CLUSTER, examples, mutabilities, namespace_of, policies, request_for
+from tests.language.cases import CLUSTER, compiled, examples, mutabilities, namespace_of, policies, request_for
 from vapc.admission import Admission, Cluster
-from vapc.diagnostics import InputError
-from vapc.lowering import compile_specs
 from vapc.releases import DEFAULT
 from vapc.source import Document
-
-
-@functools.lru_cache(maxsize=20)
-def _compile(text):
-    """Shrinking tries many requests on one spec."""
-    return compile_specs([Document.of(each) for each in json.loads(text)], DEFAULT, CLUSTER)
-
-
-def compiled(case):
-    try:
-        specs = _compile(json.dumps(case.specs()))
-    except InputError as error:
-        if {each.code for each in error.diagnostics if each.severity == "error"} <= {"never-holds", "no-effect"}:
-            reject()
-        pytest.fail(f"{error}\n\n{case.as_suite(case.writes[0])}", pytrace=False)
-    return [Document.of(manifest) for each in specs for manifest in each.manifests]
 
 
 def mistakes(case, write, decision):
@@ -55,8 +34,7 @@ def compare(case, engine):
             admissions[repr(namespace)] = Admission(manifests, cluster, engine)
         decision = admissions[repr(namespace)].decide(request_for(write))
         if found := list(mistakes(case, write, decision)):
-            verdict = "deny" if {True} in case.expected(write).values() else "allow"
-            pytest.fail("\n".join(found) + "\n\n" + case.as_suite(write, verdict=verdict), pytrace=False)
+            pytest.fail("\n".join(found) + "\n\n" + case.as_suite(write), pytrace=False)
 
 
 @examples(120)

@@ -1,15 +1,12 @@
 """A finding in a spec speaks of what its author wrote, and following the hint ends it."""
 
-import random
-
 import pytest
+from hypothesis import given
 
+from tests.language import cases
 from tests.support.linting import findings, marked
-from tests.support.random_rules import WIDGET_CRD, as_written, random_rule
 from vapc.lint import lint
-from vapc.lowering import compile_specs
-from vapc.releases import LATEST
-from vapc.source import Document
+from vapc.releases import DEFAULT
 
 
 def spec(kind, *rules, match=None, **fields):
@@ -79,9 +76,9 @@ def test_a_subresource_that_the_spec_lets_past():
     assert findings([spec("Deployment", limit, match={"blindScale": "skip"})]) == []
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_silent_on_generated_cel(seed):
-    cluster = [Document.of(WIDGET_CRD)]
-    written = spec("example.com/Widget", as_written(random_rule(random.Random(seed))))
-    [compiled] = compile_specs([Document.of(written)], LATEST, cluster)
-    assert [str(each) for each in lint(list(map(Document.of, compiled.manifests)), LATEST, cluster)] == []
+@cases.examples(40)
+@given(cases.policies(requests=1) | cases.mutabilities(requests=1))
+def test_silent_on_generated_cel(case):
+    of_what_was_asked = ("blocks-namespace-deletion", "constant-test", "unmatched-subresource")
+    found = lint(cases.compiled(case), DEFAULT, cases.CLUSTER)
+    assert [str(each) for each in found if each.code not in of_what_was_asked] == [], case.specs()
