@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.random_yaml import random_yaml
 from vapc.diagnostics import InputError
-from vapc.source import dump_yaml, parse_documents
+from vapc.source import dump, dump_yaml, parse_documents
 from vapc.source.fragment import Fragment
 from vapc.source.yaml_events import parse_yaml
 from vapc.source.yaml_lines import UnusualYamlError, parse_lines
@@ -149,6 +149,22 @@ def test_what_is_dumped_reads_back_the_same():
         text = "".join(rng.choices(parts, k=rng.randint(1, 3)))
         value = {text: [1.5, None, text]}
         assert read(dump_yaml(value)) == value
+
+
+def test_dumps_exactly_as_pyyaml_would():
+    parts = ["a", "a", "b c", "\n", "\n  ", "on", "Null", "1", ": ", " #", "k" * 99, *":-!'\"\\é \t\x7f\x85", "::x::"]
+    rng = random.Random(4)
+
+    def text():
+        return "".join(rng.choices(parts, k=rng.randint(0, 4)))
+
+    def tree(depth):
+        below = [tree(depth - 1) for _ in range(rng.randint(0, 3))] if depth else []
+        keyed = {text() if rng.random() < 0.2 else f"k{number}": item for number, item in enumerate(below)}
+        return rng.choice([below, keyed] if below else [[], {}, None, True, 1, 1.0, 0, 0.0, -0.0, *[text()] * 20])
+
+    for value in ({"top": tree(3)} for _ in range(400)):
+        assert dump_yaml(value) == dump._by_pyyaml(value)
 
 
 def test_dumps_in_the_order_given_with_blocks_and_no_anchors():
