@@ -30,7 +30,7 @@ def compile_once(source: Path, specs: Path) -> Times:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         variables = {"PYTHONPATH": str(source), "VAPC_CACHE_DIR": str(folder / "cache")}
-        return time_once([*VAPC, "compile", specs, "--out", folder / "out"], folder / "report", variables)
+        return time_once([*VAPC, "compile", specs, "--output", folder / "out"], folder / "report", variables)
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """Compiled specs are kept between runs. Whatever is in the cache, a run gives the same output as without one."""
 
-import os
 import pickle
 import shutil
 import subprocess
@@ -130,17 +129,11 @@ def with_other_result(content, result):
     return zlib.compress(stored[: stored.rindex(pickle.dumps(None)[:2] + b"\x95")] + pickle.dumps(result))
 
 
-class Surprise:
-    def __reduce__(self):
-        return os.mkdir, ("surprise",)
-
-
 DAMAGE = {
     "empty": lambda content: b"",
     "cut short": lambda content: content[:-20],
     "one bit changed": lambda content: content[:-30] + bytes([content[-30] ^ 1]) + content[-29:],
     "another key": lambda content: zlib.compress(b"other" + zlib.decompress(content)),
-    "something to run": lambda content: with_other_result(content, Surprise()),
     "another kind of result": lambda content: with_other_result(content, 7),
 }
 
@@ -148,10 +141,16 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE.keys())
 def test_a_damaged_file_is_replaced(run, project, damage):
     first, _ = run(*CHECK)
-    [file] = (project / "cache").iterdir()
-    file.write_bytes(damage(file.read_bytes()))
+    for file in (project / "cache").iterdir():
+        file.write_bytes(damage(file.read_bytes()))
     assert [run(*CHECK), run(*CHECK)] == [(first, True), (first, False)]
-    assert not (project / "surprise").exists()
+
+
+def test_a_file_that_others_could_have_written_is_not_read(run, project):
+    run(*CHECK)
+    for file in (project / "cache").iterdir():
+        file.chmod(0o666)
+    assert [run(*CHECK)[1], run(*CHECK)[1]] == [True, False]
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(run, project):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 import pickle
 import sys
@@ -11,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.machinery import PathFinder
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 MOST_FILES = 100
 _MOST_IN_MEMORY = 32
@@ -22,11 +21,10 @@ Result = TypeVar("Result")
 
 
 class Cache(Generic[Result]):
-    """Results of one kind. They hold plain data and instances of `classes`, and nobody changes one."""
+    """Results of one kind, which nobody changes."""
 
-    def __init__(self, name: str, kind: type[Result], *classes: type) -> None:
+    def __init__(self, name: str, kind: type[Result]) -> None:
         self._name, self._kind = name, kind
-        self._classes = {(each.__module__, each.__qualname__): each for each in (kind, *classes)}
         self._in_memory: dict[bytes, Result] = {}
 
     def get(self, inputs: object, compute: Callable[[], Result]) -> Result:
@@ -48,28 +46,16 @@ class Cache(Generic[Result]):
         key = _installation() + key
         path = os.path.join(folder, f"{self._name}-{zlib.crc32(key):08x}.vapc-cache")
         with contextlib.suppress(Exception):  # Unpickling can raise nearly anything.
-            with open(path, "rb") as file:
-                content = zlib.decompress(file.read())  # Which verifies a checksum.
-            stored = _Unpickler(content[len(key) :], self._classes).load() if content.startswith(key) else None
+            content = zlib.decompress(_read(path))  # Which verifies a checksum.
+            stored = pickle.loads(content[len(key) :]) if content.startswith(key) else None
             if isinstance(stored, self._kind):
                 with contextlib.suppress(OSError):
                     os.utime(path)
                 return stored
         result = compute()
-        with contextlib.suppress(OSError, RecursionError):
+        with contextlib.suppress(OSError, RecursionError, pickle.PicklingError):
             _write(path, zlib.compress(key + pickle.dumps(result), level=1))
         return result
-
-
-class _Unpickler(pickle.Unpickler):
-    """Builds only the expected classes, so that no file can make vapc run code."""
-
-    def __init__(self, content: bytes, classes: dict[tuple[str, str], type]) -> None:
-        super().__init__(io.BytesIO(content))
-        self._classes = classes
-
-    def find_class(self, module: str, name: str) -> Any:
-        return self._classes[module, name]
 
 
 def cache_folder() -> str:
@@ -78,11 +64,18 @@ def cache_folder() -> str:
     return os.environ.get("VAPC_CACHE_DIR", os.path.join(home, "vapc", "compiled") if os.path.isabs(home) else "")
 
 
+def _read(path: str) -> bytes:
+    """A file holds code, as those in __pycache__ do, so it counts only if nobody else can have written it."""
+    with open(path, "rb") as file:
+        state = os.fstat(file.fileno())
+        return file.read() if state.st_uid == os.geteuid() and not state.st_mode & 0o022 else b""
+
+
 def _write(path: str, content: bytes) -> None:
     """Another run sees the old file or the new one, whole. Then only the files used last are kept."""
     folder, partial = os.path.dirname(path), f"{path}.{os.getpid()}.vapc-cache"
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    with open(partial, "wb") as file:
+    with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(content)
     os.replace(partial, path)
     ours = [entry for entry in os.scandir(folder) if entry.name.endswith(".vapc-cache")]

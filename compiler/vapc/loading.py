@@ -7,17 +7,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from vapc.cache import Cache
-from vapc.diagnostics import Diagnostic, InputError, Position
+from vapc.diagnostics import Diagnostic, InputError
 from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document
-from vapc.source.fragment import Fragment, ListType
 from vapc.source.lost_policies import lost_to_a_missing_separator, lost_to_its_header
 from vapc.source.misreadings import CUT, misreadings
 from vapc.source.objects import Piece, objects_in, read_pieces
 from vapc.source.parse import is_vapc_document, parse_fragment
-from vapc.source.substituted import Origin, SubstitutedDocument
-from vapc.source.traced import TracedDocument
 
 # Not taken from `vapc.spec`, so that plain policies do not pay for pydantic.
 SPEC_KINDS = ("AdminAccess", "DeviceAccess", "DeviceSharing", "FieldMutability", "ClusterTemplate", "Policy")
@@ -30,9 +27,7 @@ class Loaded(NamedTuple):
     """The compiler's."""
 
 
-_COMPILED = Cache[Loaded](
-    "specs", Loaded, Document, TracedDocument, SubstitutedDocument, Origin, Fragment, ListType, Diagnostic, Position
-)
+_COMPILED = Cache("specs", Loaded)
 
 
 def is_spec(document: Document) -> bool:

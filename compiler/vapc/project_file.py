@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from vapc.diagnostics import Diagnostic, InputError, Position, nearest
@@ -20,17 +19,17 @@ Test = Callable[[Any], bool]
 
 def find_project_file(start: str = os.curdir) -> str | None:
     """The nearest vapc.yaml in this folder or above it, up to the root of the repository."""
-    folder = Path(start).resolve()
-    for each in (folder, *folder.parents):
-        # Anyone could have put a file in a folder such as /tmp.
-        if each != folder and each.stat().st_mode & 0o1002 == 0o1002:
-            break
-        file = os.path.relpath(each / FILE_NAME)
+    folder = os.path.realpath(start)
+    while True:
+        file = os.path.relpath(os.path.join(folder, FILE_NAME))
         if os.path.lexists(file) and not _holds_objects(file):
             return file
-        if (each / ".git").exists():
-            break
-    return None
+        parent = os.path.dirname(folder)
+        is_top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
+        # Anyone could have put a file in a folder such as /tmp.
+        if is_top or os.stat(parent).st_mode & 0o1002 == 0o1002:
+            return None
+        folder = parent
 
 
 def _holds_objects(file: str) -> bool:

@@ -15,12 +15,12 @@ from vapc.admission.activation import BINDING_BUDGET, Activation, Variables
 from vapc.admission.policies import Policy, PolicyExpression
 from vapc.cel.engine import Meter, Observation, Program
 from vapc.cel.errors import EvalError
-from vapc.cel.syntax import Identifier, Select, walk
 from vapc.cel.values import Value
 
 CONDITIONS_BUDGET = 2_500_000
 # One binding pays at most twice for what the whole request has evaluated.
 _SHARING_LIMIT = BINDING_BUDGET // 2
+_MORE_THAN_A_NAME = re.compile(r"\bvariables\b(?!\.\??\w+\b(?!\s*[(/]))")
 
 Results = dict[PolicyExpression | None, Value]
 """The value or the EvalError of each expression, but for those that are true."""
@@ -145,9 +145,7 @@ def _is_alike(one: Program, other: Program) -> bool:
 
 def _reads_variables_by_name(policy: Policy) -> bool:
     """Otherwise, as with `dyn(variables)`, it could see the other variables of a pool."""
-    nodes = [node for expression in policy.expressions() for node in walk(expression.program.checked.root)]
-    selected = {node.operand for node in nodes if isinstance(node, Select)}
-    return all(node in selected for node in nodes if isinstance(node, Identifier) and node.name.endswith("variables"))
+    return not any(_MORE_THAN_A_NAME.search(each.rule.expression) for each in policy.expressions())
 
 
 def _evaluate(expressions: Sequence[PolicyExpression], activation: Activation, meter: Meter, budget: int) -> Results:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 from vapc.cel.checker import check
@@ -32,7 +32,14 @@ class Engine:
     """Every engine refuses the same expressions; `program_type` says how the others run."""
 
     def __init__(self, program_type: type[Program]) -> None:
-        self._build = lru_cache(_PROGRAMS_KEPT)(lambda source, environment: program_type(check(source, environment)))
+        self._program_type = program_type
+        self._build = lru_cache(_PROGRAMS_KEPT)(self._build_anew)
+        self.stored: dict[tuple[str, str], Callable[[str, Environment], Program]] = {}
+        """What earlier runs have left, by an expression and the name of its environment."""
+
+    def _build_anew(self, source: str, environment: Environment) -> Program:
+        stored = self.stored.get((source, environment.name))
+        return stored(source, environment) if stored else self._program_type(check(source, environment))
 
     def compile(self, source: str, environment: Environment, result_types: Sequence[Type] = ()) -> Program:
         """Raises CompileError. If `result_types` are given, the expression must have one of them; `dyn` is none."""

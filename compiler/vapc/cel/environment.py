@@ -19,9 +19,13 @@ class Environment:
     Programs are cached for each Environment object, so keep it and do not change it.
     """
 
-    __slots__ = ("patch_types", "release", "variables")
+    __slots__ = ("name", "patch_types", "release", "variables")
 
-    def __init__(self, release: Release, variables: Mapping[str, Type], patch_types: bool = False) -> None:
+    def __init__(
+        self, release: Release, variables: Mapping[str, Type], patch_types: bool = False, name: str = ""
+    ) -> None:
+        self.name = name
+        """What tells it from all others in any run, if its programs may be kept for later runs."""
         self.release = release
         self.variables = variables
         self.patch_types = patch_types

@@ -33,6 +33,12 @@ class Type:
     def __hash__(self) -> int:
         return hash(self.name)
 
+    def __reduce__(self) -> str | tuple[type, tuple[object, ...]]:
+        """A constant of this module is unpickled as itself, since it is compared by identity."""
+        if type(self) is Type:
+            return next(name for name, value in globals().items() if value is self)
+        return type(self), self.parameters if isinstance(self, ListOf | MapOf | OptionalOf | TypeOf) else (self.name,)
+
     def __repr__(self) -> str:
         name = _WRITTEN_AS.get(self.name, self.name)
         return f"{name}({', '.join(map(str, self.parameters))})" if self.parameters else name

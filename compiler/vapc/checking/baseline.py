@@ -6,13 +6,11 @@ its object is written, or under which action it failed.
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from vapc.checking.results import Finding, Result, Summary, rule_id
@@ -56,6 +54,8 @@ class Baseline:
 
     def write(self, path: str) -> str:
         """Write the entries that were used, and say so. The old file stays whole until the new one is."""
+        from pathlib import Path  # Slow to load.
+
         lines = [_HEADER, *(f"- {json.dumps(entry)}" for entry in sorted(self._used.elements()))]
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -98,6 +98,8 @@ class Baseline:
 def _entry(result: Result, violation: dict[str, Any], fault: str) -> Entry:
     kind = f"{result.kind}.{split_api_version(result.api_version)[0]}".rstrip(".")
     if kind == "Secret":  # A fault quotes the value that it found, and the file goes into git.
+        import hashlib  # Slow to load.
+
         fault = f"sha256:{hashlib.sha256(fault.encode(errors='replace')).hexdigest()}"
     return Entry(result.namespace, kind, result.name, rule_id(violation), fault)
 

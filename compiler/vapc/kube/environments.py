@@ -81,7 +81,7 @@ def _environment(
         declared |= AUTHORIZER_TYPES
     if variables is not None:
         declared["variables"] = ObjectType("kubernetes.variables", dict(variables))
-    return Environment(release, declared, patch_types)
+    return Environment(release, declared, patch_types, name=repr((release, params, authorizer, variables, patch_types)))
 
 
 def variable_type(result: Type) -> Type:
