@@ -161,7 +161,7 @@ def test_a_disagreement_has_a_code_of_its_own(vapc, break_natively):
     break_natively("_*_", 7)
     result = vapc("eval", "[2].map(n, n * 3)", "--engine", "cel-python")
     assert result.exit_code == 2
-    assert "]: the native engine gives [7] and cel-python gives [6]" in result.stderr
+    assert "error[engines-disagree]: the native engine gives [7] and cel-python gives [6]" in result.stderr
 
 
 # For each override in turn, an expression on which cel-python's own function departs from the server.
