@@ -5,7 +5,7 @@ from vapc.releases import LATEST
 from vapc.source import Document, dump_yaml, parse_documents
 
 GROUPS = {
-    "apps": {"deployments", "statefulsets"},
+    "apps": {"deployments", "replicasets", "statefulsets"},
     "autoscaling": {"horizontalpodautoscalers"},
     "batch": {"cronjobs", "jobs"},
     "storage.k8s.io": {"csinodes"},

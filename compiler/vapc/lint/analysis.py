@@ -10,9 +10,10 @@ from vapc.admission import policies
 from vapc.cel.syntax import Identifier, Literal, Select, room_to_recurse, walk
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.kube.catalog import Catalog, Resource
+from vapc.lint.patches import Patch
 from vapc.lint.specs import Spec
 from vapc.lint.targets import MatchedRequest, find_targets
-from vapc.presence.knowledge import Facts, Known, Path
+from vapc.presence.knowledge import Facts, Identity, Known, Path, Place, presence
 from vapc.presence.observations import (
     Hazard,
     Lookup,
@@ -42,10 +43,12 @@ class Trace(NamedTuple):
     rest: list[Observation]
     message_hazards: Mapping[int, list[Hazard]] = MappingProxyType({})
     """For each validation that can fail and has a messageExpression, by its index."""
+    mutations: Sequence[Outcome] = ()
 
     @property
     def deciding(self) -> list[Observation]:
-        return self.conditions + [each for outcome in self.validations for each in outcome.observations]
+        outcomes = (*self.validations, *self.mutations)
+        return self.conditions + [each for outcome in outcomes for each in outcome.observations]
 
     @property
     def observations(self) -> list[Observation]:
@@ -54,7 +57,7 @@ class Trace(NamedTuple):
     @property
     def may_object(self) -> bool:
         """Whether anything can come of this request."""
-        return any(value.constant is not True for value, _ in self.validations)
+        return bool(self.mutations) or any(value.constant is not True for value, _ in self.validations)
 
     def reads(self) -> set[Path]:
         """The fields of `object` on which the decision rests."""
@@ -89,6 +92,7 @@ class Analysis:
             scenario_of(resource, operation, catalog, subresource=subresource, params=params, is_known=is_known)
             for resource, subresource, operation, _, is_known in requests
         ]
+        scenarios = [each.before_validation() if policy.is_mutating else each for each in scenarios]
         self.traces: list[Trace] = []
 
         def walk_all(overlooked: Collection[Site]) -> Iterable[Observation]:
@@ -100,7 +104,7 @@ class Analysis:
 
     @room_to_recurse()
     def trace(self, request: MatchedRequest, scenario: Scenario) -> Trace:
-        walker = Walker(scenario, self._overlooked)
+        walker = Walker(scenario, self._overlooked, is_mutating=self.policy.is_mutating)
 
         def outcome_of(expression: policies.PolicyExpression, facts: Facts) -> Outcome:
             parsed = self.expressions.get(expression)
@@ -137,7 +141,28 @@ class Analysis:
         for _, expression in self.policy.annotations:
             rest += doubtful(outcome_of(expression, matched).observations)
         in_conditions = in_conditions if len(conditions) < 2 else doubtful(in_conditions)
-        return Trace(request, scenario, in_conditions, validations, rest, message_hazards)
+        mutations = [outcome_of(each.expression, matched) for each in self.policy.mutations]
+        mutations = mutations if is_always_matched else [Outcome(value, doubtful(seen)) for value, seen in mutations]
+        trace = Trace(request, scenario, in_conditions, validations, rest, message_hazards, mutations)
+        return self._after_earlier_mutations(trace) if len(mutations) > 1 else trace
+
+    def _after_earlier_mutations(self, trace: Trace) -> Trace:
+        """What one mutation sets, the next may read."""
+        written: set[Identity] = set()
+        mutations = []
+        for (value, observations), patch in zip(trace.mutations, self.patches(trace), strict=True):
+            mutations.append(Outcome(value, uncured(observations, frozenset(written))))
+            written.update(*(presence(write.place.steps) for write in patch.writes))
+        return trace._replace(mutations=mutations)
+
+    def patches(self, trace: Trace) -> list[Patch]:
+        """What each mutation does to the object of one request."""
+        variables = {name: self.expressions[each] for name, each in self.policy.variables if each in self.expressions}
+        schema = next((place.schema for place in trace.scenario.root_places("object")), None)
+        return [
+            Patch(self.expressions.get(mutation.expression), observations, Place(schema, ("object",)), variables)
+            for mutation, (_, observations) in zip(self.policy.mutations, trace.mutations, strict=False)
+        ]
 
     def seen(self, kind: type[_Seen]) -> Iterator[_Seen]:
         """The observations of one kind, in all the requests."""

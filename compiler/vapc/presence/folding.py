@@ -8,7 +8,20 @@ from vapc.cel import library, registry
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import ListLiteral, Macro, MapLiteral
 from vapc.cel.values import NONE, Optional, Value
-from vapc.presence.knowledge import UNKNOWN, Facts, Fallback, Identity, Known, Marker, below, either, presence, under
+from vapc.presence.knowledge import (
+    SOME_STEP,
+    SOME_TEXT,
+    UNKNOWN,
+    Facts,
+    Fallback,
+    Identity,
+    Known,
+    Marker,
+    below,
+    either,
+    presence,
+    under,
+)
 from vapc.releases import LATEST
 
 # The calls with which a policy tells kinds, operations and users apart.
@@ -39,13 +52,25 @@ def call_result(function: str, operands: Sequence[Known]) -> Known:
         case "_+_", [left, right] if _is_list(left) or _is_list(right):
             items = either([each.item() for each in operands if each.constant != []])
             return Known(fold(function, operands).constant, items=items)
+        case "_+_", _ if not all(each.is_constant for each in operands) and any(map(_outline, operands)):
+            outline = "".join(_outline(each) or SOME_TEXT for each in operands)
+            return fold(function, operands)._replace(outline=outline if len(outline) <= _MAX_SUM else SOME_TEXT)
+        case "jsonpatch.escapeKey", [Known(constant=str(key))]:
+            return Known(key.replace("~", "~0").replace("/", "~1"))
+        case "string" | "jsonpatch.escapeKey", [operand] if not operand.is_constant:
+            is_one_step = function != "string" or operand.type_name != "string"
+            return fold(function, operands)._replace(outline=SOME_STEP if is_one_step else SOME_TEXT)
+        case "format", [Known(constant=str(template)), _]:
+            return Known(outline=template.replace("%d", SOME_STEP).replace("%s", SOME_TEXT))
     return fold(function, operands)
 
 
 def list_literal(node: ListLiteral, items: Sequence[Known]) -> Known:
     is_constant = all(item.is_constant for item in items) and not any(entry.optional for entry in node.entries)
     constant = [item.constant for item in items] if is_constant else Marker.UNKNOWN
-    return Known(constant, items=either(items)._replace(is_optional=False) if items else None)
+    pairs = zip(node.entries, items, strict=True)
+    unwrapped = [item._replace(is_optional=False) if entry.optional else item for entry, item in pairs]
+    return Known(constant, items=either(unwrapped) if items else None)
 
 
 def map_literal(node: MapLiteral, keys: Sequence[Known], values: Sequence[Known]) -> Known:
@@ -133,6 +158,10 @@ def _apply(function: str, arguments: Sequence[Value]) -> Value:
     except EvalError:
         return Marker.UNKNOWN
     return Marker.UNKNOWN if isinstance(result, str | bytes | list) and len(result) > _MAX_SUM else result
+
+
+def _outline(value: Known) -> str:
+    return value.constant if isinstance(value.constant, str) else value.outline
 
 
 def _is_list(value: Known) -> bool:

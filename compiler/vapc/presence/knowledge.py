@@ -13,9 +13,16 @@ Identity = tuple[Hashable, ...]
 """Names a value by how it is reached, such as `("object", "spec")`. As a fact, it says that the value is present."""
 Facts = frozenset[Identity]
 Path = tuple[str, ...]
+Steps = tuple[str | None, ...]
+"""A path in which None stands for each item of a list or value of a map."""
+
+SOME_STEP, SOME_TEXT = "\0", "\1"
+"""In a string's outline, what is not known: text that has no slash, and any text."""
 
 DROPPED_FIELDS = {("core.v1.Secret", "stringData"): "the server moves it into data, as base64, before a policy sees it"}
 """By type: what the schema has and no request does."""
+# By type: the server refuses an object that has neither of the two.
+_ALTERNATIVES = {"resource.DeviceRequest": {"exactly", "firstAvailable"}}
 # A custom resource's `number` arrives as an int or a double, as it was written.
 _CEL_TYPES = {"string": "string", "integer": "int", "boolean": "bool", "array": "list", "object": "map"}
 _EXTRA = ("request", "userInfo", "extra")
@@ -32,7 +39,7 @@ class Place(NamedTuple):
     """A field of `object`, `oldObject` or the like. `steps` start with that name, and None is each item or value."""
 
     schema: Schema | None
-    steps: tuple[str | None, ...]
+    steps: Steps
 
     @property
     def path(self) -> Path:
@@ -105,6 +112,8 @@ class Known(NamedTuple):
     if_false: Facts = frozenset()
     fallback: Fallback | None = None
     is_optional: bool = False
+    outline: str = ""
+    """Of a string that is put together from parts, such as the path of a patch."""
     may_be_empty: bool = False
     """It can be something that `places` does not describe: no value at all, or a default such as `{}`."""
     built_type: str = ""
@@ -138,6 +147,12 @@ class Known(NamedTuple):
         described = (each for each in self.places if each.schema and field in each.schema.properties)
         sure = [place for place in described if place.steps[0] != "params" and not place.may_lack(field, is_wary=True)]
         return not self.may_be_empty and 0 < len(sure) == len(self.places)
+
+    def alternative_to(self, field: str) -> Facts:
+        """What is present in it when the field is not."""
+        pairs = [_ALTERNATIVES.get(schema.unversioned_name, set()) if schema else set() for schema, _ in self.places]
+        is_paired = self.identity and pairs and all(field in pair for pair in pairs)
+        return frozenset((*self.identity, other) for other in pairs[0] - {field}) if is_paired else frozenset()
 
     def facts_if(self, outcome: bool) -> Facts:
         """What is present if this condition comes out as `outcome`."""

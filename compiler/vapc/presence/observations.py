@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from vapc.cel.syntax import Index, Node, Select
-from vapc.presence.knowledge import Facts, Identity, Known, Place
+from vapc.presence.knowledge import Facts, Identity, Known, Place, Steps
 from vapc.source import FieldPath
 
 Use = Literal["value", "presence", "items"]
@@ -65,7 +65,7 @@ class Read(NamedTuple):
 
     site: Site
     variable: str
-    path: tuple[str | None, ...]
+    path: Steps
     use: Use
 
 
@@ -76,6 +76,16 @@ class Test(NamedTuple):
     places: tuple[Place, ...]
     is_foregone: bool
     """It is there in every object."""
+
+
+@dataclass(frozen=True, eq=False)
+class Construction:
+    """`Object{...}`, `JSONPatch{...}` or a map was built. `present` is what the guards around it have shown."""
+
+    site: Site
+    values: Mapping[Node, Known]
+    """What is known of each key and value."""
+    present: frozenset[Steps]
 
 
 class Hazard(NamedTuple):
@@ -104,7 +114,7 @@ class Application:
     operands: Sequence[tuple[Node, Known]]
 
 
-Observation = Lookup | Read | Test | Hazard | Comparison | Application
+Observation = Lookup | Read | Test | Construction | Hazard | Comparison | Application
 
 
 def taken_for_granted(observations: Sequence[Observation]) -> Facts:

@@ -30,6 +30,15 @@ class Scenario(NamedTuple):
     absent: frozenset[Identity]
     is_wary: bool = False
     """Whether to doubt what only seldom fails: untyped content, and what a CRD requires of an object stored before."""
+    unsure: frozenset[Identity] = frozenset()
+    """What the schema promises, but the server has yet to fill in."""
+
+    def before_validation(self) -> Scenario:
+        """As a mutating policy sees it: a new object may not have its name yet."""
+        if self.constants.get(("request", "operation")) != "CREATE":
+            return self
+        unsure = frozenset(("object", "metadata", field) for field in ("name", "uid", "generation"))
+        return self._replace(facts=self.facts - unsure, unsure=unsure)
 
     def with_root(self, name: str, *schemas: Schema, is_list: bool = False) -> Scenario:
         """One more variable, such as `pod`. It has one of the schemas, or with `is_list` each of its items has."""

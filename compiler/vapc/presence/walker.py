@@ -6,11 +6,11 @@ Conditions yield facts (`has(a.b)` being true means that `a.b` is present), and 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from vapc.cel.syntax import Call, Has, Identifier, Index, ListLiteral, Literal, Macro, MapLiteral, Node, Select
+from vapc.cel.syntax import Call, Has, Identifier, Index, ListLiteral, Literal, Macro, MapLiteral, Message, Node, Select
 from vapc.cel.values import NONE, Optional, Value
 from vapc.presence.folding import call_result, equality, list_literal, macro_result, map_literal, type_test
 from vapc.presence.knowledge import (
@@ -20,14 +20,17 @@ from vapc.presence.knowledge import (
     Identity,
     Known,
     Marker,
+    Steps,
     below,
     either,
     presence,
+    under,
     with_partners,
 )
 from vapc.presence.observations import (
     Application,
     Comparison,
+    Construction,
     Hazard,
     Lookup,
     Observation,
@@ -43,7 +46,7 @@ from vapc.presence.observations import (
 )
 from vapc.presence.scenarios import Scenario
 
-_NAMESPACES = ("optional", "sets")
+_NAMESPACES = ("jsonpatch", "optional", "sets")
 _TYPE_NAMES = ("null_type", "bool", "int", "uint", "double", "string", "bytes", "list", "map")
 _FALLING_BACK = ("or", "orValue")
 _MAX_UNROLLED_ITEMS = 2000
@@ -70,13 +73,16 @@ class _Context(NamedTuple):
 
 
 class Walker:
-    def __init__(self, scenario: Scenario, overlooked: Collection[Site] = ()) -> None:
+    def __init__(self, scenario: Scenario, overlooked: Collection[Site] = (), *, is_mutating: bool = False) -> None:
         """The fields at `overlooked` may hold anything: they are known mistakes, which must not hide the next one."""
         self._scenario = scenario
         self._overlooked = overlooked
         self._variables: dict[str, Outcome] = {}
         self._seen: list[Observation] = []
         self._unrolled_items = 0
+        self._notes_constructions = is_mutating
+        self._named: dict[Hashable, Known] = dict(scenario.roots.items())
+        """What the first step of an identity stands for."""
 
     def walk(self, expression: ParsedExpression, facts: Facts = frozenset()) -> Outcome:
         self._seen = []
@@ -87,6 +93,7 @@ class Walker:
         """Variables are lazy, so what is seen in one counts where it is read, under the guards that hold there."""
         value, observations = self.walk(expression)
         self._variables[name] = Outcome(value._replace(identity=value.identity or (f"variables.{name}",)), observations)
+        self._named[f"variables.{name}"] = value
         return self._variables[name]
 
     def _visit(self, node: Node, context: _Context, use: Use = "value") -> Known:
@@ -121,9 +128,22 @@ class Walker:
             case Macro():
                 return self._macro(node, context)
         parts = [self._visit(child, context).carrying(context.facts) for child in node.children()]
+        if isinstance(node, MapLiteral | Message) and self._notes_constructions:
+            values = dict(zip(node.children(), parts, strict=True))
+            self._seen.append(Construction(Site(context.expression, node), values, self._present(context)))
         if isinstance(node, MapLiteral):
             return map_literal(node, parts[::2], parts[1::2])
         return list_literal(node, parts) if isinstance(node, ListLiteral) else UNKNOWN
+
+    def _present(self, context: _Context) -> frozenset[Steps]:
+        """The facts by the fields that they are about, whatever the expression calls those."""
+        carried = (under(value.identity, value.present) for value in context.loop_variables.values())
+        present: set[Steps] = set()
+        for first, *rest in context.facts.union(*carried):
+            named = (each for each in rest if each is not Marker.NOT_NULL)
+            steps = [each if isinstance(each, str) and each[:1] != "[" else None for each in named]
+            present.update((*place.steps, *steps) for place in self._named.get(first, UNKNOWN).places)
+        return frozenset(present)
 
     # Fields
 
@@ -152,6 +172,7 @@ class Walker:
         value, is_there = self._look_up(site, holder, field, context)
         is_wary = self._scenario.is_wary
         may_be_absent = is_there is None and any(place.may_lack(field, is_wary=is_wary) for place in holder.places)
+        may_be_absent |= value.identity in self._scenario.unsure
         if node.optional or holder.is_optional:
             if is_there is False:
                 return Known(NONE, is_optional=True)
@@ -170,7 +191,9 @@ class Walker:
         value, is_there = self._look_up(site, holder, field, context)
         self._note_reads(site, value, "presence")
         self._seen.append(Test(site, value.places, holder.always_has(field)))
-        return Known(if_true=presence(value.identity)) if is_there is None else Known(is_there)
+        if is_there is None:
+            return Known(if_true=presence(value.identity), if_false=holder.alternative_to(field))
+        return Known(is_there)
 
     def _index(self, node: Index, context: _Context) -> Known:
         holder, key = self._reach(node.operand, context), self._visit(node.key, context)
@@ -328,6 +351,9 @@ class Walker:
             return {"all": Known(True), "exists": Known(False)}.get(node.name, target)
         key = Known(key_of=target.identity) if target.is_mapping else UNKNOWN
         item = key if len(node.variables) == 1 and target.is_mapping else target.item()
+        if not (target.fallback and target.fallback.constant):
+            item = item._replace(given=item.given | presence(target.identity))
+        self._named[node.variables[-1]] = item
         inner = context.binding(node.variables[0], key).binding(node.variables[-1], item)
         if node.condition:
             condition = self._visit(node.condition, inner)

@@ -14,6 +14,7 @@ from vapc.lint.checks import (
     fields,
     lockouts,
     messages,
+    mutations,
     pairing,
     resources,
     selection,
@@ -47,6 +48,8 @@ def findings_in(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
     yield from lockouts.wildcard_with_custom_parameters(analysis)
     if not analysis.policy.is_mutating:
         yield from _in_validating(analysis, reads)
+    elif not analysis.spec:
+        yield from mutations.faulty_patches(analysis)
 
 
 def _in_validating(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:

@@ -17,8 +17,8 @@ from vapc.source import FieldPath
 
 
 def unmatched_subresources(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
-    if analysis.spec:
-        return  # The compiler adds each subresource, unless the spec tells it not to.
+    if analysis.is_generated:
+        return  # The compiler adds each subresource that can tell, unless the spec says not to.
     matched = {str(trace.request) for trace in analysis.traces}
     for trace in analysis.on_whole_objects():
         target = trace.request
@@ -43,6 +43,7 @@ def _ways_round(trace: Trace, reads: Reads) -> Iterator[tuple[str, str]]:
     if (resource.group, resource.kind) == ("", "Namespace"):
         guarded = {f"a namespace's {field}": [("metadata", field)] for field in ("labels", "annotations")}
     elif (resource.group, resource.kind) == ("", "Pod"):
+        paths = {path for path in paths if path[4:] in ((), ("cpu",), ("memory",))}
         guarded = {"resources": [("spec", "containers", "resources", field) for field in ("limits", "requests")]}
     for what, prefixes in guarded.items():
         read = {path for path in paths if any(path[: len(prefix)] == prefix for prefix in prefixes)}

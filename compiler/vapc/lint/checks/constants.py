@@ -32,6 +32,8 @@ def foregone_tests(analysis: Analysis) -> Iterator[Diagnostic]:
     for test in analysis.seen(Test):
         tests[test.site].append(test)
     foregone = {site: each for site, each in tests.items() if all(test.is_foregone for test in each)}
+    if analysis.policy.is_mutating:
+        foregone = {site: each for site, each in foregone.items() if all(map(_is_defaulted, each))}
     reads = set(analysis.seen(Read)) if foregone else set()
     for site, each in foregone.items():
         if not _guards_a_read(site, each, reads, analysis) and (written := analysis.as_written(site)):
@@ -40,6 +42,13 @@ def foregone_tests(analysis: Analysis) -> Iterator[Diagnostic]:
             message = f"the server always sets {name}{', if only to {}' * is_struct}, so the test always finds it"
             hint = "test a field under it" if is_struct else "test its value"
             yield analysis.finding("always-set", written, message, hint)
+
+
+def _is_defaulted(test: Test) -> bool:
+    """A mutation tests for a struct before it patches under it, and runs before the metadata is filled in."""
+    return all(
+        schema and schema.type not in ("object", "array") and "metadata" not in steps for schema, steps in test.places
+    )
 
 
 def _guards_a_read(site: Site, tests: Sequence[Test], reads: set[Read], analysis: Analysis) -> bool:
@@ -198,9 +207,9 @@ def _without_guesses(analysis: Analysis, trace: Trace) -> Trace:
 
 
 def _idle_findings(analysis: Analysis, traces: Sequence[Trace]) -> Iterator[Diagnostic]:
-    if not traces or not analysis.policy.validations:
+    if not traces or not (analysis.policy.validations or analysis.policy.mutations):
         return
-    matched = [trace for trace in traces if trace.validations]
+    matched = [trace for trace in traces if trace.validations or trace.mutations]
     hint = f"it is given {listed(f'{each.request.operation} of {each.request}' for each in matched or traces)}"
     if not matched and not analysis.is_generated:
         if not any(_is_literal(analysis, each) for _, each in analysis.policy.conditions):
