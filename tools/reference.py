@@ -1,4 +1,4 @@
-"""Write the docs' generated parts from the models, the commands and the linter's codes: `make reference`.
+"""Write the docs' generated parts from the models, the commands and the registry of codes: `make reference`.
 
 A generated part lies between `<!-- fields: Model -->` and `<!-- /fields -->`, or the like for `commands` and `codes`.
 """
@@ -13,9 +13,10 @@ from typing import Any
 
 import click
 
+import vapc.lint  # noqa: F401 - its checks register their own codes
 from vapc.cli.main import COMMANDS, main
+from vapc.codes import REGISTRY
 from vapc.json_schema import json_schema
-from vapc.lint.codes import DESCRIPTIONS
 from vapc.spec.common import CommonFields
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -75,8 +76,9 @@ def commands(_: str) -> str:
     return "\n\n".join(sections)
 
 
-def codes(_: str) -> str:
-    return _table(["Code", "Finds"], [[f"`{code}`", text] for code, text in DESCRIPTIONS.items()])
+def codes(topic: str) -> str:
+    rows = [[f"`{code}`", each.summary, each.advice] for code, each in sorted(REGISTRY.items()) if each.topic == topic]
+    return _table(["Code", "Meaning", "What to do"], rows)
 
 
 def _table(heading: list[str], rows: list[list[str]]) -> str:

@@ -55,6 +55,7 @@ def test_json_has_the_place_and_the_hint(vapc):
 def test_sarif_and_github(vapc):
     [run] = valid_sarif(vapc("lint", "--format", "sarif", "-", stdin=MISSPELT).stdout)["runs"]
     assert [result["ruleId"] for result in run["results"]] == ["unknown-field"]
+    assert run["tool"]["driver"]["rules"][0]["help"]["text"] == "Correct the name, or branch on the kind."
     assert vapc("lint", "--format", "github", "-", stdin=MISSPELT).stdout.startswith(
         "::error title=unknown-field::<stdin>:"
     )

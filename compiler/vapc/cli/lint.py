@@ -32,7 +32,6 @@ def command(paths: tuple[str, ...], strict: bool, settings: Settings, format_nam
       vapc lint --cluster crds/ --format sarif hand-written/ > lint.sarif
     """
     from vapc.lint import lint
-    from vapc.lint.codes import DESCRIPTIONS
     from vapc.loading import is_spec, read_policy_files
     from vapc.report.findings import write_json, write_text
     from vapc.report.github import write_github
@@ -42,7 +41,7 @@ def command(paths: tuple[str, ...], strict: bool, settings: Settings, format_nam
     print_diagnostics(list(settings.project.left_out(filter(is_spec, documents))))
     findings = lint(documents, settings.release, settings.cluster, settings.project)
     if format_name == "sarif":
-        write_sarif(findings, sys.stdout, DESCRIPTIONS)
+        write_sarif(findings, sys.stdout)
     else:
         {"text": write_text, "json": write_json, "github": write_github}[format_name](findings, sys.stdout)
     if any(strict or finding.severity == "error" for finding in findings):

@@ -33,6 +33,16 @@ from vapc.source import Document, FieldPath
 _Seen = TypeVar("_Seen", bound=Observation)
 
 
+class Problem(NamedTuple):
+    """A finding at a place in the policy's CEL, which may have been generated."""
+
+    code: str
+    site: Site
+    message: str
+    hint: str | None
+    severity: Severity = "warning"
+
+
 class Trace(NamedTuple):
     """`conditions` and `validations` decide the request. `rest` is what messages and annotations look at."""
 
@@ -181,6 +191,12 @@ class Analysis:
     def as_written(self, site: Site) -> Site | None:
         """The place in the author's own CEL. None for what the compiler wrote, which the author cannot mend."""
         return self.spec.origin(site) if self.spec else site
+
+    def findings(self, problems: Iterable[Problem]) -> Iterator[Diagnostic]:
+        """Those that are in the author's own CEL."""
+        for code, site, message, hint, severity in problems:
+            if written := self.as_written(site):
+                yield self.finding(code, written, message, hint, severity)
 
     def finding(
         self, code: str, where: Site | FieldPath, message: str, hint: str | None, severity: Severity = "warning"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple, TextIO
 from urllib.parse import quote
@@ -23,11 +23,11 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 class RuleText(NamedTuple):
-    """What a code stands for: in a line, in full, and what to do about it. Each falls back on the one before."""
+    """What a code stands for: in a line, in full, and what to do about it."""
 
     short: str
-    full: str = ""
-    help: str = ""
+    full: str
+    help: str
 
 
 class SarifLog:
@@ -35,9 +35,9 @@ class SarifLog:
 
     def __init__(self) -> None:
         self.rules: dict[str, RuleText] = {}
-        """A code that is not here is described by its first result."""
+        """The policies' own rules. Any other code is in the registry."""
         self._results: list[str] = []
-        self._first: dict[str, tuple[int, Diagnostic]] = {}
+        self._indexes: dict[str, int] = {}
         self._notifications: list[Diagnostic] = []
         self._count = 0
         self._uri = cache(_uri)
@@ -50,7 +50,7 @@ class SarifLog:
         self._count += 1
         if self._count > MAX_RESULTS:
             return
-        index, _ = self._first.setdefault(diagnostic.code, (len(self._first), diagnostic))
+        index = self._indexes.setdefault(diagnostic.code, len(self._indexes))
         result = {
             "ruleId": diagnostic.code,
             "ruleIndex": index,
@@ -74,7 +74,7 @@ class SarifLog:
                 {"descriptor": {"id": each.code}, **_notification(each)} for each in notifications
             ],
         }
-        rules = [self._rule(diagnostic) for _, diagnostic in self._first.values()]
+        rules = list(map(self._rule, self._indexes))
         rest = {
             "columnKind": "unicodeCodePoints",
             "invocations": [invocation],
@@ -84,14 +84,13 @@ class SarifLog:
         stream.writelines(inert_json(f"{',' * bool(index)}\n{each}") for index, each in enumerate(self._results))
         stream.write(f"\n],\n{inert_json(json.dumps(rest))[1:]}]}}\n")
 
-    def _rule(self, first: Diagnostic) -> dict[str, Any]:
-        text = self.rules.get(first.code) or RuleText(first.code, f"vapc reports {first.code}, as in: {first.message}")
-        full = text.full or text.short
+    def _rule(self, code: str) -> dict[str, Any]:
+        text = self.rules.get(code) or _explained(code)
         return {
-            "id": first.code,
+            "id": code,
             "shortDescription": _message(text.short, _MAX_DESCRIPTION),
-            "fullDescription": _message(full, _MAX_DESCRIPTION),
-            "help": _message(text.help or f"{full}\nThe message of each result says what to change."),
+            "fullDescription": _message(text.full, _MAX_DESCRIPTION),
+            "help": _message(text.help),
         }
 
     def _location(self, position: Position) -> dict[str, Any]:
@@ -101,15 +100,18 @@ class SarifLog:
         return {"artifactLocation": {"uri": self._uri(position.file)}, "region": region}
 
 
-def write_sarif(
-    diagnostics: Iterable[Diagnostic],
-    stream: TextIO,
-    rules: Mapping[str, RuleText | str] | None = None,
-    has_failed: bool = False,
-) -> None:
-    """A diagnostic's code is its rule, and `rules` says what each code stands for."""
+def _explained(code: str) -> RuleText:
+    from vapc.codes import REGISTRY  # Only a log with a diagnostic in it pays for the texts.
+
+    if code not in REGISTRY:
+        return RuleText(code, code, "The message of each result says what to change.")
+    _, summary, advice, reason = REGISTRY[code]
+    return RuleText(summary, f"{summary}. {reason}".strip(), f"{reason} {advice}".strip())
+
+
+def write_sarif(diagnostics: Iterable[Diagnostic], stream: TextIO, has_failed: bool = False) -> None:
+    """A diagnostic's code is its rule."""
     log = SarifLog()
-    log.rules = {code: RuleText(text) if isinstance(text, str) else text for code, text in (rules or {}).items()}
     for diagnostic in diagnostics:
         log.add(diagnostic)
     log.write(stream, has_failed)

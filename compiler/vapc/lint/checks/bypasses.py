@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from vapc.admission.resource_rules import ResourceRule
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.schema import Schema
@@ -52,8 +53,21 @@ def _ways_round(trace: Trace, reads: Reads) -> Iterator[tuple[str, str]]:
                 yield subresource, what
 
 
+explain(
+    "wildcard-version",
+    '`apiVersions: ["*"]` on a kind whose versions differ in shape',
+    reason="The server converts a request to the version that a rule names, and a wildcard names them all.",
+    advice="Name one version.",
+)
+explain(
+    "exact-version",
+    "`matchPolicy: Exact` leaves other versions of the kind unchecked",
+    reason="The same object can be sent in another version.",
+    advice="Write `matchPolicy: Equivalent`.",
+)
+
+
 def unconverted_versions(analysis: Analysis) -> Iterator[Diagnostic]:
-    """The server converts a request to the version that a rule names, unless the rule names them all or is Exact."""
     reported: set[tuple[FieldPath, str]] = set()
     for trace in analysis.traces:
         resource, _, _, rule, is_known = trace.request
@@ -72,6 +86,14 @@ def unconverted_versions(analysis: Analysis) -> Iterator[Diagnostic]:
         else:
             continue
         reported.add((rule.path, resource.plural))
+
+
+explain(
+    "named-deletion",
+    "`resourceNames` with DELETE misses the deletion of a whole collection",
+    reason="Such a request has no name.",
+    advice="Test `oldObject.metadata.name` in a match condition.",
+)
 
 
 def named_deletions(analysis: Analysis) -> Iterator[Diagnostic]:

@@ -10,14 +10,13 @@ from typing import Any
 from vapc.admission.policies import PolicyExpression
 from vapc.cel.syntax import Call, Has, Identifier, Index, Literal, Node, Select, terms, walk
 from vapc.cel.values import Optional
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
-from vapc.lint.analysis import Analysis, Trace
+from vapc.lint.analysis import Analysis, Problem, Trace
 from vapc.lint.targets import is_for_everything
 from vapc.presence.knowledge import Identity, Known
 from vapc.presence.observations import Application, Read, Site, Test
 from vapc.presence.suggestions import listed
-
-_Problem = tuple[str, str, str]
 
 _ZEROS: dict[str, Any] = {"string": "", "integer": 0, "boolean": False, "array": [], "object": {}}
 _SHOWN_ZEROS = {"string": "''", "integer": "0", "boolean": "false", "array": "[]", "object": "{}"}
@@ -64,16 +63,28 @@ def _guards_a_read(site: Site, tests: Sequence[Test], reads: set[Read], analysis
     return False
 
 
+explain(
+    "optional-compared",
+    "An optional is compared with null or a plain value, which it never equals",
+    reason="`a.?b` is an optional whether or not `b` is there, so `a.?b != null` is always true.",
+    advice="Write `hasValue()`, or unwrap it with `orValue()`.",
+)
+explain(
+    "constant-test",
+    "A test with one outcome, such as `a != 'x' || a != 'y'` or `matches('[a-z]*')`",
+    reason="The rule decides as if the test were not there.",
+    advice="Check the operator, the operands, and the anchors of a pattern.",
+)
+
+
 def constant_comparisons(analysis: Analysis) -> Iterator[Diagnostic]:
     """An operand can differ from one kind to the next, so a comparison counts only if it is constant in them all."""
-    problems: dict[Site, set[_Problem | None]] = defaultdict(set)
+    problems: dict[Site, set[Problem | None]] = defaultdict(set)
     siblings = _Siblings(analysis)
     for application in analysis.seen(Application):
         found = (_optional(application), _dropped_zero(application, siblings), _trivial(application, siblings))
         problems[application.site].add(next(filter(None, found), None))
-    for site, (problem, *others) in problems.items():
-        if problem and not others and (written := analysis.as_written(site)):
-            yield analysis.finding(problem[0], written, *problem[1:])
+    yield from analysis.findings(problem for problem, *others in problems.values() if problem and not others)
 
 
 class _Siblings:
@@ -131,7 +142,7 @@ def _outcome(application: Application) -> str:
     return "always true" if _is_call(application.site.node, "_!=_") else "never true"
 
 
-def _optional(application: Application) -> _Problem | None:
+def _optional(application: Application) -> Problem | None:
     for site, value, other in _sides(application):
         is_plain = other.is_constant and not isinstance(other.constant, Optional)
         is_field = isinstance(site.node, Select | Index) and any(place.steps for place in other.places)
@@ -140,11 +151,11 @@ def _optional(application: Application) -> _Problem | None:
             message = f"{site.text} is an optional, which never equals {what}, so this is {_outcome(application)}"
             negation = "" if _is_call(application.site.node, "_!=_") else "!"
             hint = f"{negation}{site.text}.hasValue()" if other.constant is None else f"{site.text}.orValue(...)"
-            return "optional-compared", message, f"write {hint}"
+            return Problem("optional-compared", application.site, message, f"write {hint}")
     return None
 
 
-def _dropped_zero(application: Application, siblings: _Siblings) -> _Problem | None:
+def _dropped_zero(application: Application, siblings: _Siblings) -> Problem | None:
     for site, value, other in _sides(application):
         schemas = [place.schema for place in value.places if place.steps and place.steps[0] != "params"]
         if not (schemas and other.is_constant and all(schema and schema.drops_zero for schema in schemas)):
@@ -157,7 +168,12 @@ def _dropped_zero(application: Application, siblings: _Siblings) -> _Problem | N
         if has_other_default or siblings.has_guard(application.site, site):
             name = next(place.path[-1] for place in value.places if place.steps)
             message = f"the server drops {name} when it is {_SHOWN_ZEROS[kind]}, so this is {_outcome(application)}"
-            return "never-holds", message, f"count an absent field as that: .?{name}.orValue({_SHOWN_ZEROS[kind]})"
+            return Problem(
+                "never-holds",
+                application.site,
+                message,
+                f"count an absent field as that: .?{name}.orValue({_SHOWN_ZEROS[kind]})",
+            )
     return None
 
 
@@ -165,24 +181,48 @@ def _is_same(left: Any, right: Any) -> bool:
     return type(left) is type(right) and bool(left == right)
 
 
-def _trivial(application: Application, siblings: _Siblings) -> _Problem | None:
+def _trivial(application: Application, siblings: _Siblings) -> Problem | None:
     site, function, nodes = application.site, application.function, [node for node, _ in application.operands]
     if rival := siblings.rivals.get(site.node):
         if _is_call(site.node, "_!=_"):
-            return "constant-test", f"this or {rival.text} is always true", "join them with &&"
-        return "constant-test", f"this and {rival.text} are never both true", "join them with ||"
+            return Problem(
+                "constant-test", application.site, f"this or {rival.text} is always true", "join them with &&"
+            )
+        return Problem(
+            "constant-test", application.site, f"this and {rival.text} are never both true", "join them with ||"
+        )
     match function, nodes:
         case "_==_" | "_<_" | "_<=_" | "_>_" | "_>=_", [Select() as left, Select() as right]:
             if _squeezed(site.at(left)) == _squeezed(site.at(right)):
-                return "constant-test", "this compares a value with itself", "did you mean oldObject on one side?"
+                return Problem(
+                    "constant-test",
+                    application.site,
+                    "this compares a value with itself",
+                    "did you mean oldObject on one side?",
+                )
         case "_>=_" | "_<_", [Call(function="size"), Literal(value=0)]:
-            return "constant-test", "a size is never below 0", "write > 0 for some, or == 0 for none"
+            return Problem(
+                "constant-test", application.site, "a size is never below 0", "write > 0 for some, or == 0 for none"
+            )
         case "startsWith" | "endsWith" | "contains", [_, Literal(value="")]:
-            return "constant-test", f"{function}('') is true of every string", "give it the text to look for"
+            return Problem(
+                "constant-test",
+                application.site,
+                f"{function}('') is true of every string",
+                "give it the text to look for",
+            )
         case "matches", [_, Literal(value=str(pattern))] if _FITS_ANYTHING.fullmatch(pattern):
             message = "matches() looks for the pattern anywhere, and finds this one in every string"
-            return "constant-test", message, "put ^ before it and $ after it"
+            return Problem("constant-test", application.site, message, "put ^ before it and $ after it")
     return None
+
+
+explain(
+    "never-fails",
+    "A rule holds for every request that its policy matches",
+    reason="It tests for a kind or operation that the policy is never given, or for an object that is always null.",
+    advice="Match what the rule is about. On DELETE, read `oldObject`.",
+)
 
 
 def idle_rules(analysis: Analysis) -> Iterator[Diagnostic]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from vapc.admission.policies import Validation
 from vapc.cel.syntax import Macro, Node, terms, walk
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.workloads import WORKLOADS
@@ -26,8 +27,15 @@ _CONTAINER_HINTS = {
 }
 
 
+explain(
+    "unchecked-containers",
+    "Containers are checked, but not init or ephemeral containers",
+    reason="An init container has the same powers as any other, and `kubectl debug` adds an ephemeral one at any time.",
+    advice="Check all three lists, and match `pods/ephemeralcontainers`. In a spec, write `container`.",
+)
+
+
 def unchecked_containers(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
-    """An init container has the same powers as any other, and `kubectl debug` adds an ephemeral one at any time."""
     forgotten: dict[Site, dict[str, None]] = {}
     demands = {node for each in analysis.policy.validations for node in _demands(analysis, each)}
     for trace in analysis.on_whole_objects():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.lint.analysis import Analysis
@@ -13,6 +14,14 @@ from vapc.source import FieldPath
 
 # kubernetes/kubernetes#135145 and #136472.
 _FIXED_OPEN_MAP, _FIXED_UNTYPED_ROOT = Release(1, 35), Release(1, 36)
+
+
+explain(
+    "crashes-controller-manager",
+    "A policy names a CRD whose schema crashes kube-controller-manager",
+    reason="It type-checks every policy, and panics at a boolean `additionalProperties` or a root with no type.",
+    advice="Change the schema, or check that your patch release has the fix.",
+)
 
 
 def type_checker_crashes(analysis: Analysis) -> Iterator[Diagnostic]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from vapc.cel.lexer import RESERVED_WORDS
 from vapc.cel.syntax import Identifier, Index, Select, walk
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.lint.analysis import Analysis, Trace
 from vapc.lint.targets import MatchedRequest
@@ -25,8 +26,15 @@ def unknown_fields(analysis: Analysis) -> Iterator[Diagnostic]:
             yield analysis.finding("unknown-field", written, field.message, field.hint, "error")
 
 
+explain(
+    "escaped-key",
+    "A key written with `__dot__` or the like, which a policy does not unescape",
+    reason="A CRD's own rules escape names so. A policy gets plain maps, and looks for a key that is never there.",
+    advice="Write `'key' in map`, or `map['key']`.",
+)
+
+
 def escaped_keys(analysis: Analysis) -> Iterator[Diagnostic]:
-    """A CRD's own rules escape names so. A policy gets the object as plain maps, in which nothing is escaped."""
     for lookup in dict.fromkeys(analysis.seen(Lookup)):
         key = _ESCAPE.sub(lambda found: _ESCAPES[found[0]], lookup.field)
         key = key[2:-2] if key == f"__{key[2:-2]}__" and key[2:-2] in RESERVED_WORDS else key
@@ -36,8 +44,27 @@ def escaped_keys(analysis: Analysis) -> Iterator[Diagnostic]:
             yield analysis.finding("escaped-key", site, message, f"write '{key}' in {holder}, or {holder}['{key}']")
 
 
+explain(
+    "unguarded-field",
+    "A field that can be absent is read with no guard",
+    reason="A failed expression denies the request with an obscure message, or under failurePolicy: Ignore admits it.",
+    advice="Test it with `has()`, or read it with `.?` and `orValue()`.",
+)
+explain(
+    "null-object",
+    "`object`, `oldObject`, `namespaceObject` or `params` is read where it is null",
+    reason="A DELETE has no object, a CREATE no old one, and a cluster-scoped kind no namespace.",
+    advice="Read the one that the request has, or branch on `request.operation`.",
+)
+explain(
+    "null-list",
+    "A list that arrives as null when empty is used with no guard",
+    reason="`has()` is true of it and `orValue()` hands the null on, so the expression fails.",
+    advice="Test it with `!= null`.",
+)
+
+
 def failing_reads(analysis: Analysis) -> Iterator[Diagnostic]:
-    """A failed expression denies the request with an obscure message, or under failurePolicy: Ignore admits it."""
     everything = {trace.request.key for trace in analysis.traces}
     for (site, cause), cases in _hazards(analysis).items():
         doomed = {trace.request.key for hazard, trace in cases if hazard.is_certain}
@@ -72,6 +99,14 @@ def _hazards(analysis: Analysis) -> dict[tuple[Site, str], list[tuple[Hazard, Tr
                 site = first.setdefault((site.expression.path, read.text, each.cause), site)
                 found.setdefault((site, each.cause), []).append((each, trace))
     return found
+
+
+explain(
+    "namespace-in-condition",
+    "`namespaceObject` in a match condition, where it is always null",
+    reason="The server looks the namespace up only after the match conditions.",
+    advice="Use `namespaceSelector`, or move the test into the validations.",
+)
 
 
 def namespace_in_conditions(analysis: Analysis) -> Iterator[Diagnostic]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import split_api_version
 from vapc.lint.analysis import Analysis, Trace, innermost
@@ -20,6 +21,20 @@ _WITHOUT_PARAMETER = {
     "DELETE": ("blocks-namespace-deletion", "the namespace controller is refused, so the namespace stays Terminating"),
 }
 _HOLD_FINALIZERS = ((), ("metadata",), ("metadata", "finalizers"))
+
+
+explain(
+    "blocks-finalizers",
+    "An object can be refused the removal of a finalizer",
+    reason="That is an UPDATE like any other, and the deletion waits for it for ever.",
+    advice="Refuse only what has changed, or skip what is being deleted. Let a missing parameter pass.",
+)
+explain(
+    "blocks-namespace-deletion",
+    "The namespace controller can be refused a DELETE",
+    reason="The namespace then stays Terminating.",
+    advice="Exempt the service account `kube-system/namespace-controller`.",
+)
 
 
 def blocked_deletions(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -47,8 +62,15 @@ def vanishing_parameters(analysis: Analysis) -> Iterator[Diagnostic]:
             yield Diagnostic(code, message, position, hint, "warning")
 
 
+explain(
+    "wildcard-with-params",
+    "A rule for every resource, in a policy whose parameters are a custom resource",
+    reason="While the CRD is missing the server refuses all that the rule takes, before any binding or condition.",
+    advice="Name the resources.",
+)
+
+
 def wildcard_with_custom_parameters(analysis: Analysis) -> Iterator[Diagnostic]:
-    """The server resolves paramKind for all that matchConstraints take, before bindings and match conditions."""
     policy, resource, catalog = analysis.policy, analysis.param_resource, analysis.catalog
     group, _ = split_api_version((policy.param_kind or {}).get("apiVersion", ""))
     if not (policy.fails_closed and (resource.crd if resource else may_be_custom(group, catalog))):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from vapc.cel.errors import CompileError
 from vapc.cel.parser import parse
 from vapc.cel.syntax import Call, Has, Identifier, Literal, Node, Select, qualified_name, room_to_recurse, terms, walk
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.lint.analysis import Analysis, Trace
 from vapc.presence.observations import Hazard, Site
@@ -16,6 +17,14 @@ from vapc.presence.suggestions import listed
 _VARIABLE = r"(?:object|oldObject|request|params|variables|namespaceObject|pod|containers?)"
 _PLACEHOLDER = re.compile(rf"(?:\$?\{{\{{?|\$\()\s*\.?{_VARIABLE}\.[^{{}}()]*[}})]")
 _FALLS_BACK = "so users get the plain message instead"
+
+
+explain(
+    "cel-in-message",
+    "CEL or a template in `message`, which is shown as written",
+    reason="Users see the source text in place of the value.",
+    advice="Use `messageExpression`.",
+)
 
 
 def code_in_messages(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -46,8 +55,15 @@ def _is_code(text: str) -> bool:
     return False
 
 
+explain(
+    "failing-message",
+    "A `messageExpression` that the server can never use",
+    reason="It falls back without a word to `message`, or to the text of the failed expression.",
+    advice="Read only what is there when the rule fails, on one line, and without `authorizer`.",
+)
+
+
 def failing_messages(analysis: Analysis) -> Iterator[Diagnostic]:
-    """The server says nothing of a messageExpression that it cannot use."""
     for index, validation in enumerate(() if analysis.spec else analysis.policy.validations):
         if not validation.message_expression or not (parsed := analysis.expressions.get(validation.message_expression)):
             continue

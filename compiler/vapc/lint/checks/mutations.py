@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from vapc.admission.mutating.merging import is_atomic
 from vapc.cel.syntax import Call, ListLiteral, Literal, Macro, MapLiteral, Message, Node
-from vapc.diagnostics import Diagnostic, Severity, did_you_mean
-from vapc.lint.analysis import Analysis, Trace
+from vapc.codes import explain
+from vapc.diagnostics import Diagnostic, did_you_mean
+from vapc.lint.analysis import Analysis, Problem, Trace
 from vapc.lint.patches import Operation, Patch, Pointer, Write
 from vapc.presence.knowledge import SOME_STEP, SOME_TEXT, Place, Steps
 from vapc.presence.observations import Lookup, Read, Site
@@ -30,16 +30,8 @@ _TEMPLATE = ("object", "spec", "template")
 _OWNERS = ("metadata", "ownerReferences")
 
 
-class _Problem(NamedTuple):
-    code: str
-    site: Site
-    message: str
-    hint: str | None
-    severity: Severity = "warning"
-
-
 def faulty_patches(analysis: Analysis) -> Iterator[Diagnostic]:
-    problems: dict[tuple[str, Site], _Problem] = {}
+    problems: dict[tuple[str, Site], Problem] = {}
     lookups: dict[tuple[Site, str], list[tuple[Lookup, Trace]]] = {}
     for trace in analysis.traces:
         patches = analysis.patches(trace)
@@ -48,11 +40,10 @@ def faulty_patches(analysis: Analysis) -> Iterator[Diagnostic]:
         for problem in _problems(analysis, trace, patches):
             problems.setdefault((problem.code, problem.site), problem)
     unknown = (problem for cases in lookups.values() for problem in _unknown_field(analysis, cases))
-    for code, site, message, hint, severity in (*unknown, *problems.values()):
-        yield analysis.finding(code, site, message, hint, severity)
+    yield from analysis.findings([*unknown, *problems.values()])
 
 
-def _problems(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Iterator[_Problem]:
+def _problems(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Iterator[Problem]:
     converts_deeply = analysis.catalog.release.profile.converts_nested_patch_values
     for write in (each for patch in patches for each in patch.writes):
         yield from _misfits(write)
@@ -64,30 +55,44 @@ def _problems(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Ite
     yield from _owned_templates(analysis, trace, patches)
 
 
-def _unknown_field(analysis: Analysis, cases: Sequence[tuple[Lookup, Trace]]) -> Iterator[_Problem]:
+def _unknown_field(analysis: Analysis, cases: Sequence[tuple[Lookup, Trace]]) -> Iterator[Problem]:
     if not (missed := [lookup for lookup, _ in cases if not lookup.found]):
         return
     site, holder = missed[0].site, missed[0].holder
     if len(missed) < len(cases):
         requests = listed(str(trace.request) for lookup, trace in cases if not lookup.found)
         hint = "branch on object.kind, or give each kind a policy of its own"
-        yield _Problem("unknown-field", site, f"{lacks(missed)}, so the mutation fails for {requests}", hint)
+        yield Problem("unknown-field", site, f"{lacks(missed)}, so the mutation fails for {requests}", hint)
     elif holder.schema and holder.schema.type == "string" and holder.steps[-1] and not holder.schema.field:
         key = f"{holder.steps[-1]}/{missed[0].field}"
         hint = f"a / in a key is written ~1: end the path with + jsonpatch.escapeKey('{key}')"
-        yield _Problem("unknown-field", site, f'the path takes "{key}" for two steps', hint, "error")
+        yield Problem("unknown-field", site, f'the path takes "{key}" for two steps', hint, "error")
     elif holder.schema and holder.schema.items:
-        yield _Problem("unknown-field", site, lacks(missed), "give an index in a path, or write a list", "error")
+        yield Problem("unknown-field", site, lacks(missed), "give an index in a path, or write a list", "error")
     else:
         hint = field_hint(missed, [trace.scenario for _, trace in cases], analysis.catalog)
-        yield _Problem("unknown-field", site, lacks(missed), hint, "error")
+        yield Problem("unknown-field", site, lacks(missed), hint, "error")
 
 
-def _misfits(write: Write) -> Iterator[_Problem]:
+explain(
+    "misnamed-initializer",
+    "A nested initializer is not named for its place",
+    reason="The server checks the name only when the mutation runs.",
+    advice="Write the path from `Object`, as in `Object.spec.containers{...}`.",
+)
+explain(
+    "atomic-field",
+    "An ApplyConfiguration names an atomic list, map or struct",
+    reason="The server refuses to merge one, such as `tolerations`, `args` or `nodeSelector`.",
+    advice="Use a JSONPatch.",
+)
+
+
+def _misfits(write: Write) -> Iterator[Problem]:
     site, schema, name = write.site, write.place.schema, _spelt(write.place.steps)
     if isinstance(site.node, Message) and write.type_name not in ("", site.node.name.lstrip(".")):
         message = "an initializer must be named for its place, or the mutation fails"
-        yield _Problem("misnamed-initializer", site, message, f"write {write.type_name}{{...}}", "error")
+        yield Problem("misnamed-initializer", site, message, f"write {write.type_name}{{...}}", "error")
     if schema is None:
         return
     given = _type_of(write)
@@ -95,11 +100,11 @@ def _misfits(write: Write) -> Iterator[_Problem]:
     allowed = _CEL_TYPES.get(schema.type) if schema.format in ("", "int32", "int64") else None
     if allowed and given not in ("", "null_type", "optional_type", *allowed):
         hint = "write it in quotes, or with string()" if schema.type == "string" else None
-        yield _Problem("type-mismatch", site, f"{name} is of type {schema.type}, not {given}", hint, "error")
+        yield Problem("type-mismatch", site, f"{name} is of type {schema.type}, not {given}", hint, "error")
     elif not write.operation and is_atomic(schema) and given != "optional_type":
         what = "list" if schema.type == "array" else "map" if schema.values else "struct"
         message = f"{name} is an atomic {what}, and the server refuses an ApplyConfiguration that names one"
-        yield _Problem("atomic-field", site, message, "change it in a mutation with patchType: JSONPatch")
+        yield Problem("atomic-field", site, message, "change it in a mutation with patchType: JSONPatch")
 
 
 def _type_of(write: Write) -> str:
@@ -111,32 +116,48 @@ def _type_of(write: Write) -> str:
     return write.value.type_name
 
 
-def _unconverted(write: Write) -> Iterator[_Problem]:
+explain(
+    "unconverted-value",
+    "A mutation's value is nested in a way that servers before 1.37 cannot convert",
+    reason="The mutation fails, or the server drops the connection.",
+    advice="Write only maps inside a JSONPatch's list, and initializers inside an initializer's.",
+)
+
+
+def _unconverted(write: Write) -> Iterator[Problem]:
     node, until = write.site.node, "before Kubernetes 1.37 the server cannot convert"
     if isinstance(node, Message) and write.depth and not write.is_in_initializer:
         message = f"{until} an initializer inside a list or map in a JSONPatch's value"
-        yield _Problem("unconverted-value", write.site, message, "write a map, as in {'name': 'a'}", "error")
+        yield Problem("unconverted-value", write.site, message, "write a map, as in {'name': 'a'}", "error")
     elif isinstance(node, ListLiteral | MapLiteral) and write.depth == 1 and write.is_in_initializer:
         message = f"{until} a list or map directly inside another in an initializer"
         hint = f"write {write.type_name}{{...}} for a struct, or use a JSONPatch"
-        yield _Problem("unconverted-value", write.site, message, hint, "error")
+        yield Problem("unconverted-value", write.site, message, hint, "error")
     elif isinstance(node, Literal) and node.value is None and write.is_in_initializer:
         hint = "remove a field with a JSONPatch, or leave it out with ?field: optional.none()"
-        yield _Problem("unconverted-value", write.site, f"{until} a null in an initializer", hint, "error")
+        yield Problem("unconverted-value", write.site, f"{until} a null in an initializer", hint, "error")
 
 
-def _malformed(operation: Operation) -> Iterator[_Problem]:
+def _malformed(operation: Operation) -> Iterator[Problem]:
     if operation.op not in ("", *_OPS):
         hint = did_you_mean(operation.op, _OPS) or f"it is one of {listed(_OPS, limit=6)}"
-        yield _Problem("impossible-value", operation.site, f'"{operation.op}" is not a patch operation', hint, "error")
+        yield Problem("impossible-value", operation.site, f'"{operation.op}" is not a patch operation', hint, "error")
     for pointer in filter(None, (operation.path, operation.source)):
         if not pointer.text.startswith("/"):
             message = "a path starts with /, and has / between its steps"
             hint = f"write /{_shown(pointer.text.replace('.', '/') if '/' not in pointer.text else pointer.text)}"
-            yield _Problem("impossible-value", pointer.site, message, hint, "error")
+            yield Problem("impossible-value", pointer.site, message, hint, "error")
 
 
-def _missing_parents(patches: Sequence[Patch]) -> Iterator[_Problem]:
+explain(
+    "missing-parent",
+    "A JSON patch goes under, or removes, a field that may be absent",
+    reason="A patch makes no parents, so the mutation fails for such an object.",
+    advice="Test for the field, and add it first where it is absent.",
+)
+
+
+def _missing_parents(patches: Sequence[Patch]) -> Iterator[Problem]:
     """What any earlier operation makes is taken to be there, since its condition is most likely that it was not."""
     made: set[Steps] = set()
     for patch in patches:
@@ -153,7 +174,7 @@ def _missing_parents(patches: Sequence[Patch]) -> Iterator[_Problem]:
         made.update(write.place.steps for write in patch.writes)
 
 
-def _missing_parent(pointer: Pointer, needs_last: bool, present: set[Steps]) -> Iterator[_Problem]:
+def _missing_parent(pointer: Pointer, needs_last: bool, present: set[Steps]) -> Iterator[Problem]:
     needed = pointer.places if needs_last or not pointer.is_whole else pointer.places[:-1]
     # An index that is computed comes from the list, so the list is there.
     steps = zip(pointer.text.split("/")[1:], pointer.places, strict=False)
@@ -167,7 +188,7 @@ def _missing_parent(pointer: Pointer, needs_last: bool, present: set[Steps]) -> 
             is_parent = place is not pointer.places[-1] or not (pointer.is_whole and needs_last)
             hint = "where it is absent, add it first in an operation of its own"
             message = f"{_spelt(place.steps)} may be absent, and the patch then fails"
-            yield _Problem(
+            yield Problem(
                 "missing-parent", pointer.site, message, hint if is_parent and not needs_last else "test for it first"
             )
             return
@@ -177,8 +198,16 @@ def _is_index(step: str, holder: Place) -> bool:
     return step in (SOME_STEP, SOME_TEXT) and not (holder.schema and holder.schema.type != "array")
 
 
-def _repeated_changes(trace: Trace, patches: Sequence[Patch]) -> Iterator[_Problem]:
-    """Under IfNeeded the server runs the policy again after any later change. Any look at the outcome may stop that."""
+explain(
+    "not-idempotent",
+    "Under `IfNeeded`, a mutation changes the object again when it is repeated",
+    reason="The server runs the policy a second time if anything changes the object after it.",
+    advice="Skip the change where it has been made, or write `reinvocationPolicy: Never`.",
+)
+
+
+def _repeated_changes(trace: Trace, patches: Sequence[Patch]) -> Iterator[Problem]:
+    """Any look at what the policy writes is taken to stop the second change."""
     pointers = [(each.op, each.path) for patch in patches for each in patch.operations if each.path]
     if any(op == "test" for op, _ in pointers):
         return
@@ -195,12 +224,12 @@ def _repeated_changes(trace: Trace, patches: Sequence[Patch]) -> Iterator[_Probl
     hint = "skip the change where it has been made, or write reinvocationPolicy: Never"
     for path in inserts:
         message = f"under IfNeeded this can run twice, and add the item to {_spelt(path.places[-2].steps)} again"
-        yield _Problem("not-idempotent", path.site, message, hint)
+        yield Problem("not-idempotent", path.site, message, hint)
     for leaf in leaves:
         own = (each for each in reads if _holds(leaf.site, each.site) and each.use == "value")
         if _grows(leaf.site.node) and any(("object", *each.path) == leaf.place.steps for each in own):
             message = f"under IfNeeded this can run twice, and change {_spelt(leaf.place.steps)} again"
-            yield _Problem("not-idempotent", leaf.site, message, hint)
+            yield Problem("not-idempotent", leaf.site, message, hint)
 
 
 def _is_into_list(path: Pointer) -> bool:
@@ -234,8 +263,15 @@ def _holds(outer: Site, inner: Site) -> bool:
     return outer.expression is inner.expression and start <= inner.node.span.start < end
 
 
-def _owned_templates(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Iterator[_Problem]:
-    """A Deployment knows its ReplicaSet by the template, and makes another whenever none has its own."""
+explain(
+    "owned-template",
+    "A mutation changes the template of a ReplicaSet that a Deployment may own",
+    reason="The Deployment knows its ReplicaSet by the template, and makes another whenever none has its own.",
+    advice="Mutate the Deployment or its pods, or skip what has `ownerReferences`.",
+)
+
+
+def _owned_templates(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Iterator[Problem]:
     request = trace.request
     if (request.resource.group, request.resource.kind, request.subresource) != ("apps", "ReplicaSet", ""):
         return
@@ -250,7 +286,7 @@ def _owned_templates(analysis: Analysis, trace: Trace, patches: Sequence[Patch])
     if site := next((site for site, place in changes if place.steps[:3] == _TEMPLATE), None):
         message = "this changes the template of a Deployment's ReplicaSet, so the Deployment makes new ones for ever"
         hint = "match deployments instead, or add the match condition !has(object.metadata.ownerReferences)"
-        yield _Problem("owned-template", site, message, hint)
+        yield Problem("owned-template", site, message, hint)
 
 
 def _spelt(steps: Steps) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.lint.analysis import Analysis
 from vapc.lint.targets import find_targets, is_taken_by
@@ -24,14 +25,29 @@ def unmatched_bindings(analysis: Analysis) -> Iterator[Diagnostic]:
             yield Diagnostic("never-matched", message, position, hint)
 
 
+explain(
+    "lost-warning",
+    "Under Warn, a rule of several lines with no message, whose warning the server drops",
+    reason="The default message quotes the expression, and a warning cannot hold a line break.",
+    advice="Give the validation a message.",
+)
+
+
 def lost_warnings(analysis: Analysis) -> Iterator[Diagnostic]:
-    """The default message quotes the expression, and the server drops a warning that has a line break."""
     if not any("Warn" in binding.actions for binding in analysis.bindings):
         return
     for expression, message, message_expression, _ in analysis.policy.validations:
         if not (message or message_expression) and "\n" in expression.rule.expression.strip():
             text = "under Warn nothing is shown for this rule: its default message has a line break"
             yield analysis.finding("lost-warning", expression.rule.path, text, "give the validation a message")
+
+
+explain(
+    "unusable-params",
+    "A paramRef that does not suit the policy's paramKind",
+    reason="The server cannot look the parameter up, and the binding fails.",
+    advice="Give a namespace just when the parameter kind has one and the requests may not.",
+)
 
 
 def unusable_params(analysis: Analysis) -> Iterator[Diagnostic]:

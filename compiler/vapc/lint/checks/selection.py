@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.resource_rules import MatchResources
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.selectors import Requirement
 from vapc.lint.analysis import Analysis
@@ -49,6 +50,14 @@ def _deciding(analysis: Analysis) -> list[MatchedRequest]:
     return [trace.request for trace in analysis.traces if trace.may_object]
 
 
+explain(
+    "never-matched",
+    "A rule, selector, condition or binding that a request can never match",
+    reason="The server accepts it, and the policy is not asked about what it seems to cover.",
+    advice="Name the operations and subresources that such requests have. Exec is CONNECT of `pods/exec`.",
+)
+
+
 def unreachable_connections(analysis: Analysis) -> Iterator[Diagnostic]:
     """`*` is every resource but no subresource, and only subresources take CONNECT."""
     rules, catalog = analysis.policy.match.rules, analysis.catalog
@@ -80,6 +89,14 @@ def blind_object_selectors(analysis: Analysis) -> Iterator[Diagnostic]:
             message = f"{listed(map(str, missed))} is never selected: the request does not carry the object's labels"
             hint = "select by namespace, or test request.name in a match condition"
             yield each.finding("never-matched", "objectSelector", message, hint)
+
+
+explain(
+    "idle-selector",
+    "A namespace selector on cluster-scoped kinds, which it does not limit",
+    reason="The server takes every cluster-scoped object but a Namespace to be selected.",
+    advice="Use `objectSelector`, or give the rule `scope: Namespaced`.",
+)
 
 
 def idle_namespace_selectors(analysis: Analysis) -> Iterator[Diagnostic]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import permutations
+from typing import NamedTuple
 
+from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.lint.analysis import Analysis
 from vapc.presence.knowledge import Known, Path
@@ -18,6 +20,26 @@ _ACCOUNT = re.compile(r"(?:system:)?service[-_]?accounts?(?::(.*))?", re.IGNOREC
 _STOCK_GROUPS = ("system:masters", "system:nodes", "system:authenticated", "system:unauthenticated")
 
 
+class _Mistake(NamedTuple):
+    code: str
+    message: str
+    hint: str
+
+
+explain(
+    "unknown-subject",
+    "A service account, node or stock group is misspelt, or a user is taken for a group",
+    reason="An account is the user `system:serviceaccount:NS:NAME`, in the group `system:serviceaccounts:NS`.",
+    advice="Write the name that the hint gives.",
+)
+explain(
+    "literal-wildcard",
+    "A `*` in a name, where it is only text",
+    reason="Names are compared whole, so this one fits nothing.",
+    advice="Name a group, or use `like` in a spec and `startsWith()` or `matches()` in CEL.",
+)
+
+
 def impossible_names(analysis: Analysis) -> Iterator[Diagnostic]:
     """In a spec, Subjects become such comparisons too."""
     for path, text, function in dict.fromkeys(each for seen in analysis.seen(Application) for each in _compared(seen)):
@@ -27,7 +49,7 @@ def impossible_names(analysis: Analysis) -> Iterator[Diagnostic]:
         written: list[Site | FieldPath] = [site for site in map(analysis.as_written, analysis.literals(text)) if site]
         in_subjects = analysis.spec.path_of_text(text) if analysis.spec and path in (_USER, _GROUP) else ()
         for where in written or ([in_subjects] if in_subjects else []):
-            yield analysis.finding(problem[0], where, problem[1], problem[2])
+            yield analysis.finding(problem.code, where, problem.message, problem.hint)
 
 
 def _compared(application: Application) -> Iterator[tuple[Path, str, str]]:
@@ -43,7 +65,7 @@ def _strings(value: Known) -> list[str]:
     return [item for item in items if isinstance(item, str)]
 
 
-def _wildcard(path: Path, text: str) -> tuple[str, str, str] | None:
+def _wildcard(path: Path, text: str) -> _Mistake | None:
     is_image = path[-1:] == ("image",) and any(step.lower().endswith("containers") for step in path)
     is_namespace = path in (("request", "namespace"), ("namespaceObject", "metadata", "name"))
     is_name = path in (_USER, _GROUP) or is_image or is_namespace or path[1:] == ("metadata", "namespace")
@@ -54,10 +76,10 @@ def _wildcard(path: Path, text: str) -> tuple[str, str, str] | None:
         hint = "name each one, or a group that they are in"
         if found := re.fullmatch(r"system:serviceaccounts?((?::[^:*]+)?):\*", text):
             hint = f'name the group "system:serviceaccounts{found[1]}"'
-    return "literal-wildcard", f'the * in "{text}" is only text here, not a wildcard', hint
+    return _Mistake("literal-wildcard", f'the * in "{text}" is only text here, not a wildcard', hint)
 
 
-def _misspelt(path: Path, text: str, function: str) -> tuple[str, str, str] | None:
+def _misspelt(path: Path, text: str, function: str) -> _Mistake | None:
     if function in ("endsWith", "contains"):
         return None
     if function == "startsWith":
@@ -66,13 +88,13 @@ def _misspelt(path: Path, text: str, function: str) -> tuple[str, str, str] | No
         if not text.startswith(wrong):
             return None
         message = f'no {"user" if path == _USER else "group"} has a name that starts with "{text}"'
-        return "unknown-subject", message, f'did you mean "{right}{text.removeprefix(wrong)}"?'
+        return _Mistake("unknown-subject", message, f'did you mean "{right}{text.removeprefix(wrong)}"?')
     is_user, meant = _stock_name(text)
     if not meant or (meant == text and is_user == (path == _USER)):
         return None
     sought, real = ("user" if each else "group" for each in (path == _USER, is_user))
     hint = f'did you mean "{meant}"?' if sought == real else f'test for the {real} "{meant}"'
-    return "unknown-subject", f'there is no {sought} "{text}"', hint
+    return _Mistake("unknown-subject", f'there is no {sought} "{text}"', hint)
 
 
 def _stock_name(text: str) -> tuple[bool, str]:

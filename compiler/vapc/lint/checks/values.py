@@ -9,16 +9,15 @@ from vapc.cel import registry
 from vapc.cel.errors import EvalError
 from vapc.cel.syntax import ListLiteral, Literal, Node
 from vapc.cel.types import DYN, Type, TypeParameter
-from vapc.diagnostics import Diagnostic, Severity, did_you_mean
+from vapc.codes import explain
+from vapc.diagnostics import Diagnostic, did_you_mean
 from vapc.kube.catalog import Catalog
-from vapc.lint.analysis import Analysis
+from vapc.lint.analysis import Analysis, Problem
 from vapc.presence.folding import apply
 from vapc.presence.knowledge import Known
-from vapc.presence.observations import Application, Site
+from vapc.presence.observations import Application
 from vapc.presence.suggestions import listed, slip_for
 from vapc.releases import LATEST
-
-_Problem = tuple[str, Site, str, str, Severity]
 
 _NUMBERS = {"int", "uint", "double"}
 _EXAMPLES = {
@@ -32,16 +31,27 @@ _EXAMPLES = {
 }
 
 
+explain(
+    "type-mismatch",
+    "A field is used as, compared with or given a type that it does not have",
+    reason="The server takes the object for untyped, so the mistake shows only when a request is sent.",
+    advice="Convert the value, as with `quantity()` or `string()`.",
+)
+explain(
+    "impossible-value",
+    "A misspelt kind, operation or enum value, or a quantity or patch path that does not parse",
+    reason="The comparison is never true, or the call always fails.",
+    advice="Write the value that the hint names.",
+)
+
+
 def impossible_operands(analysis: Analysis) -> Iterator[Diagnostic]:
-    seen = (each for trace in analysis.traces for each in trace.observations)
-    for application in dict.fromkeys(each for each in seen if isinstance(each, Application)):
+    for application in dict.fromkeys(analysis.seen(Application)):
         problems = [*_wrong_types(application), *_unparsed(application), *_never_equal(application, analysis.catalog)]
-        for code, site, message, hint, severity in problems:
-            if written := analysis.as_written(site):
-                yield analysis.finding(code, written, message, hint, severity)
+        yield from analysis.findings(problems)
 
 
-def _wrong_types(application: Application) -> Iterator[_Problem]:
+def _wrong_types(application: Application) -> Iterator[Problem]:
     values = [value for _, value in application.operands]
     types = [value.type_name for value in values]
     field = next((value for value in values if value.places and value.type_name), None)
@@ -50,7 +60,7 @@ def _wrong_types(application: Application) -> Iterator[_Problem]:
     if field and signatures and not any(all(map(_fits, types, parameters)) for parameters in signatures):
         operator = application.function.strip("_@")
         message = f"{operator} cannot be applied to {' and '.join(name or 'dyn' for name in types)}, so it always fails"
-        yield "type-mismatch", application.site, message, _what_it_is(field), "error"
+        yield Problem("type-mismatch", application.site, message, _what_it_is(field), "error")
 
 
 def _fits(type_name: str, parameter: Type) -> bool:
@@ -65,7 +75,7 @@ def _what_it_is(field: Known) -> str:
     return f"{path[-1] if path else 'it'} is of type {field.type_name}{advice}"
 
 
-def _unparsed(application: Application) -> Iterator[_Problem]:
+def _unparsed(application: Application) -> Iterator[Problem]:
     match application.operands:
         case [(node, Known(constant=str(text)))] if isinstance(node, Literal) and application.function in _EXAMPLES:
             try:
@@ -73,19 +83,19 @@ def _unparsed(application: Application) -> Iterator[_Problem]:
             except EvalError:
                 message = f'"{text}" is not a valid {application.function}, so the expression fails'
                 hint = f"write one such as {_EXAMPLES[application.function]}"
-                yield "impossible-value", application.site.at(node), message, hint, "error"
+                yield Problem("impossible-value", application.site.at(node), message, hint, "error")
 
 
-def _never_equal(application: Application, catalog: Catalog) -> Iterator[_Problem]:
+def _never_equal(application: Application, catalog: Catalog) -> Iterator[Problem]:
     """A warning, since the rest of the expression may work: `x == true || x == 'true'` does."""
     for value, node, other in _compared(application):
         site = application.site.at(node)
         types = {value.type_name, other.type_name}
         if value.places and len(types) == 2 and not (types & {"", "null_type"} or types <= _NUMBERS):
             message = f"a value of type {value.type_name} never equals one of type {other.type_name}"
-            yield "type-mismatch", site, message, _what_it_is(value), "warning"
+            yield Problem("type-mismatch", site, message, _what_it_is(value))
         elif isinstance(text := other.constant, str) and not other.places and (hint := _meant(text, value, catalog)):
-            yield "impossible-value", site, f'{value.places[0].path[-1]} is never "{text}"', hint, "warning"
+            yield Problem("impossible-value", site, f'{value.places[0].path[-1]} is never "{text}"', hint)
 
 
 def _compared(application: Application) -> Iterator[tuple[Known, Node, Known]]:
