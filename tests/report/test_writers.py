@@ -47,6 +47,14 @@ def test_writes_one_workflow_command(diagnostic, line):
     assert written(write_annotations, [diagnostic]) == line + "\n"
 
 
+def with_own_rule(diagnostics, stream, text):
+    log = sarif.SarifLog()
+    log.rules["one"] = sarif.RuleText(text, text, text)
+    for diagnostic in diagnostics:
+        log.add(diagnostic)
+    log.write(stream)
+
+
 def test_sarif_has_rules_levels_and_locations():
     diagnostics = [
         Diagnostic("one", AWKWARD, Position("my dir/é.yaml", 3, 5, 4)),
@@ -54,7 +62,7 @@ def test_sarif_has_rules_levels_and_locations():
         Diagnostic("one", "{0}", Position("<stdin>", 2), "do", "note"),
         Diagnostic("three", "nowhere"),
     ]
-    [run] = valid_sarif(written(write_sarif, diagnostics, {"one": "The first."}))["runs"]
+    [run] = valid_sarif(written(with_own_rule, diagnostics, "The first."))["runs"]
     assert [rule["shortDescription"]["text"] for rule in run["tool"]["driver"]["rules"]] == ["The first.", "two"]
     assert [(each["ruleIndex"], each["level"], each["message"]["text"]) for each in run["results"]] == [
         (0, "error", AWKWARD),
@@ -75,7 +83,7 @@ def test_sarif_has_rules_levels_and_locations():
 def test_sarif_keeps_to_the_limits_of_github(monkeypatch, capsys):
     monkeypatch.setattr(sarif, "MAX_RESULTS", 2)
     diagnostics = [Diagnostic("one", str(line), Position("a.yaml", line)) for line in (1, 2, 3)]
-    [run] = valid_sarif(written(write_sarif, diagnostics, {"one": "{" * 2000}))["runs"]
+    [run] = valid_sarif(written(with_own_rule, diagnostics, "{" * 2000))["runs"]
     assert [each["message"]["text"] for each in run["results"]] == ["1", "2"]
     assert len(run["tool"]["driver"]["rules"][0]["fullDescription"]["text"]) <= 1024
     assert "first 2 of 3" in str(run["invocations"])
