@@ -18,7 +18,10 @@ Stage = Literal["conditions", "validations", "messages", "annotations", "mutatio
 
 BINDING_BUDGET = 10_000_000
 
-_HIDDEN_FROM_VALIDATIONS = ("managedFields", "ownerReferences", "selfLink")
+_HIDDEN_METADATA = {
+    **dict.fromkeys(("validations", "messages"), ("managedFields", "ownerReferences", "selfLink")),
+    "mutations": ("managedFields",),
+}
 
 
 class Activation(dict[str, Value]):
@@ -93,7 +96,7 @@ class Activation(dict[str, Value]):
         if self._stage == "conditions" or not attributes.target.resource.namespaced:
             return None
         stored = attributes.cluster.namespace(attributes.namespace)
-        hidden = () if self._stage in ("annotations", "mutations") else _HIDDEN_FROM_VALIDATIONS
+        hidden = _HIDDEN_METADATA.get(self._stage, ())
         metadata = {key: value for key, value in stored["metadata"].items() if key not in hidden}
         return {"metadata": metadata, "spec": stored["spec"], "status": stored["status"]}
 

@@ -134,7 +134,7 @@ class Admission:
             rules = [rule for match in matches for rule in (*match.rules, *match.exclusions)]
             target = find_target(request, self.cluster.catalog, rules)
             hooks, mutating = self._hooks(target, Validator, mutating=False), []
-            if self.mutates:
+            if self.mutates and target.operation != "DELETE":
                 from vapc.admission.mutating.mutator import Mutator
 
                 mutating = self._hooks(target, Mutator, mutating=True)

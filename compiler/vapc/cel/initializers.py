@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from vapc.cel.errors import EvalError
 from vapc.cel.types import DYN, STRING, ObjectType, Type
@@ -48,6 +48,9 @@ class Initializer(Opaque):
 
     def equals(self, other: Value) -> bool:
         return type(other) is Initializer and other.name == self.name and equals(self.fields, other.fields)
+
+    def held_values(self) -> Iterable[Value]:
+        return self.fields.values()
 
     def plain(self) -> Value:
         return self.fields

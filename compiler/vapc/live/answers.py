@@ -9,8 +9,10 @@ from typing import Any, Literal, NamedTuple
 from vapc.admission.enforcement import FAILURE_ANNOTATION
 from vapc.live.client import Reply
 from vapc.live.server import Server
+from vapc.source import Object
 
 _DENIAL = re.compile(r"ValidatingAdmissionPolicy '[^']*'( with binding '[^']*')? denied request: ")
+_DENIAL_BY_MUTATION = re.compile(r"""policy ('[^']*' with binding '[^']*'|"[^"]*") denied request: """)
 _WARNING = "Validation failed for ValidatingAdmissionPolicy '"
 
 
@@ -23,14 +25,17 @@ class Answer(NamedTuple):
     warnings: Sequence[str] = ()
     audit_annotations: Mapping[str, str] = {}
     server_version: str = ""
+    object: Object | None = None
+    """The object as admitted, if the reply holds it."""
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, with_object: bool = False) -> dict[str, Any]:
         refusal = {"reason": self.reason, "message": self.message} if self.verdict != "allow" else {}
         return {
             "verdict": self.verdict,
             **refusal,
             "warnings": list(self.warnings),
             "auditAnnotations": dict(self.audit_annotations),
+            **({"object": self.object} if with_object and self.object else {}),
             **({"version": self.server_version} if self.server_version else {}),
         }
 
@@ -38,7 +43,7 @@ class Answer(NamedTuple):
 def read_answer(server: Server, reply: Reply, policy_names: Collection[str], harmless: Collection[str]) -> Answer:
     """`harmless` are the endings of the refusals that can only come once admission has passed the request."""
     reason = reply.body.get("reason", "") if not reply.ok and isinstance(reply.body, dict) else ""
-    is_denied = bool(_DENIAL.search(reply.message))
+    is_denied = bool(_DENIAL.search(reply.message) or _DENIAL_BY_MUTATION.match(reply.message))
     if not (reply.ok or is_denied or reply.message.endswith(tuple(harmless))):
         return Answer("invalid", reason, reply.message)
     warnings = [warning for warning in reply.warnings if warning.startswith(_WARNING)]
@@ -49,4 +54,5 @@ def read_answer(server: Server, reply: Reply, policy_names: Collection[str], har
     }
     if is_denied:
         return Answer("deny", reason, reply.message, warnings, annotations)
-    return Answer("allow", "", "", warnings, annotations)
+    is_an_object = reply.ok and isinstance(reply.body, dict) and reply.body.get("kind") != "Status"
+    return Answer("allow", "", "", warnings, annotations, object=reply.body if is_an_object else None)

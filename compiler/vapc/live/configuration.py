@@ -8,6 +8,9 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+from vapc.admission.policies import GROUP, MUTATING_POLICY
+from vapc.admission.reading import without_mutation
+from vapc.kube.catalog import Catalog
 from vapc.live.processes import LOOPBACK
 from vapc.releases import Release
 
@@ -37,6 +40,10 @@ def feature_flags(release: Release) -> list[str]:
     gates = {name: release.has(name) for name in asked if (stock := release.stock_gate(name)) and not stock.is_locked}
     # A gate's kinds are served only in a version that is switched on too, and some gates stall the server without.
     versions = ["api/all"] if any(is_on for _, is_on in release.feature_gates) else release.profile.extra_versions
+    if not without_mutation(release):
+        gates |= {"MutatingAdmissionPolicy": True} if not release.has("MutatingAdmissionPolicy") else {}
+        served = Catalog(release).versions(GROUP, MUTATING_POLICY)
+        versions = [*versions, *(each.api_version for each in served if not each.served_by_default)]
     return [
         *(f"--feature-gates={name}={str(is_on).lower()}" for name, is_on in gates.items()),
         *(f"--runtime-config={version}=true" for version in versions),

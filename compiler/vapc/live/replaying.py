@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Container, Iterable, Sequence
 
 from vapc.admission import Request
-from vapc.admission.reading import is_policy_or_binding
+from vapc.admission.reading import is_mutating, is_policy_or_binding, with_mutating_policies_of, without_mutation
 from vapc.admission.targets import find_target
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
@@ -18,6 +18,7 @@ from vapc.live.roles import aggregate_roles
 from vapc.live.sending import CACHE_LAG, Sender
 from vapc.live.server import Server
 from vapc.live.staging import Staged, stage
+from vapc.releases import Release
 from vapc.source import Document
 
 # The kinds that the server reads from caches while it handles a request.
@@ -40,8 +41,9 @@ def replay(
     Requests do not affect each other, and the server is left as it was. Raises SetUpError for an object of `policies`
     or `cluster` that the server refuses. `install`, if given, puts the policies on the server in its own way.
     """
-    enforced = [document for document in policies if is_policy_or_binding(document)]
+    enforced = in_force(server.release, policies, cluster)
     existing = [document for document in (*cluster, *policies) if not is_policy_or_binding(document)]
+    mutates = any(map(is_mutating, enforced))
     objects, before = Objects(server), server.storage.snapshot()
 
     def clean_up(marker: str) -> None:
@@ -55,13 +57,19 @@ def replay(
         else:
             _store_all(objects, enforced)
     except SetUpError:
-        clean_up(markers.await_loading(server, objects, ()))
+        clean_up(markers.await_loading(server, objects, (), mutates))
         raise
-    marker = markers.await_loading(server, objects, parameter_kinds(enforced))
+    marker = markers.await_loading(server, objects, parameter_kinds(enforced), mutates)
     sender = Sender(server, enforced, _CACHED_KINDS | {kind for _, kind in parameter_kinds(enforced)})
     answers = sender.ask_all(staged)
     clean_up(marker)
     return answers
+
+
+def in_force(release: Release, policies: Sequence[Document], cluster: Sequence[Document]) -> list[Document]:
+    """The policies and bindings that an offline decision applies."""
+    documents = filter(is_policy_or_binding, with_mutating_policies_of(cluster, policies, release))
+    return [each for each in documents if not (is_mutating(each) and without_mutation(release))]
 
 
 def parameter_kinds(policies: Iterable[Document]) -> set[tuple[str, str]]:

@@ -6,12 +6,14 @@ import json
 import re
 import time
 from collections.abc import Container, Sequence
+from http.client import RemoteDisconnected
 from urllib.parse import quote, urlencode
 
+from vapc.admission.mutating.errors import NO_REPLY
 from vapc.live.answers import Answer, read_answer
 from vapc.live.client import Reply
 from vapc.live.edits import as_edit
-from vapc.live.errors import wait_for
+from vapc.live.errors import ServerError, wait_for
 from vapc.live.objects import metadata_of, with_metadata
 from vapc.live.server import Server
 from vapc.live.staging import Staged, is_sent_without_target
@@ -20,7 +22,7 @@ from vapc.source import Document, Object
 CACHE_LAG = 0.1
 """Seconds to allow for the server's caches, which follow storage by a few milliseconds."""
 
-_NOT_READY = "not yet synced to use for admission"
+_NOT_READY = ("not yet synced to use for admission", "a delay between when CustomResourceDefinitions are created")
 _STRING = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\"""")
 _WHOLE_REQUEST = re.compile(r"(?<![\w.?])request\b(?!\s*\.)")
 _METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE", "CONNECT": "POST"}
@@ -52,12 +54,13 @@ class Sender:
             if self._caches_lag or (is_cached and staged.entries):
                 time.sleep(CACHE_LAG)
             before = None if dry_run else storage.snapshot()
-            reply = wait_for(lambda: self._send(staged, dry_run), "the server to load the parameters")
+            reply = wait_for(lambda: self._send(staged, dry_run), "the server to load parameters and schemas")
             if before is not None:
                 storage.roll_back(before)
         self._caches_lag = is_cached and (bool(staged.entries) or not dry_run)
         ending = "not found" if is_sent_without_target(request) else "already exists"
-        return read_answer(self._server, reply, self._policy_names, [f'"{staged.name}" {ending}'])
+        answer = read_answer(self._server, reply, self._policy_names, [f'"{staged.name}" {ending}'])
+        return answer._replace(object=None) if request.operation == "DELETE" else answer
 
     def _send(self, staged: Staged, dry_run: bool) -> Reply | None:
         request = staged.request
@@ -85,14 +88,20 @@ class Sender:
         elif body:
             body = with_metadata(body, name=staged.name or None, resourceVersion=None)
         user = request.user.authenticated()._asdict()
-        reply = self._server.call(_METHODS[request.operation], f"{path}?{urlencode(query, doseq=True)}", body, user)
-        return None if any(_NOT_READY in text for text in (reply.message, *reply.warnings)) else reply
+        try:
+            reply = self._server.call(_METHODS[request.operation], f"{path}?{urlencode(query, doseq=True)}", body, user)
+        except ServerError as error:
+            if not isinstance(error.__cause__, RemoteDisconnected):
+                raise
+            return Reply(500, {"reason": "InternalError", "message": NO_REPLY}, [], "")
+        return None if any(sign in text for sign in _NOT_READY for text in (reply.message, *reply.warnings)) else reply
 
 
 def _may_read_options(policy: Document) -> bool:
     """Whether some expression names the request's options, or passes on the whole of `request`."""
     lists = [each for each in (policy.value.get("spec") or {}).values() if isinstance(each, list)]
     entries = [entry for each in lists for entry in each if isinstance(entry, dict)]
+    entries += [body for entry in entries for body in entry.values() if isinstance(body, dict)]
     expressions = [text for entry in entries for field, text in entry.items() if text and field.endswith("xpression")]
     return any(
         "dryRun" in text or "options" in text or _WHOLE_REQUEST.search(_STRING.sub("''", text)) for text in expressions

@@ -50,6 +50,8 @@ class Profile(NamedTuple):
     """A new pod's AppArmor fields are copied to annotations."""
     merges_duplicate_keys: bool
     """An ApplyConfiguration can be merged into an object whose keyed lists repeat a key."""
+    tests_for_absence: bool
+    """A JSON patch's `test` with no value passes on what is absent. Before, the server fails and sends no reply."""
     converts_nested_patch_values: bool
     """The value of a JSONPatch may hold `Object{}`, lists and maps inside each other."""
     audited_failures: int
@@ -84,6 +86,7 @@ _1_30 = Profile(
     fills_basic_devices=False,
     writes_apparmor_annotations=True,
     merges_duplicate_keys=False,
+    tests_for_absence=False,
     converts_nested_patch_values=False,
     audited_failures=1,
 )
@@ -120,6 +123,7 @@ _1_35 = _1_34._replace(
     cel=_1_34.cel | {"list-extension"},
     leaked_fields=frozenset(),
     merges_duplicate_keys=True,
+    tests_for_absence=True,
 )
 _1_36 = _1_35._replace(mutating_policy_version="v1")
 _1_37 = _1_36._replace(cel=_1_36.cel | {"strict-comparisons"}, converts_nested_patch_values=True, audited_failures=50)

@@ -114,7 +114,7 @@ def _case_json(suite: SuiteResult, result: CaseResult) -> dict[str, Any]:
         "name": result.case.name,
         "line": result.case.position.line,
         "passed": result.passed,
-        "decision": (result.answer or result.decision).to_json(),
+        "decision": (result.answer or result.decision).to_json(with_object=result.decision.shows_object),
     }
     if result.answer:
         case["offlineDecision"] = result.decision.to_json()

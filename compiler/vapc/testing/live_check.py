@@ -9,7 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission import Decision
 from vapc.admission.enforcement import FAILURE_ANNOTATION
+from vapc.admission.mutating.footprints import changes
 from vapc.live import Answer, ServerPool, replay
+from vapc.testing.live_objects import comparable_text, without_server_choices
 from vapc.testing.running import CaseResult, Runner
 
 _TOKEN_VOLUME_PREFIX = "kube-api-access-"
@@ -27,8 +29,15 @@ def check_live(servers: ServerPool, runner: Runner, results: Sequence[CaseResult
 
 
 def differences(result: CaseResult, answer: Answer) -> Iterator[str]:
-    """One sentence for each way in which the server departs from the offline decision."""
-    decision, steady = result.decision, _RandomNames(result).masked
+    """One sentence for each way in which the server departs from the offline decision, in its nearest order."""
+    decisions = (result.decision, *result.decision.alternatives)
+    yield from min((list(_differences(result, each, answer)) for each in decisions), key=len)
+
+
+def _differences(result: CaseResult, decision: Decision, answer: Answer) -> Iterator[str]:
+    steady, expected = _RandomNames(result).masked, result.case.expectation
+    if answer.verdict == "invalid" and any(each.server_text for each in decision.violations):
+        answer = answer._replace(verdict="deny")
     if answer.verdict == "invalid":
         yield "the server refuses the request for a reason of its own, so it would never reach the policies"
         return
@@ -38,6 +47,11 @@ def differences(result: CaseResult, answer: Answer) -> Iterator[str]:
         possible = [(denial.reason, steady(text)) for denial, text in decision.reportable_denials]
         if (answer.reason, steady(answer.message)) not in possible:
             yield "the server's denial differs from the offline one"
+    elif answer.object and decision.object and (decision.shows_object or (expected and expected.object)):
+        admitted = without_server_choices(answer.object, decision)
+        if path := next(changes(decision.object, admitted), None):
+            field = ".".join(step or "*" for step in path)
+            yield f"the server's object differs from the offline one, first at {field}"
     if sorted(map(steady, answer.warnings)) != sorted(map(steady, decision.warnings)):
         yield "the server's warnings differ from the offline ones"
     if steady(_comparable(answer.audit_annotations, decision)) != steady(
@@ -72,4 +86,4 @@ class _RandomNames:
         self._pattern = re.compile(f"({'|'.join(map(re.escape, prefixes))})[a-z0-9]{{5}}")
 
     def masked(self, text: str) -> str:
-        return self._pattern.sub(r"\1", text)
+        return self._pattern.sub(r"\1", comparable_text(text))

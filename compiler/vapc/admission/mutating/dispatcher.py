@@ -12,14 +12,23 @@ from vapc.admission.hooks import Hook, cannot_run
 from vapc.admission.mutating.errors import RequestError
 from vapc.admission.mutating.footprints import Path
 from vapc.admission.mutating.mutator import Mutator, Subject
-from vapc.admission.mutating.patched import refuse_invalid, refuse_new_priority
+from vapc.admission.mutating.patched import keep_namespace, refuse_invalid, refuse_new_priority
 from vapc.cel.errors import UnsupportedError
 from vapc.kube import metadata
 from vapc.kube.catalog import Resource
+from vapc.kube.problems import Problem
 from vapc.source import Object
 
 Key = tuple[Mutator, str]
 """A policy under one binding, and the name of its parameter."""
+
+_GUESSED_MERGE = Problem(
+    (),
+    "missing-crd",
+    "an ApplyConfiguration names a list, which is replaced here; only the CRD says what the server does with it",
+    "give the CustomResourceDefinition as part of the cluster",
+    "warning",
+)
 
 
 class Run:
@@ -88,6 +97,8 @@ class Run:
             assert last
             attributes.replace_object(last.activation["object"])
         for subject in subjects.values():
+            if subject.has_merged_a_list and attributes.target.guess:
+                attributes.draft.problems.append(_GUESSED_MERGE)
             subject.activation.release()
         return is_patched
 
@@ -99,11 +110,13 @@ class Run:
         if seen != sent and (schema or resource.schema).type_name:
             source, goal = (f"{api_version.rpartition('/')[2]}.{kind}" for api_version, kind in (seen, sent))
             error = f"converting ({source}) to ({goal}): unknown conversion"
-        return Subject(Activation(self.attributes, resource, "mutations"), schema or resource.schema, error)
+        activation = Activation(self.attributes, resource, "mutations")
+        return Subject(activation, schema or resource.schema, bool(schema and not catalog.find(*seen)), error)
 
     def _run_plugins_again(self, sent: Object | None) -> None:
         attributes = self.attributes
         if sent and attributes.object is not sent:
+            keep_namespace(attributes, sent)
             if attributes.target.qualified_name == "pods" and attributes.old_object is None:
                 refuse_new_priority(attributes, sent)
             attributes.run_plugins()
@@ -112,6 +125,7 @@ class Run:
         attributes = self.attributes
         obj, old = attributes.object, attributes.old_object
         assert obj is not None
+        keep_namespace(attributes, sent)
         refuse_invalid(obj, sent, old, self._subject(attributes.target.resource).schema)
         if old and attributes.draft.to_be_stored():
             metadata.inherit(obj["metadata"], old["metadata"])

@@ -11,9 +11,10 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from vapc.admission.mutating.errors import MutationError, RequestError
+from vapc.admission.mutating.errors import MutationError, no_reply
 from vapc.cel.display import quote
 from vapc.cel.values import equals
+from vapc.releases import Release
 
 MAX_COPIED_BYTES = 3 * 1024 * 1024
 NO_VALUE = object()
@@ -36,9 +37,9 @@ class _IndexError(Exception):
     """A step cannot be taken into a list or a map."""
 
 
-def apply_patch(document: Any, operations: Iterable[Operation]) -> Any:
+def apply_patch(document: Any, operations: Iterable[Operation], release: Release) -> Any:
     """The patched document, which shares with `document` all that is unchanged. A failed `test` undoes the patch."""
-    patching = _Patching(document)
+    patching = _Patching(document, release)
     for operation in operations:
         if not patching.apply(operation):
             return document
@@ -51,8 +52,8 @@ def steps_of(path: str) -> list[str]:
 
 
 class _Patching:
-    def __init__(self, document: Any) -> None:
-        self.root = document
+    def __init__(self, document: Any, release: Release) -> None:
+        self.root, self._release = document, release
         self._copies: dict[int, _Container] = {}
         """The lists and maps that this patch has made, and so may change."""
         self._copied_bytes = 0
@@ -89,7 +90,7 @@ class _Patching:
             except _IndexError:
                 raise _failure(f"replace operation does not apply: doc is missing key: {path}: {_MISSING}") from None
         elif value is NO_VALUE:
-            raise RequestError("InternalError", "the server fails and sends no reply: a `replace` needs a value")
+            raise no_reply("a `replace` of the whole object needs a value")
         elif type(value) in (dict, list):
             self.root = value
         else:
@@ -103,6 +104,8 @@ class _Patching:
                 found = _read(holder, key)
             except _IndexError as error:
                 raise _failure(f"error in test for path: '{path}': {error}") from None
+        if found is None and value is NO_VALUE and not self._release.profile.tests_for_absence:
+            raise no_reply("until Kubernetes 1.35, a `test` of what is absent needs a value")
         return value is NO_VALUE if found is None else value is not NO_VALUE and equals(found, value)
 
     def _transfer(self, op: str, source: str, path: str) -> None:

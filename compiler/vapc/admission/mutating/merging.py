@@ -32,7 +32,7 @@ def apply_configuration(obj: Object, patch: Object, schema: Schema) -> Object:
     allows_duplicates = schema.release.profile.merges_duplicate_keys
     if not (allows_duplicates and schema.type_name):  # Otherwise decoding has seen to it.
         _require_fit(obj, schema, "original", allow_duplicates=allows_duplicates)
-    merged: Object = _merge(obj, patch, schema)
+    merged: Object = _merge(obj, _with_whole_numbers(patch), schema)
     return merged
 
 
@@ -160,6 +160,15 @@ def _atomics(value: Any, schema: Schema, path: str) -> Iterator[str]:
             yield path
         for index, item in enumerate(value if schema.items else ()):
             yield from _atomics(item, schema.items or schema, f"{path}[{index}]")
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    """JSON cannot tell 2.0 from 2."""
+    if type(value) is dict:
+        return {key: _with_whole_numbers(item) for key, item in value.items()}
+    if type(value) is list:
+        return [_with_whole_numbers(item) for item in value]
+    return int(value) if type(value) is float and value.is_integer() and abs(value) < 2**63 else value
 
 
 def _merge(current: Any, patch: Any, schema: Schema) -> Any:

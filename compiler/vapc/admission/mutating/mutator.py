@@ -27,14 +27,17 @@ NotePaths = Callable[[Iterable[footprints.Path]], None]
 class Subject:
     """The request's object in one version of its kind, as the policies that match that version change it."""
 
-    __slots__ = ("activation", "conversion_error", "is_patched", "schema")
+    __slots__ = ("activation", "conversion_error", "has_merged_a_list", "is_only_a_body", "is_patched", "schema")
 
-    def __init__(self, activation: Activation, schema: Schema, conversion_error: str = "") -> None:
+    def __init__(self, activation: Activation, schema: Schema, is_only_a_body: bool, conversion_error: str) -> None:
         self.activation, self.schema = activation, schema
+        self.is_only_a_body = is_only_a_body
+        """It is no resource's own kind, as a Scale is not. The server has no schema to merge such a body by."""
         self.conversion_error = conversion_error
         """Why the server cannot convert a patched object back to the version that was sent, if it cannot."""
         self.is_patched = False
         """Whether a mutation has run without an error. It need not have changed anything."""
+        self.has_merged_a_list = False
 
 
 class Mutator:
@@ -81,7 +84,7 @@ class Mutator:
         activation, is_merged = subject.activation, mutation.patch_type == "ApplyConfiguration"
         obj: Object = activation["object"]
         result = self._evaluator.mutation(mutation.expression, activation)
-        converter = Converter(activation, self.policy.release)
+        converter = Converter(mutation.expression.program.checked.root, activation, self.policy.release)
         if is_merged:
             if type(result) is not Initializer:
                 raise MutationError(
@@ -90,13 +93,18 @@ class Mutator:
             patch = converter.apply_configuration(result)
             if note_writes:
                 note_writes(footprints.leaves(patch))
+            subject.has_merged_a_list |= subject.schema.keeps_unknown_fields and _holds_a_list(patch)
+            if subject.is_only_a_body:
+                kind = f"{'' if '/' in obj['apiVersion'] else '/'}{obj['apiVersion']}, Kind={obj['kind']}"
+                reason = f"failed to convert patch object to typed object: no corresponding type for {kind}"
+                raise MutationError(f"error applying patch: {reason}")
             patched = apply_configuration(obj, patch, subject.schema)
         else:
             operations = _operations(result, converter)
             if note_writes:
                 paths = (path for each in operations for path in (each.path, each.source or each.path))
                 note_writes(footprints.pointed_at(steps_of(path)) for path in paths)
-            patched = apply_patch(obj, operations)
+            patched = apply_patch(obj, operations, self.policy.release)
         if patched is not obj:
             obj = defaulted(patched, obj, subject.schema, is_merged)
         if subject.conversion_error:
@@ -108,6 +116,12 @@ class Mutator:
         findings.outcome(rule, self.binding.name, "error", text)
         if self.policy.fails_closed:
             findings.deny(rule, self.binding.name, text)
+
+
+def _holds_a_list(patch: Value) -> bool:
+    """Outside the metadata, whose schema is always known."""
+    inner = (value for name, value in patch.items() if name != "metadata") if type(patch) is dict else ()
+    return type(patch) is list or any(map(_holds_a_list, inner))
 
 
 def _operations(result: Value, converter: Converter) -> list[Operation]:

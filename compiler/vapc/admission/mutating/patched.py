@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
 from vapc.admission.attributes import Attributes
@@ -37,16 +38,21 @@ def defaulted(patched: Any, before: Object, schema: Schema, is_merged: bool) -> 
     return obj
 
 
+def keep_namespace(attributes: Attributes, sent: Object) -> None:
+    """An object stays in the namespace of its request. Raises RequestError."""
+    metadata, namespace = (attributes.object or {}).get("metadata", {}), sent.get("metadata", {}).get("namespace")
+    if namespace is None:
+        metadata.pop("namespace", None)
+    elif metadata.setdefault("namespace", namespace) != namespace:
+        message = "the namespace of the provided object does not match the namespace sent on the request"
+        raise RequestError("BadRequest", message)
+
+
 def refuse_invalid(obj: Object, before: Object, old: Object | None, schema: Schema) -> None:
     """The checks after mutating admission that an object passed before it was changed. Raises RequestError."""
     metadata, was = obj.get("metadata"), before.get("metadata")
     if metadata is None or was is None:
         return
-    if "namespace" not in was:
-        metadata.pop("namespace", None)
-    elif metadata.setdefault("namespace", was["namespace"]) != was["namespace"]:
-        message = "the namespace of the provided object does not match the namespace sent on the request"
-        raise RequestError("BadRequest", message)
     name, group = metadata.get("name", ""), before["apiVersion"].rpartition("/")[0]
     problem = ""
     if old is not None and name != was.get("name", ""):
@@ -93,6 +99,8 @@ def _custom(patched: Object, schema: Schema) -> Object:
     for problem in problems:  # The server drops a field of the metadata that it cannot read.
         if problem.severity == "error" and (path := _path(problem.trail)[1:]):
             obj["metadata"].pop(path[0], None)
+    if type(written := patched.get("metadata")) is dict:  # Until it is stored, even an empty map stays.
+        obj["metadata"] |= {name: {} for name in ("labels", "annotations") if written.get(name) == {}}
     return obj
 
 
@@ -149,8 +157,12 @@ def _unreadable(value: Any, schema: Schema, path: FieldPath, is_merged: bool) ->
         value, schema = value[step], _below(schema, step) or schema
     if schema.is_quantity:
         return _BAD_QUANTITY
+    if type(value) is str and schema.format == "byte":
+        stray = re.search("[^A-Za-z0-9+/]", value)
+        place = stray.start() if stray else len(value) - len(value) % 4
+        return f"{'error decoding from json: ' * is_merged}illegal base64 data at input byte {place}"
     if type(value) is str and schema.type == "string":
-        return "illegal base64 data" if schema.format == "byte" else f"parsing time {quote(value)}"
+        return f"parsing time {quote(value)}"
     if is_merged:
         return f"cannot convert float64 to {_go_name(schema)}"
     found = {int: "number", bool: "bool"}.get(type(value)) or _JSON_TYPES[type(value)]

@@ -6,15 +6,16 @@ built and put inside another stays a value of CEL's, which neither kind of patch
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Container, Iterator, Mapping
+from functools import cached_property, lru_cache
 from math import isfinite
 from typing import Any, NamedTuple
 
-from vapc.admission.mutating.errors import MutationError, RequestError
+from vapc.admission.mutating.errors import MutationError, no_reply
 from vapc.cel.display import format_double, go_text, quote
 from vapc.cel.errors import EvalError
 from vapc.cel.initializers import Initializer
+from vapc.cel.syntax import Call, Message, Node, walk
 from vapc.cel.types import Type
 from vapc.cel.values import NONE, Duration, Opaque, Optional, Timestamp, UInt, Value, require_bounded, type_of
 from vapc.kube.scalars import encode_base64
@@ -33,8 +34,8 @@ _GO_TYPES = {
     Duration: "time.Duration",
     Timestamp: "time.Time",
 }
-_NO_REPLY = (
-    "the server fails and sends no reply: until Kubernetes 1.37, a JSONPatch's value cannot be a list or a map with "
+_NESTED_INITIALIZER = (
+    "until Kubernetes 1.37, a JSONPatch's value cannot be a list or a map with "
     "an initializer inside. Write maps there, as in [{'name': 'x'}]"
 )
 
@@ -49,8 +50,8 @@ class Unconverted(NamedTuple):
 class Converter:
     """For one evaluation. `activation` tells the parts of the request from what the expression has built."""
 
-    def __init__(self, activation: Mapping[str, Value], release: Release) -> None:
-        self._activation = activation
+    def __init__(self, root: Node, activation: Mapping[str, Value], release: Release) -> None:
+        self._root, self._activation = root, activation
         self._is_deep = release.profile.converts_nested_patch_values
 
     def apply_configuration(self, initializer: Initializer) -> dict[str, Any]:
@@ -58,13 +59,20 @@ class Converter:
         _require_bounded(initializer)
         if mismatches := list(_misnamed(initializer, initializer.name)):
             raise MutationError("type mismatch: " + "\n".join(mismatches))
-        return {name: self._field(value, depth=1) for name, value in initializer.fields.items()}
+        return self._fields(initializer)
 
     def patch_value(self, value: Value) -> Any:
         if type(value) is str or type(value) is bool:
             return value
         _require_bounded(value)
         return _numbers_as_doubles(self.apply_configuration(value)) if _is_object(value) else self._json(value)
+
+    def _fields(self, initializer: Initializer) -> dict[str, Any]:
+        of_go = () if self._is_deep else _fields_with_go_strings(self._root)
+        return {
+            name: Unconverted(value, "[]string") if (initializer.name, name) in of_go else self._field(value, depth=1)
+            for name, value in initializer.fields.items()
+        }
 
     def _field(self, value: Value, depth: int) -> Any:
         """`depth` is how many more lists or maps the server opens."""
@@ -74,7 +82,7 @@ class Converter:
         if kind is Optional and value is not NONE:
             return self._field(value.value, depth)
         if _is_object(value):
-            return {name: self._field(item, 1) for name, item in value.fields.items()}
+            return self._fields(value)
         if value is None or value is NONE:
             return None if self._is_deep or value is NONE else Unconverted(None, "structpb.NullValue")
         if kind is not list and kind is not dict:
@@ -103,7 +111,7 @@ class Converter:
             return self._json(value.value)
         if _is_object(value):
             if not self._is_deep:
-                raise RequestError("InternalError", _NO_REPLY)
+                raise no_reply(_NESTED_INITIALIZER)
             return _numbers_as_doubles(self._field(value, 1))
         return _json_scalar(value)
 
@@ -117,6 +125,18 @@ class Converter:
                 found.add(id(value))
                 pending += value.values() if isinstance(value, dict) else value
         return found
+
+
+@lru_cache(maxsize=1024)
+def _fields_with_go_strings(root: Node) -> Container[tuple[str, str]]:
+    """Two functions give a list of Go's own, which the server does not convert either."""
+    return {
+        (node.name.lstrip("."), field)
+        for node in walk(root)
+        if type(node) is Message
+        for field, entry in zip(node.fields, node.entries, strict=True)
+        if type(entry.value) is Call and entry.value.function in ("split", "findAll")
+    }
 
 
 def go_type(value: Any) -> str:
