@@ -29,16 +29,19 @@ _FURTHER_VERBS = {
     "validatingadmissionpolicies": {"get"},
     "validatingadmissionpolicybindings": {"get"},
 }
+# From 1.36 a write of a claim's status needs rights on these too: one for the allocation, and one for each driver.
+_CLAIM_RIGHTS = ("resourceclaims/binding", "resourceclaims/driver")
 
 
 class Permits:
     def __init__(self) -> None:
         self._username: str | None = None
-        self._further_verbs: set[str] | None = None
+        self._written: str | None = None
+        self._asked: set[tuple[str, ...]] = set()
 
     @contextlib.contextmanager
     def one_request(self, username: str | None) -> Iterator[None]:
-        self._username, self._further_verbs = username, None
+        self._username, self._written, self._asked = username, None, set()
         try:
             yield
         finally:
@@ -48,14 +51,18 @@ class Permits:
         if self._username is None or question.get("user") != self._username:
             return False
         attributes = question.get("resourceAttributes", {})
-        if self._further_verbs is None:
-            resource = "/".join(filter(None, [attributes.get("resource"), attributes.get("subresource")]))
-            self._further_verbs = set(_FURTHER_VERBS.get(resource, ()))
+        resource = "/".join(filter(None, [attributes.get("resource"), attributes.get("subresource")]))
+        if self._written is None:
+            self._written = resource
             return True
-        if attributes.get("verb") in self._further_verbs:
-            self._further_verbs.remove(attributes["verb"])
-            return True
-        return False
+        if self._written == "resourceclaims/status" and resource in _CLAIM_RIGHTS:
+            return self._is_first(resource, attributes.get("name", ""))
+        return attributes.get("verb") in _FURTHER_VERBS.get(self._written, ()) and self._is_first(attributes["verb"])
+
+    def _is_first(self, *question: str) -> bool:
+        is_first = question not in self._asked
+        self._asked.add(question)
+        return is_first
 
 
 class _Webhook(socketserver.ThreadingTCPServer):
