@@ -1,5 +1,7 @@
 apiVersion: vapc/v1
 kind: TestSuite
+# Without this, 1.35 drops tolerations before any policy sees them.
+featureGates: {DRADeviceTaints: true}
 policies: [device-access.yaml]
 cluster: [fixtures/device-access/namespace.yaml]
 cases:

@@ -15,6 +15,7 @@ KINDS = ("admin-access", "device-access", "device-sharing")
 
 def assert_cases_hold(kind, manifests, release):
     suite = read_suite(str(ROOT / f"policies/{kind}.test.yaml"))
+    release = release.with_gates(dict(suite.release.feature_gates))
     admission, api = Admission(manifests, Cluster(release, suite.cluster)), release.profile.devices
     for case in suite.cases:
         decision = admission.decide(case.request if api.has_exactly else request_in_version(case.request, api.version))

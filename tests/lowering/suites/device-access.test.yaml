@@ -1,6 +1,7 @@
 # Counting is compared with plain Python in test_device_kinds.py. These cases are the rest.
 apiVersion: vapc/v1
 kind: TestSuite
+featureGates: {DRAConsumableCapacity: true, DRADeviceTaints: true}
 policies:
   - apiVersion: vapc/v1
     kind: DeviceAccess
