@@ -125,6 +125,12 @@ def test_the_hint_says_where_a_field_is(resource, expression, hint):
     assert hint in finding.hint
 
 
+def test_a_request_has_one_of_its_two_forms():
+    either = "has(r.firstAvailable) ? size(r.firstAvailable) < 3 : r.exactly.deviceClassName != 'a'"
+    requests = "object.spec.devices.requests"
+    assert findings(policy("resourceclaims", f"{requests} == null || {requests}.all(r, {either})")) == []
+
+
 def test_one_misspelling_does_not_hide_the_next():
     objects = policy("pods", "has(object.spec.hostNetwrk) && has(object.spec.hostPid)")
     assert [marked(finding) for finding in findings(objects)] == ["hostNetwrk", "hostPid"]

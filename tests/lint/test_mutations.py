@@ -149,6 +149,7 @@ FAULTY = {
         "warning not-idempotent",
         "",
     ),
+    "one version of two": (mutating("horizontalpodautoscalers", LABELS("{'a': 'b'}")), "warning pinned-version", "v2"),
     "an owned template": (
         mutating("deployments replicasets", IN_TEMPLATE),
         "warning owned-template",

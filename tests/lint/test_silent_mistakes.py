@@ -292,5 +292,12 @@ def test_no_false_alarm(objects):
     assert findings(objects, ignoring=ELSEWHERE) == []
 
 
+def test_a_crd_with_no_type():
+    crd = copy.deepcopy(WIDGET_CRD)
+    crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"] = {"x-kubernetes-preserve-unknown-fields": True}
+    found = [findings([*policy("widgets", NAMED), crd], Release(1, minor)) for minor in (35, 36)]
+    assert [[each.code for each in some] for some in found] == [["crashes-controller-manager"], []]
+
+
 def test_an_open_map_is_harmless_on_a_later_release():
     assert findings([*policy("widgets", NAMED), OPEN_CRD], Release(1, 35)) == []

@@ -91,6 +91,7 @@ UNKNOWN = {
             )
         ],
     ),
+    "after a list function": ("containers.reverse().all(c, has(c.imgae))", [("imgae", 'did you mean "image"?', False)]),
     "in an item": ("containers.all(c, has(c.imgae))", [("imgae", 'did you mean "image"?', False)]),
 }
 

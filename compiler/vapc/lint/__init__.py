@@ -9,7 +9,7 @@ from vapc.admission.policies import Binding, Policy
 from vapc.admission.reading import is_policy_or_binding, read_all
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.kube.catalog import Catalog
-from vapc.lint.analysis import Analysis, Reads
+from vapc.lint.analysis import Analysis, FieldsChecked
 from vapc.lint.checks import findings_in, resources
 from vapc.lint.silencing import silenced
 from vapc.loading import is_spec, misread_in
@@ -69,7 +69,7 @@ def _checks(analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: 
     models: list[Policy | Binding] = [*(analysis.policy for analysis in analyses), *bindings]
     for model in models:
         yield from resources.unserved_resources(model, catalog)
-    reads = Reads(analyses)
+    reads = FieldsChecked(analyses)
     # A spec's rule can be in several policies, and several times in one.
     in_specs: dict[tuple[str, Position | None], Diagnostic] = {}
     for analysis in analyses:

@@ -11,8 +11,8 @@ from vapc.cel.syntax import Identifier, Literal, Select, room_to_recurse, walk
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.kube.catalog import Catalog, Resource
 from vapc.lint.patches import Patch
+from vapc.lint.requests import MatchedRequest, matched_requests
 from vapc.lint.specs import Spec
-from vapc.lint.targets import MatchedRequest, find_targets
 from vapc.presence.knowledge import Facts, Identity, Known, Path, Place, presence
 from vapc.presence.observations import (
     Hazard,
@@ -97,7 +97,7 @@ class Analysis:
         param_kind = policy.param_kind or {}
         self.param_resource = catalog.find(param_kind.get("apiVersion", ""), param_kind.get("kind", ""))
         params = self._params()
-        requests = find_targets(policy, bindings, catalog, words)
+        requests = matched_requests(policy, bindings, catalog, words)
         scenarios = [
             scenario_of(resource, operation, catalog, subresource=subresource, params=params, is_known=is_known)
             for resource, subresource, operation, _, is_known in requests
@@ -216,7 +216,7 @@ class Analysis:
         return root("params", self.param_resource.schema if self.param_resource else None)
 
 
-class Reads:
+class FieldsChecked:
     """The fields that any of the policies reads, by resource and subresource: one may close another's gap."""
 
     def __init__(self, analyses: Iterable[Analysis]) -> None:

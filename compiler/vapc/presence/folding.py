@@ -22,7 +22,7 @@ from vapc.presence.knowledge import (
     presence,
     under,
 )
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 
 # The calls with which a policy tells kinds, operations and users apart.
 # None of these makes a value that is much larger than its arguments, so folding cannot run away.
@@ -45,6 +45,8 @@ def call_result(function: str, operands: Sequence[Known]) -> Known:
             return Known(places=operand.places, items=operand.items, is_optional=True)
         case "first" | "last", [operand]:
             return operand.item()._replace(constant=Marker.UNKNOWN, is_optional=True)
+        case "distinct" | "reverse" | "slice" | "sort", [operand, *_] if _is_list(operand):
+            return Known(items=operand.item()._replace(constant=Marker.UNKNOWN))
         case "unwrapOpt" | "optional.unwrap", [operand]:
             return Known(items=operand.item()._replace(constant=Marker.UNKNOWN, is_optional=False, fallback=None))
         case "dyn" | "value", [operand] if not isinstance(operand.constant, Optional):
@@ -136,6 +138,8 @@ def macro_result(node: Macro, target: Known, item: Known, body: Known) -> Known:
             return Known(if_true=of_every_item(True), if_false=if_there_are_items() | body.facts_if(False))
         case "exists":
             return Known(if_true=if_there_are_items() | body.facts_if(True), if_false=of_every_item(False))
+        case "sortBy":
+            return Known(items=item)
         case "filter" if body.constant is False:
             return Known([])
         case "filter":
@@ -149,7 +153,7 @@ def macro_result(node: Macro, target: Known, item: Known, body: Known) -> Known:
 
 def apply(function: str, arguments: Sequence[Value]) -> Value:
     """Raises EvalError."""
-    return library.dispatch(registry.functions(LATEST)[function], arguments).implementation(*arguments)
+    return library.dispatch(registry.functions(DEFAULT)[function], arguments).implementation(*arguments)
 
 
 def _apply(function: str, arguments: Sequence[Value]) -> Value:

@@ -54,6 +54,10 @@ class Profile(NamedTuple):
     """A JSON patch's `test` with no value passes on what is absent. Before, the server fails and sends no reply."""
     converts_nested_patch_values: bool
     """The value of a JSONPatch may hold `Object{}`, lists and maps inside each other."""
+    type_checks_open_maps: bool
+    """kube-controller-manager survives a policy on a CRD that has a boolean for `additionalProperties`."""
+    type_checks_untyped_roots: bool
+    """And one on a CRD whose schema has no `type` at its root."""
     audited_failures: int
     """How many failures the audit annotation of one request holds."""
 
@@ -88,6 +92,8 @@ _1_30 = Profile(
     merges_duplicate_keys=False,
     tests_for_absence=False,
     converts_nested_patch_values=False,
+    type_checks_open_maps=False,
+    type_checks_untyped_roots=False,
     audited_failures=1,
 )
 _1_31 = _1_30._replace(
@@ -123,9 +129,10 @@ _1_35 = _1_34._replace(
     cel=_1_34.cel | {"list-extension"},
     leaked_fields=frozenset(),
     merges_duplicate_keys=True,
+    type_checks_open_maps=True,
     tests_for_absence=True,
 )
-_1_36 = _1_35._replace(mutating_policy_version="v1")
+_1_36 = _1_35._replace(mutating_policy_version="v1", type_checks_untyped_roots=True)
 _1_37 = _1_36._replace(cel=_1_36.cel | {"strict-comparisons"}, converts_nested_patch_values=True, audited_failures=50)
 
 PROFILES = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from vapc.diagnostics import Diagnostic
-from vapc.lint.analysis import Analysis, Reads
+from vapc.lint.analysis import Analysis, FieldsChecked
 from vapc.lint.checks import (
     bypasses,
     constants,
@@ -23,7 +23,7 @@ from vapc.lint.checks import (
 )
 
 
-def findings_in(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
+def findings_in(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic]:
     yield from resources.unserved_param_kind(analysis.policy, analysis.catalog)
     yield from pairing.unmatched_bindings(analysis)
     yield from pairing.unusable_params(analysis)
@@ -50,9 +50,10 @@ def findings_in(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
         yield from _in_validating(analysis, reads)
     elif not analysis.spec:
         yield from mutations.faulty_patches(analysis)
+        yield from mutations.pinned_versions(analysis)
 
 
-def _in_validating(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
+def _in_validating(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic]:
     yield from pairing.lost_warnings(analysis)
     yield from messages.code_in_messages(analysis)
     yield from messages.failing_messages(analysis)

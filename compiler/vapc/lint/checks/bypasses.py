@@ -10,32 +10,32 @@ from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.schema import Schema
 from vapc.kube.subresources import scale_path, writers
-from vapc.lint.analysis import Analysis, Reads, Trace, innermost
+from vapc.lint.analysis import Analysis, FieldsChecked, Trace, innermost
 from vapc.presence.knowledge import Path
 from vapc.presence.observations import Lookup
 from vapc.presence.scenarios import NAME_LABEL
 from vapc.source import FieldPath
 
 
-def unmatched_subresources(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
+def unmatched_subresources(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic]:
     if analysis.is_generated:
         return  # The compiler adds each subresource that can tell, unless the spec says not to.
     matched = {str(trace.request) for trace in analysis.traces}
     for trace in analysis.on_whole_objects():
-        target = trace.request
+        request = trace.request
         missing: dict[str, list[str]] = {}
         for subresource, what in _ways_round(trace, reads):
-            missing.setdefault(what, []).append(f"{target}/{subresource}")
+            missing.setdefault(what, []).append(f"{request}/{subresource}")
         for what, names in missing.items():
             message = f"{what} can be changed through {' and '.join(names)}, which this policy does not check"
             hint = f"add {' and '.join(names)} to resources, with the operation UPDATE"
             if matched.issuperset(names):
                 hint = "it is matched, but the rule is skipped there"
                 hint += ': object.kind is "Scale"' if what == "replicas" else ""
-            yield analysis.finding("unmatched-subresource", target.entry("resources"), message, hint)
+            yield analysis.finding("unmatched-subresource", request.entry("resources"), message, hint)
 
 
-def _ways_round(trace: Trace, reads: Reads) -> Iterator[tuple[str, str]]:
+def _ways_round(trace: Trace, reads: FieldsChecked) -> Iterator[tuple[str, str]]:
     resource, paths = trace.request.resource, innermost(trace.reads()) - {NAME_LABEL}
     is_scaled = "scale" in resource.subresources and scale_path(resource, "specReplicasPath") in paths
     if is_scaled and ("spec", "replicas") not in reads.on(resource, "scale"):

@@ -13,7 +13,7 @@ from vapc.cel.values import Optional
 from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.lint.analysis import Analysis, Problem, Trace
-from vapc.lint.targets import is_for_everything
+from vapc.lint.requests import is_for_everything
 from vapc.presence.knowledge import Identity, Known
 from vapc.presence.observations import Application, Read, Site, Test
 from vapc.presence.suggestions import listed

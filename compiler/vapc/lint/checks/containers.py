@@ -9,17 +9,13 @@ from vapc.cel.syntax import Macro, Node, terms, walk
 from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
-from vapc.kube.workloads import WORKLOADS
-from vapc.lint.analysis import Analysis, Reads, innermost
+from vapc.kube.workloads import NOT_IN_EPHEMERAL, ONLY_IN_SIDECARS
+from vapc.lint.analysis import Analysis, FieldsChecked, innermost
 from vapc.lint.specs import Spec
 from vapc.presence.knowledge import Path
 from vapc.presence.observations import Lookup, Site
 from vapc.source import FieldPath
 
-_POD_SPECS = {(workload.group, workload.kind): (*workload.pod_path, "spec") for workload in WORKLOADS}
-# An init container has these only if it is a sidecar, and an ephemeral container has none of the rest either.
-_NOT_IN_INIT = {"lifecycle", "livenessProbe", "readinessProbe", "startupProbe"}
-_NOT_IN_EPHEMERAL = _NOT_IN_INIT | {"ports", "resizePolicy", "resources", "restartPolicy", "restartPolicyRules"}
 _CONTAINER_HINTS = {
     "initContainers": "check .?initContainers.orValue([]) too",
     "ephemeralContainers": "check .?ephemeralContainers.orValue([]) on UPDATE of pods/ephemeralcontainers",
@@ -35,12 +31,13 @@ explain(
 )
 
 
-def unchecked_containers(analysis: Analysis, reads: Reads) -> Iterator[Diagnostic]:
+def unchecked_containers(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic]:
     forgotten: dict[Site, dict[str, None]] = {}
     demands = {node for each in analysis.policy.validations for node in _demands(analysis, each)}
     for trace in analysis.on_whole_objects():
         resource = trace.request.resource
-        if pod_spec := _POD_SPECS.get((resource.group, resource.kind)):
+        if (pod_path := analysis.catalog.pod_path(resource.group, resource.kind)) is not None:
+            pod_spec = (*pod_path, "spec")
             lookups = (each for each in trace.deciding if isinstance(each, Lookup) and each.site.node not in demands)
             sites = {
                 each.found.path[1:]: each.site for each in lookups if each.found and each.found.path[:1] == ("object",)
@@ -65,12 +62,12 @@ def _demands(analysis: Analysis, validation: Validation) -> Iterator[Node]:
                 yield from walk(term.body)
 
 
-def _container_gaps(resource: Resource, pod_spec: Path, paths: set[Path], reads: Reads) -> Iterator[str]:
+def _container_gaps(resource: Resource, pod_spec: Path, paths: set[Path], reads: FieldsChecked) -> Iterator[str]:
     # A rule about something else still reads the name, for its message.
     fields = innermost(_below((*pod_spec, "containers"), paths))
     fields = fields - {("name",)} or fields
-    lists = [("initContainers", "", _NOT_IN_INIT)]
-    lists += [("ephemeralContainers", "ephemeralcontainers", _NOT_IN_EPHEMERAL)] if resource.kind == "Pod" else []
+    lists = [("initContainers", "", ONLY_IN_SIDECARS)]
+    lists += [("ephemeralContainers", "ephemeralcontainers", NOT_IN_EPHEMERAL)] if resource.kind == "Pod" else []
     for name, subresource, unsettable in lists:
         checked = _below((*pod_spec, name), reads.on(resource, subresource))
         if any(field[0] not in unsettable and field not in checked for field in fields):

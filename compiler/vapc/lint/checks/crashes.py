@@ -1,4 +1,7 @@
-"""CRDs that make kube-controller-manager panic when it type-checks a policy that names them, bound or not."""
+"""CRDs that make kube-controller-manager panic when it type-checks a policy that names them, bound or not.
+
+They are kubernetes/kubernetes#135145 and #136472.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +12,7 @@ from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.lint.analysis import Analysis
-from vapc.releases import Release
 from vapc.source import FieldPath
-
-# kubernetes/kubernetes#135145 and #136472.
-_FIXED_OPEN_MAP, _FIXED_UNTYPED_ROOT = Release(1, 35), Release(1, 36)
-
 
 explain(
     "crashes-controller-manager",
@@ -28,15 +26,15 @@ def type_checker_crashes(analysis: Analysis) -> Iterator[Diagnostic]:
     release = analysis.catalog.release
     for resource, path in _type_checked(analysis):
         schema = resource.schema.raw
-        if release < _FIXED_OPEN_MAP and (field := next(_open_maps(schema, resource.kind), None)):
-            cause, fixed = f"{field} has a boolean for additionalProperties", _FIXED_OPEN_MAP
+        if not release.profile.type_checks_open_maps and (field := next(_open_maps(schema, resource.kind), None)):
+            cause = f"{field} has a boolean for additionalProperties"
             hint = "in the CRD, write x-kubernetes-preserve-unknown-fields: true instead"
-        elif release < _FIXED_UNTYPED_ROOT and "type" not in schema:
-            cause, fixed = f"the schema of {resource.kind} has no type", _FIXED_UNTYPED_ROOT
+        elif not release.profile.type_checks_untyped_roots and "type" not in schema:
+            cause = f"the schema of {resource.kind} has no type"
             hint = "in the CRD, give openAPIV3Schema type: object"
         else:
             continue
-        message = f"{cause}, so this policy can crash a kube-controller-manager older than {fixed}"
+        message = f"{cause}, so this policy can crash kube-controller-manager {release}"
         where = analysis.spec.path_of(resource.kind) if analysis.spec else path
         yield analysis.finding("crashes-controller-manager", where, message, hint)
 

@@ -10,7 +10,7 @@ from vapc.cel.syntax import Identifier, Index, Select, walk
 from vapc.codes import explain
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.lint.analysis import Analysis, Trace
-from vapc.lint.targets import MatchedRequest
+from vapc.lint.requests import MatchedRequest
 from vapc.presence.observations import Hazard, Lookup, Site
 from vapc.presence.suggestions import lacks, listed
 from vapc.source import FieldPath
@@ -124,24 +124,24 @@ def _absent_field(
 ) -> Diagnostic:
     seen = ((hazard, each) for hazard, trace in cases for each in trace.observations)
     lookups = [each for hazard, each in seen if isinstance(each, Lookup) and each.site == hazard.site]
-    targets = listed(str(trace.request) for _, trace in cases)
+    requests = listed(str(trace.request) for _, trace in cases)
     if not lookups:
-        message = f"{site.text} is absent for {targets}, so the expression fails"
+        message = f"{site.text} is absent for {requests}, so the expression fails"
         return analysis.finding("unguarded-field", site, message, _guard(site), severity)
-    message = f"{lacks(lookups)}, so the expression fails for {targets}"
+    message = f"{lacks(lookups)}, so the expression fails for {requests}"
     hint = "branch on object.kind, or give each kind a policy of its own"
     return analysis.finding("unknown-field", site, message, hint, severity)
 
 
 def _null_object(
-    analysis: Analysis, holder: Site, targets: Sequence[MatchedRequest], severity: Severity, *, is_always: bool
+    analysis: Analysis, holder: Site, requests: Sequence[MatchedRequest], severity: Severity, *, is_always: bool
 ) -> Diagnostic:
-    when, hint = f"on {listed(target.operation for target in targets)}", f"test {holder.text} != null first"
+    when, hint = f"on {listed(request.operation for request in requests)}", f"test {holder.text} != null first"
     if holder.text == "params":
         when, hint = "because no binding has a paramRef", "give the binding a paramRef"
     elif holder.text == "namespaceObject":
-        when = f"for {listed(map(str, targets))}"
-        if targets[0].resource.kind == "Namespace":
+        when = f"for {listed(map(str, requests))}"
+        if requests[0].resource.kind == "Namespace":
             hint = "a Namespace is itself the object"
         elif severity == "error":
             hint = "a cluster-scoped object is in no namespace: read the object itself"

@@ -8,7 +8,7 @@ from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import split_api_version
 from vapc.lint.analysis import Analysis, Trace, innermost
-from vapc.lint.targets import MatchedRequest, find_targets, is_taken_by, known_targets, may_be_custom
+from vapc.lint.requests import MatchedRequest, is_taken_by, known_requests, matched_requests, may_be_custom
 from vapc.presence.observations import Comparison, Lookup, Observation
 from vapc.presence.suggestions import listed
 
@@ -51,7 +51,7 @@ def vanishing_parameters(analysis: Analysis) -> Iterator[Diagnostic]:
     for binding in analysis.bindings:
         if not (binding.param_ref and binding.param_ref.is_required and not binding.param_ref.namespace):
             continue
-        requests = find_targets(analysis.policy, [binding], analysis.catalog, ())
+        requests = matched_requests(analysis.policy, [binding], analysis.catalog, ())
         in_namespaces = (each for each in requests if each.resource.namespaced and not each.has_guessed_scope)
         operations = {each.operation for each in in_namespaces if not each.subresource}
         position = binding.document.position(("spec", "paramRef", "parameterNotFoundAction"))
@@ -77,7 +77,7 @@ def wildcard_with_custom_parameters(analysis: Analysis) -> Iterator[Diagnostic]:
         return
     for rule in policy.match.rules:
         wildcards = rule._replace(resources=[entry for entry in rule.resources if entry.startswith("*")])
-        requests = (each for each in known_targets(wildcards, catalog) if each.resource.plural in _VITAL)
+        requests = (each for each in known_requests(wildcards, catalog) if each.resource.plural in _VITAL)
         taken = (each for each in requests if not is_taken_by(policy.match.exclusions, each))
         if vital := {each.resource.plural for each in taken if each.operation != "DELETE"}:
             names = listed(name for name in _VITAL if name in vital)
@@ -125,12 +125,12 @@ def _first(analysis: Analysis, is_blocked: Callable[[Analysis, Trace], bool]) ->
 
 def _blocks_finalizers(analysis: Analysis, matched: Trace) -> bool:
     """Removing a finalizer is an UPDATE that changes nothing else, of an object that may be older than the policy."""
-    target, scenario = matched.request, matched.scenario
-    if target.operation != "UPDATE" or target.subresource not in ("", "finalize"):
+    request, scenario = matched.request, matched.scenario
+    if request.operation != "UPDATE" or request.subresource not in ("", "finalize"):
         return False
-    controller = "namespace-controller" if target.subresource else "generic-garbage-collector"
+    controller = "namespace-controller" if request.subresource else "generic-garbage-collector"
     being_deleted = {(name, "metadata", "deletionTimestamp"): _SOME_TIME for name in ("object", "oldObject")}
-    trace = analysis.trace(target, scenario.sent_by(controller).with_constants(being_deleted.items()))
+    trace = analysis.trace(request, scenario.sent_by(controller).with_constants(being_deleted.items()))
     return any(
         value.constant is not True and not _needs_another_change([*trace.conditions, *observations])
         for value, observations in trace.validations
@@ -148,12 +148,12 @@ def _needs_another_change(observations: Sequence[Observation]) -> bool:
 
 def _blocks_namespace_deletion(analysis: Analysis, matched: Trace) -> bool:
     # The controller deletes whole collections, which resourceNames does not match.
-    target, scenario = matched.request, matched.scenario
-    if target.operation != "DELETE" or not target.resource.namespaced or target.rule.names:
+    request, scenario = matched.request, matched.scenario
+    if request.operation != "DELETE" or not request.resource.namespaced or request.rule.names:
         return False
     terminating = {
         ("namespaceObject", "status", "phase"): "Terminating",
         ("namespaceObject", "metadata", "deletionTimestamp"): _SOME_TIME,
     }
-    trace = analysis.trace(target, scenario.with_constants(terminating.items()).sent_by("namespace-controller"))
+    trace = analysis.trace(request, scenario.with_constants(terminating.items()).sent_by("namespace-controller"))
     return any(value.constant is not True for value, _ in trace.validations)

@@ -43,6 +43,31 @@ def faulty_patches(analysis: Analysis) -> Iterator[Diagnostic]:
     yield from analysis.findings([*unknown, *problems.values()])
 
 
+explain(
+    "pinned-version",
+    "A mutating policy names only some versions of a built-in kind",
+    reason="The server cannot convert the patched object back, so a request in another version fails.",
+    advice="Name every version, and branch on `object.apiVersion` where they differ.",
+)
+
+
+def pinned_versions(analysis: Analysis) -> Iterator[Diagnostic]:
+    match = analysis.policy.match
+    requests = (trace.request for trace in analysis.traces if trace.mutations and not match.is_exact)
+    for request in (each for each in requests if each.is_known and not (each.resource.crd or each.has_another_body)):
+        served = (
+            each
+            for each in analysis.catalog.versions(request.resource.group, request.resource.kind)
+            if each.served_by_default
+        )
+        if others := [
+            each.version for each in served if not any(rule.covers(each, request.subresource) for rule in match.rules)
+        ]:
+            message = f"the mutation fails for {request} that are sent as {' or '.join(others)}: unknown conversion"
+            hint = f"add {listed(others)} to apiVersions"
+            yield analysis.finding("pinned-version", (*request.rule.path, "apiVersions", 0), message, hint)
+
+
 def _problems(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Iterator[Problem]:
     converts_deeply = analysis.catalog.release.profile.converts_nested_patch_values
     for write in (each for patch in patches for each in patch.writes):

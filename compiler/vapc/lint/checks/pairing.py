@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from vapc.codes import explain
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.lint.analysis import Analysis
-from vapc.lint.targets import find_targets, is_taken_by
+from vapc.lint.requests import is_taken_by, matched_requests
 from vapc.presence.suggestions import listed
 
 
 def unmatched_bindings(analysis: Analysis) -> Iterator[Diagnostic]:
     """A binding can only narrow what its policy matches."""
     narrowing = [binding for binding in analysis.bindings if binding.match.rules]
-    targets = find_targets(analysis.policy, (), analysis.catalog, ()) if narrowing else []
-    if not targets or not all(target.is_known for target in targets):
+    requests = matched_requests(analysis.policy, (), analysis.catalog, ()) if narrowing else []
+    if not requests or not all(request.is_known for request in requests):
         return
     for binding in narrowing:
-        if not any(is_taken_by(binding.match.rules, target) for target in targets):
+        if not any(is_taken_by(binding.match.rules, request) for request in requests):
             message = f'binding "{binding.name}" matches none of the requests that its policy matches'
-            hint = f"the policy matches {listed(f'{each.operation} of {each}' for each in targets)}"
+            hint = f"the policy matches {listed(f'{each.operation} of {each}' for each in requests)}"
             position = binding.document.position(("spec", "matchResources", "resourceRules"), key=True)
             yield Diagnostic("never-matched", message, position, hint)
 
@@ -57,16 +57,18 @@ def unusable_params(analysis: Analysis) -> Iterator[Diagnostic]:
     for binding in analysis.bindings:
         if (reference := binding.param_ref) is None:
             continue
-        targets = [each for each in find_targets(analysis.policy, [binding], analysis.catalog, ()) if each.is_known]
+        requests = [
+            each for each in matched_requests(analysis.policy, [binding], analysis.catalog, ()) if each.is_known
+        ]
         # A request about a Namespace has that namespace as its own.
-        outside = [each for each in targets if not each.resource.namespaced and each.resource.kind != "Namespace"]
+        outside = [each for each in requests if not each.resource.namespaced and each.resource.kind != "Namespace"]
         severity: Severity = "error"
         if reference.namespace and not resource.namespaced:
             message = f"{resource.kind} is cluster-scoped, so with a namespace here the binding fails for every request"
             hint = "remove namespace"
         elif resource.namespaced and not reference.namespace and outside:
             message = f"the binding fails for {listed(map(str, outside))}: there is no namespace to find parameters in"
-            hint, severity = "give the paramRef a namespace", "error" if outside == targets else "warning"
+            hint, severity = "give the paramRef a namespace", "error" if outside == requests else "warning"
         else:
             continue
         position = binding.document.position(("spec", "paramRef"), key=True)

@@ -10,7 +10,7 @@ from vapc.admission.resource_rules import ResourceRule
 from vapc.admission.targets import is_exempt
 from vapc.diagnostics import Diagnostic, Severity, did_you_mean, nearest
 from vapc.kube.catalog import Catalog, Resource, split_api_version
-from vapc.lint.targets import connections, known_targets, may_be_custom, needs_enabling, resources_in_groups
+from vapc.lint.requests import connections, known_requests, may_be_custom, needs_enabling, resources_in_groups
 from vapc.presence.suggestions import listed, slip_for
 from vapc.releases import SUPPORTED
 from vapc.source import Document
@@ -105,7 +105,7 @@ class _RuleCheck:
         rule = self._rule._replace(resources=[entry], versions=["*"], operations=["*"], scope="*")
         later = (release for release in SUPPORTED if release > self._catalog.release)
         return next(
-            (f"it comes with Kubernetes {each}" for each in later if any(known_targets(rule, Catalog(each)))), None
+            (f"it comes with Kubernetes {each}" for each in later if any(known_requests(rule, Catalog(each)))), None
         )
 
     def _nearest_resource(self, plural: str) -> str | None:
@@ -124,13 +124,13 @@ class _RuleCheck:
         rule = self._rule._replace(resources=[entry], versions=["*"])
         if all(map(is_exempt, named)) and not self._is_exclusion:
             reason, hint = "the server consults no policy about it", "guard it with RBAC"
-        elif any(known_targets(rule, self._catalog)):
+        elif any(known_requests(rule, self._catalog)):
             return
-        elif any(known_targets(rule._replace(scope="*"), self._catalog)):
+        elif any(known_requests(rule._replace(scope="*"), self._catalog)):
             reason, hint = f"it is not in the scope {rule.scope}", "remove scope"
         else:
-            possible = known_targets(rule._replace(scope="*", operations=["*"]), self._catalog)
-            operations = ", ".join(dict.fromkeys(target.operation for target in possible))
+            possible = known_requests(rule._replace(scope="*", operations=["*"]), self._catalog)
+            operations = ", ".join(dict.fromkeys(request.operation for request in possible))
             reason = f"it takes no {' or '.join(rule.operations)}"
             hint = f"it takes {operations}" if operations else "admission never sees a request that only reads"
             if "CONNECT" in rule.operations and (connected := connections(rule, self._catalog)):

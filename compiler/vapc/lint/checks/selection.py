@@ -11,7 +11,7 @@ from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.selectors import Requirement
 from vapc.lint.analysis import Analysis
-from vapc.lint.targets import MatchedRequest, connections, find_targets, known_targets
+from vapc.lint.requests import MatchedRequest, connections, known_requests, matched_requests
 from vapc.presence.suggestions import listed
 from vapc.source import Document, FieldPath
 
@@ -39,7 +39,7 @@ def _with_selectors(analysis: Analysis) -> Iterator[_Match]:
     yield _Match(policy.match, policy.document, ("spec", "matchConstraints"), _deciding(analysis))
     for binding in analysis.bindings:
         if binding.match.namespace_selector.requirements or binding.match.object_selector.requirements:
-            bound = find_targets(policy, [binding], analysis.catalog, analysis.words)
+            bound = matched_requests(policy, [binding], analysis.catalog, analysis.words)
             names = {(str(each), each.operation) for each in bound}
             requests = [each for each in _deciding(analysis) if (str(each), each.operation) in names]
             yield _Match(binding.match, binding.document, ("spec", "matchResources"), requests)
@@ -61,12 +61,12 @@ explain(
 def unreachable_connections(analysis: Analysis) -> Iterator[Diagnostic]:
     """`*` is every resource but no subresource, and only subresources take CONNECT."""
     rules, catalog = analysis.policy.match.rules, analysis.catalog
-    if any(each.operation == "CONNECT" for rule in rules for each in known_targets(rule, catalog)):
+    if any(each.operation == "CONNECT" for rule in rules for each in known_requests(rule, catalog)):
         return
     for rule in rules:
         is_meant = "CONNECT" in rule.operations or ("*" in rule.operations and analysis.words & _CONNECT_WORDS)
         # A rule that can match nothing at all has an error of its own.
-        is_reported = "*" not in rule.groups and not any(known_targets(rule, catalog))
+        is_reported = "*" not in rule.groups and not any(known_requests(rule, catalog))
         if is_meant and not is_reported and (names := connections(rule, catalog)):
             message = f'CONNECT is never matched: it goes to subresources, and "{rule.resources[0]}" takes in none'
             yield analysis.finding("never-matched", (*rule.path, "resources", 0), message, f"name {listed(names)}")

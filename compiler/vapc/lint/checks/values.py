@@ -17,7 +17,7 @@ from vapc.presence.folding import apply
 from vapc.presence.knowledge import Known
 from vapc.presence.observations import Application
 from vapc.presence.suggestions import listed, slip_for
-from vapc.releases import LATEST
+from vapc.releases import Release
 
 _NUMBERS = {"int", "uint", "double"}
 _EXAMPLES = {
@@ -46,16 +46,21 @@ explain(
 
 
 def impossible_operands(analysis: Analysis) -> Iterator[Diagnostic]:
+    catalog = analysis.catalog
     for application in dict.fromkeys(analysis.seen(Application)):
-        problems = [*_wrong_types(application), *_unparsed(application), *_never_equal(application, analysis.catalog)]
+        problems = [
+            *_wrong_types(application, catalog.release),
+            *_unparsed(application),
+            *_never_equal(application, catalog),
+        ]
         yield from analysis.findings(problems)
 
 
-def _wrong_types(application: Application) -> Iterator[Problem]:
+def _wrong_types(application: Application, release: Release) -> Iterator[Problem]:
     values = [value for _, value in application.operands]
     types = [value.type_name for value in values]
     field = next((value for value in values if value.places and value.type_name), None)
-    overloads = registry.functions(LATEST).get(application.function, ())
+    overloads = registry.functions(release).get(application.function, ())
     signatures = [each.parameters for each in overloads if len(each.parameters) == len(values)]
     if field and signatures and not any(all(map(_fits, types, parameters)) for parameters in signatures):
         operator = application.function.strip("_@")

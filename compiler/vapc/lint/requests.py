@@ -51,36 +51,38 @@ class MatchedRequest(NamedTuple):
         return f"{self.resource.plural}/{self.subresource}".rstrip("/")
 
 
-def find_targets(
+def matched_requests(
     policy: Policy, bindings: Sequence[Binding], catalog: Catalog, words: Collection[str]
 ) -> list[MatchedRequest]:
     """`words` are the strings in the policy's expressions: of a rule for everything, only the kinds they name count."""
     narrowed = [rule for each in bindings for rule in each.match.rules]
     naming = [rule for rule in narrowed if not is_for_everything(rule)]
-    targets = []
+    requests = []
     for rule in policy.match.rules:
-        for target in known_targets(rule, catalog):
-            is_named = target.resource.kind in words or target.resource.plural in words or is_taken_by(naming, target)
-            if (is_named or not is_for_everything(rule)) and _is_in_force(target, policy, bindings):
-                targets.append(target)
-        targets += (each for each in _stand_ins(rule, catalog, words) if _may_be_bound(each, bindings, catalog))
-    return targets
+        for request in known_requests(rule, catalog):
+            is_named = (
+                request.resource.kind in words or request.resource.plural in words or is_taken_by(naming, request)
+            )
+            if (is_named or not is_for_everything(rule)) and _is_in_force(request, policy, bindings):
+                requests.append(request)
+        requests += (each for each in _stand_ins(rule, catalog, words) if _may_be_bound(each, bindings, catalog))
+    return requests
 
 
-def known_targets(rule: ResourceRule, catalog: Catalog) -> Iterator[MatchedRequest]:
+def known_requests(rule: ResourceRule, catalog: Catalog) -> Iterator[MatchedRequest]:
     for resource in resources_in_groups(rule, catalog):
         if "*" in rule.versions and needs_enabling(resource, catalog):
             continue
         operations = {"": resource.operations} | {name: each.operations for name, each in resource.subresources.items()}
         for subresource, possible in operations.items():
-            targets = (MatchedRequest(resource, subresource, operation, rule) for operation in possible)
-            yield from (target for target in targets if _takes(rule, target))
+            requests = (MatchedRequest(resource, subresource, operation, rule) for operation in possible)
+            yield from (request for request in requests if _takes(rule, request))
 
 
 def connections(rule: ResourceRule, catalog: Catalog) -> list[str]:
     """The subresources of the rule's resources that take CONNECT, with pods/exec first."""
     below = [f"{entry}/*" for entry in rule.resources if "/" not in entry]
-    requests = known_targets(rule._replace(resources=below, versions=["*"], operations=["CONNECT"]), catalog)
+    requests = known_requests(rule._replace(resources=below, versions=["*"], operations=["CONNECT"]), catalog)
     return sorted({str(each) for each in requests}, key=lambda name: (name != "pods/exec", name[:4] != "pods", name))
 
 
@@ -99,13 +101,13 @@ def may_be_custom(group: str, catalog: Catalog) -> bool:
     return group == "*" or ("." in group and not is_built_in)
 
 
-def is_taken_by(rules: Sequence[ResourceRule], target: MatchedRequest) -> bool:
+def is_taken_by(rules: Sequence[ResourceRule], request: MatchedRequest) -> bool:
     """In any version, since the server converts."""
-    return any(_takes(rule._replace(versions=["*"]), target) for rule in rules)
+    return any(_takes(rule._replace(versions=["*"]), request) for rule in rules)
 
 
-def _takes(rule: ResourceRule, target: MatchedRequest) -> bool:
-    return next(rule.misses(target.resource, target.subresource, target.operation), None) is None
+def _takes(rule: ResourceRule, request: MatchedRequest) -> bool:
+    return next(rule.misses(request.resource, request.subresource, request.operation), None) is None
 
 
 def is_for_everything(rule: ResourceRule) -> bool:
@@ -122,10 +124,10 @@ def _may_be_bound(stand_in: MatchedRequest, bindings: Sequence[Binding], catalog
     )
 
 
-def _is_in_force(target: MatchedRequest, policy: Policy, bindings: Sequence[Binding]) -> bool:
-    if is_taken_by([rule for rule in policy.match.exclusions if not rule.names], target):
+def _is_in_force(request: MatchedRequest, policy: Policy, bindings: Sequence[Binding]) -> bool:
+    if is_taken_by([rule for rule in policy.match.exclusions if not rule.names], request):
         return False
-    return not bindings or any(not each.match.rules or is_taken_by(each.match.rules, target) for each in bindings)
+    return not bindings or any(not each.match.rules or is_taken_by(each.match.rules, request) for each in bindings)
 
 
 def _stand_ins(rule: ResourceRule, catalog: Catalog, words: Collection[str]) -> Iterator[MatchedRequest]:
