@@ -144,10 +144,11 @@ class Probe:
         """What `ask` gives once the old object is stored, masked."""
         if existing := case.get("target") or case.get("oldObject"):
             self._store(existing)
-        return [
+        answer = [
             {side: masked(obj) for side, obj in shown.items() if obj is None or obj["kind"] != "Status"}
             for shown in self.ask(case)
         ]
+        return sorted(answer, key=lambda shown: json.dumps(shown, sort_keys=True))  # Webhooks are called at once.
 
     def differences(self, case):
         try:

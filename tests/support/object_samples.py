@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from vapc.releases import Release
 from vapc.source import read_documents
 
 SAMPLES = Path(__file__).parent.parent / "kube" / "samples"
+RECORDED_RELEASES = (Release(1, 35), Release(1, 36))
 _OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "owner", "uid": "1234"}
 _METADATA = {"labels": {"new": "x"}, "annotations": {"new": "x"}, "finalizers": ["example.com/new"]}
 
@@ -13,6 +15,10 @@ def read_samples(name):
     """A file is a list. An entry of only `shared` holds anchors for the others."""
     (document,) = read_documents(SAMPLES / f"{name}.yaml")
     return [entry for entry in document.value if "shared" not in entry]
+
+
+def recorded_file(release):
+    return SAMPLES.parents[1] / "recorded" / "releases" / f"prepared-{release}.jsonl"
 
 
 def patched(value, patch):
