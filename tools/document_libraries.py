@@ -7,10 +7,23 @@ from pathlib import Path
 
 from vapc.cel.library import Library, Overload
 from vapc.cel.types import Type
-from vapc.releases import LATEST, OLDEST
+from vapc.releases import NEWEST, OLDEST, SUPPORTED
 
 PAGE = "docs/cel-libraries.md"
-DOCUMENTED = ("strings", "lists", "sets", "regex", "quantity", "url", "ip", "cidr", "semver", "format", "authorizer")
+DOCUMENTED = (
+    "strings",
+    "lists",
+    "list_extension",
+    "sets",
+    "regex",
+    "quantity",
+    "url",
+    "ip",
+    "cidr",
+    "semver",
+    "format",
+    "authorizer",
+)
 
 _INTRODUCTION = """\
 <!-- Written by tools/document_libraries.py from the libraries' signatures and docstrings. -->
@@ -36,7 +49,7 @@ The server does these things, so vapc does too.
 | Expression | Result | Write instead |
 |---|---|---|
 | `quantity('2') == quantity('1').add(1)` | An error, and `!=` is true. | `compareTo(...) == 0` |
-| `limit.add(1)`, where `limit` is a variable for which `isInteger()` is false, as for `1.5Gi` | It can change `limit` itself. | `quantity('0').add(limit).add(1)` |
+| `limit.add(1)`, where `limit` is a variable for which `isInteger()` is false, as for `1.5Gi` | Up to 1.36, it can change `limit` itself. | `quantity('0').add(limit).add(1)` |
 | `cpu.optMap(s, quantity(s)).value()` | An error, as for a URL, an address, a range or a version. | Use the value inside `optMap`. |
 | `quantity(object.spec.size)` on a number | An error. | `quantity(string(object.spec.size))` |
 | `cidr(range).containsIP(text)` on a text that is no address | The error `no such overload`. | Test `isIP(text)` first. |
@@ -53,16 +66,18 @@ def _section(name: str) -> str:
     module = importlib.import_module(f"vapc.cel.libraries.{name}")
     library: Library = module.library
     alike: dict[tuple[str, str], list[Overload]] = {}
-    for overload in library.overloads:
+    for overload in (each for each in library.overloads if "@" not in each.name):
         cost = f"{overload.cost:,}" if isinstance(overload.cost, int) and not overload.result_cost else "by size"
         alike.setdefault((str(overload.implementation.__doc__), cost), []).append(overload)
     rows = "".join(_row(overloads, *details) for details, overloads in alike.items())
-    return f"\n## {name}\n\n{module.__doc__}\n\n| Function | Result | Releases | Cost |\n|---|---|---|---|\n{rows}"
+    title = name.replace("_", " ")
+    return f"\n## {title}\n\n{module.__doc__}\n\n| Function | Result | Releases | Cost |\n|---|---|---|---|\n{rows}"
 
 
 def _row(overloads: list[Overload], description: str, cost: str) -> str:
-    first, last = min(each.since for each in overloads), max(each.until for each in overloads)
-    releases = f"up to {last}" if last < LATEST else "all" if first == OLDEST else f"from {first}"
+    first, *_, last = [release for release in SUPPORTED if any(each.is_in(release) for each in overloads)] * 2
+    since, until = f"from {first}" * (first != OLDEST), f"up to {last}" * (last != NEWEST)
+    releases = f"{since} {until}".strip() or "all"
     return f"| {'<br>'.join(dict.fromkeys(map(_signature, overloads)))} | {description} | {releases} | {cost} |\n"
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.paths import recorded_cel
 from vapc import cel
-from vapc.releases import LATEST, SUPPORTED
+from vapc.releases import DEFAULT, SUPPORTED
 
 
-def outcome(row, release=LATEST):
+def outcome(row, release=DEFAULT):
     try:
         value = cel.evaluate(row["expr"], {"object": row.get("object")}, result=bool, kubernetes=str(release))
     except cel.CompileError as error:
@@ -27,6 +27,8 @@ def test_gives_the_recorded_outcome_and_text(name):
 
 
 def test_each_feature_is_accepted_from_its_first_release():
+    """The answers were recorded up to 1.34. What came later is in tests/releases."""
+    recorded_on = [str(release) for release in SUPPORTED if release <= DEFAULT]
     for row in recorded_cel("versions"):
-        accepting = [str(release) for release in SUPPORTED if outcome(row, release)[0] != "refused"]
-        assert accepting == [str(each) for each in SUPPORTED if row["since"] and str(each) >= row["since"]], row["expr"]
+        accepting = [release for release in recorded_on if outcome(row, release)[0] != "refused"]
+        assert accepting == [each for each in recorded_on if row["since"] and each >= row["since"]], row["expr"]

@@ -250,8 +250,9 @@ def test_unusable_arguments(vapc, arguments, message):
 
 def test_later_release_compiles_as_the_latest_and_says_so(vapc):
     later = vapc("compile", "--kubernetes", "1.40", "-o", "-")
-    assert later.stdout == vapc("compile", "-o", "-").stdout
-    assert "treated as 1.34" in later.stderr
+    newest = vapc("compile", "--kubernetes", "1.37", "-o", "-")
+    assert later.stdout == newest.stdout.replace("Kubernetes 1.37", "Kubernetes 1.40")
+    assert "treated as 1.37" in later.stderr
 
 
 def test_an_empty_folder_name_is_not_the_current_folder(vapc, tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from vapc.cel.libraries import authorizer
 from vapc.cel.library import Overload
 from vapc.cel.registry import libraries
 from vapc.cel.types import BOOL, BYTES, DOUBLE, DYN, INT, NULL, STRING, UINT, ListOf, MapOf, OptionalOf, Type
+from vapc.releases import DEFAULT
 
 from . import samples
 
@@ -19,11 +20,12 @@ _SCALARS = [BOOL, INT, INT, UINT, DOUBLE, STRING, STRING, BYTES, types.DURATION,
 _JSON_SCALARS = [BOOL, INT, DOUBLE, STRING, NULL]
 _KEY_TYPES = [STRING, STRING, STRING, INT, UINT, BOOL]
 _SYNTAX = {"_?_:_": "({} ? {} : {})", "!_": "!({})", "-_": "-({})", "@in": "({} in {})", "_[_]": "({})[{}]"}
+_NOT_CALLED = ("_[?_]", "cel.@mapInsert", "@sortByAssociatedKeys", "type")
 _OVERLOADS = {
-    library.name: [each for each in library.overloads if each.name not in ("_[?_]", "cel.@mapInsert", "type")]
-    for library in libraries()
+    library.name: [each for each in library.overloads if each.name not in _NOT_CALLED] for library in libraries()
 }
-_ALL_OVERLOADS = [overload for overloads in _OVERLOADS.values() for overload in overloads]
+# A later function comes only with its own family, or the default release would refuse most expressions.
+_ALL_OVERLOADS = [each for overloads in _OVERLOADS.values() for each in overloads if each.is_in(DEFAULT)]
 _OWN_TYPES = [each.result for each in _ALL_OVERLOADS if isinstance(each.result, types.ObjectType | types.OpaqueType)]
 _WRONG_TYPE_RATE = 0.015
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from vapc.admission.attributes import Attributes
 from vapc.admission.options import options_of
+from vapc.admission.typed_equality import TypedValues
 from vapc.cel.engine import Meter, Program
 from vapc.cel.errors import EvalError
 from vapc.cel.libraries import authorizer
@@ -27,13 +28,14 @@ _HIDDEN_METADATA = {
 class Activation(dict[str, Value]):
     """What one stage of a policy sees of a request that it matched as `resource`."""
 
-    __slots__ = ("_attributes", "_others", "_pools", "_resource", "_stage", "meter")
+    __slots__ = ("_attributes", "_others", "_pools", "_resource", "_stage", "_typed", "meter")
 
     def __init__(self, attributes: Attributes, resource: Resource, stage: Stage = "validations") -> None:
         self._attributes, self._resource, self._stage = attributes, resource, stage
         self._others: dict[Stage, Activation] = {}
         self["object"], self["oldObject"] = attributes.objects_as(resource)
         self._pools: dict[int, Variables] = {}
+        self._typed: TypedValues | None = None
         self.meter = Meter()
         """What the policies that share this activation have spent together."""
 
@@ -58,6 +60,20 @@ class Activation(dict[str, Value]):
             other = self._others[stage] = Activation(self._attributes, self._resource, stage)
         other["params"], other["object"] = self["params"], self["object"]
         return other
+
+    def equal_after_all(self, left: Value, right: Value) -> bool:
+        """What the native engine asks, from Kubernetes 1.37, of two values that differ as plain ones."""
+        if self._stage == "mutations":
+            return False
+        catalog = self._attributes.cluster.catalog
+        self._typed = self._typed or TypedValues()
+        self._typed.add(self.get("request"), None)
+        self._typed.add(self.get("namespaceObject"), catalog.body_schema("v1", "Namespace"))
+        for obj in filter(None, map(self.get, ("object", "oldObject", "params"))):
+            schema = catalog.body_schema(obj.get("apiVersion", ""), obj.get("kind", ""))
+            if schema and schema.type_name:
+                self._typed.add(obj, schema)
+        return self._typed.equal_after_all(left, right)
 
     def __missing__(self, name: str) -> Value:
         if name == "request":

@@ -18,7 +18,7 @@ SHORTENED_WARNING_LENGTH = 256
 class Findings:
     """What the policies have found in one request so far."""
 
-    __slots__ = ("_annotations", "_warnings", "inquiry", "matched", "trace", "violations", "waived")
+    __slots__ = ("_annotations", "_audited", "_warnings", "inquiry", "matched", "trace", "violations", "waived")
 
     def __init__(self, explain: bool, inquiry: Inquiry = NO_INQUIRY) -> None:
         self.inquiry = inquiry
@@ -27,6 +27,7 @@ class Findings:
         self.matched: dict[str, None] = {}
         self.violations: list[Violation] = []
         self._warnings: list[str] = []
+        self._audited: list[tuple[Violation, int]] = []
         self._annotations: dict[str, list[str]] = {}
 
     def outcome(self, rule: Rule, binding: str, result: Result, error: str = "") -> None:
@@ -42,8 +43,8 @@ class Findings:
         self.violations.append(violation)
         if "Warn" in violation.actions:
             self._warnings.append(f"Validation failed for {violation.origin}: {violation.message}")
-        if "Audit" in violation.actions and FAILURE_ANNOTATION not in self._annotations:
-            self._annotations[FAILURE_ANNOTATION] = [_audit_record(violation, index)]
+        if "Audit" in violation.actions:
+            self._audited.append((violation, index))
 
     def deny(self, rule: Rule, binding: str, message: str, reason: str = "Invalid") -> None:
         """An error that denies the request whatever the binding's actions."""
@@ -66,12 +67,16 @@ class Findings:
             if "Deny" in violation.actions:
                 reason, message = violation.reason, violation.denial(resource, request.name)
                 break
+        annotations = {key: ", ".join(values) for key, values in self._annotations.items()}
+        if self._audited:
+            most = request.target.resource.release.profile.audited_failures
+            annotations = {FAILURE_ANNOTATION: _audit_records(self._audited[:most])} | annotations
         return Decision(
             "deny" if reason else "allow",
             reason,
             message,
             _as_sent(self._warnings) if self._warnings else (),
-            {key: ", ".join(values) for key, values in self._annotations.items()},
+            annotations,
             self.violations,
             list(self.matched),
             resource,
@@ -85,15 +90,18 @@ class Findings:
         )
 
 
-def _audit_record(violation: Violation, index: int) -> str:
-    record = {
-        "message": violation.message,
-        "policy": violation.rule.policy,
-        "binding": violation.binding,
-        "expressionIndex": index,
-        "validationActions": violation.actions,
-    }
-    text = json.dumps([record], ensure_ascii=False, separators=(",", ":"))
+def _audit_records(failures: Sequence[tuple[Violation, int]]) -> str:
+    records = [
+        {
+            "message": violation.message,
+            "policy": violation.rule.policy,
+            "binding": violation.binding,
+            "expressionIndex": index,
+            "validationActions": violation.actions,
+        }
+        for violation, index in failures
+    ]
+    text = json.dumps(records, ensure_ascii=False, separators=(",", ":"))
     return re.sub("[<>&\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

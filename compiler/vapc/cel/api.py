@@ -12,7 +12,7 @@ from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES
 from vapc.cel.plain import from_python, to_python
 from vapc.cel.read_parts import Test, json_test
 from vapc.cel.syntax import room_to_recurse
-from vapc.releases import LATEST, target_release
+from vapc.releases import DEFAULT, target_release
 
 _RESULT_TYPES = {bool: types.BOOL, str: types.STRING, int: types.INT, float: types.DOUBLE, bytes: types.BYTES}
 # Every policy has these. One that is not given is null, as `oldObject` is on a CREATE.
@@ -24,7 +24,7 @@ def evaluate(
     variables: Mapping[str, Any] | None = None,
     *,
     result: type | None = None,
-    kubernetes: str = str(LATEST),
+    kubernetes: str = str(DEFAULT),
 ) -> Any:
     """Evaluate an expression as the API server of that release would. Every variable has the type `dyn`.
 

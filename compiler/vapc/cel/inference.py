@@ -29,7 +29,8 @@ from vapc.cel.types import BOOL, DYN, ERROR, INT, UNDECLARED, ListOf, MapOf, Obj
 from vapc.cel.unification import Unifier, more_general
 from vapc.cel.values import type_of
 from vapc.diagnostics import did_you_mean
-from vapc.releases import Release
+from vapc.releases import Release, first_with
+from vapc.releases.cel import Cel
 
 # Each `.map(x, {x: x})` doubles a type. The server would never finish with one of this size.
 _MAX_TYPE_SIZE = 2_000
@@ -108,7 +109,10 @@ class Inference:
     def variable(self, node: Identifier, scope: LocalTypes) -> Type:
         name = self.names[node] = node.name.lstrip(".")
         found = scope.get(name) or self.globals.get(name)
-        return found or self.undeclared(node, node.name, did_you_mean(name, [*scope, *self.globals]))
+        if found:
+            return found
+        hint = hints.for_namespace(name, self.release) or did_you_mean(name, [*scope, *self.globals])
+        return self.undeclared(node, node.name, hint)
 
     def dotted_variable(self, node: Select) -> Type | None:
         name = (qualified_name(node) or "").lstrip(".") if node.field in self.dotted_endings else ""
@@ -171,7 +175,7 @@ class Inference:
         outcome = self.once(
             (function, member), arguments, lambda: self.try_overloads(node, function, arguments, member)
         )
-        if type(node) is Call:
+        if type(node) is Call or function == macros.SORT_BY_KEYS:
             self.overloads[node] = outcome.fitting
         return outcome.result
 
@@ -249,7 +253,10 @@ class Inference:
         body = self.infer(node.body, inner)
         first = self.types[node.variables[0]]
         operands = [first, body, condition] if condition else [first, body]
-        return self.once(node.name, operands, lambda: (self.fold(node, first, body, condition), ())).result
+        result = self.once(node.name, operands, lambda: (self.fold(node, first, body, condition), ())).result
+        if node.name == "sortBy":  # It maps the items to their keys, and then calls a function with both lists.
+            return self.apply(node, macros.SORT_BY_KEYS, [self.types[node.target], result], member=True)
+        return result
 
     def fold(self, node: Macro, first: Type, body: Type, condition: Type | None) -> Type:
         if node.name in ("exists_one", "existsOne"):
@@ -278,16 +285,15 @@ class Inference:
         if self.is_anything(target):
             return DYN, DYN
         message = f"expression of type '{target}' cannot be range of a comprehension (must be list, map, or dynamic)"
-        self.report(node.target, message)
+        self.report(node if node.name == "sortBy" else node.target, message)
         return ERROR, ERROR
 
     def optional_macro(self, node: Macro, scope: LocalTypes) -> Type:
         target = self.infer(node.target, scope)
-        is_mended = self.release >= macros.OPTIONAL_MACROS_MENDED
+        is_mended = Cel.MENDED_OPTIONAL_MACROS in self.release.profile.cel
         if not is_mended and (part := macros.first_to_differ_when_rechecked(node.target, self.types)):
-            hint = (
-                f"Kubernetes {macros.OPTIONAL_MACROS_MENDED} accepts this before {node.name}(); move it to a variable"
-            )
+            first = first_with(Cel.MENDED_OPTIONAL_MACROS)
+            hint = f"Kubernetes {first} accepts this before {node.name}(); move it to a variable"
             self.report(part, "incompatible type already exists for expression", hint)
         present = self.apply(node, "hasValue", [target], member=True)
         value = self.apply(node, "value", [target], member=True)

@@ -10,7 +10,8 @@ from vapc.cel.errors import EvalError, Problem, no_such_overload
 from vapc.cel.syntax import Call, Node
 from vapc.cel.types import DYN, ListOf, MapOf, Type, TypeParameter
 from vapc.cel.values import Value, size_of, type_of
-from vapc.releases import LATEST, Release
+from vapc.releases import Release
+from vapc.releases.cel import Cel
 
 Implementation = Callable[..., Value]
 Cost = Callable[..., int]
@@ -27,14 +28,18 @@ class Overload(NamedTuple):
     result: Type
     implementation: Implementation
     member: bool
-    since: Release
-    until: Release
+    since: Cel | None
+    until: Cel | None
     cost: int | Cost
     dispatched_cost: int | Cost
     result_cost: Cost | None
     validate: Validator | None
     prepare: Preparer | None
     guarded: bool
+
+    def is_in(self, release: Release) -> bool:
+        changes = release.profile.cel
+        return (self.since is None or self.since in changes) and self.until not in changes
 
     def accepts(self, arguments: Sequence[Value]) -> bool:
         return self.fits(arguments) if self.guarded else len(arguments) == len(self.parameters)
@@ -44,11 +49,11 @@ class Overload(NamedTuple):
 
 
 class Library:
-    """`since` is the first release that accepts the library in a new policy."""
+    """`since` is the change with which a new policy may use the library, if it came after 1.30."""
 
-    def __init__(self, name: str, since: str = "1.30") -> None:
+    def __init__(self, name: str, since: Cel | None = None) -> None:
         self.name = name
-        self.since = Release.parse(since)
+        self.since = since
         self.overloads: list[Overload] = []
         self.constants: dict[str, tuple[Type, Value]] = {}
 
@@ -59,8 +64,8 @@ class Library:
         result: Type,
         *,
         member: bool = False,
-        since: str | None = None,
-        until: str | None = None,
+        since: Cel | None = None,
+        until: Cel | None = None,
         cost: int | Cost = 1,
         dispatched_cost: int | Cost | None = None,
         result_cost: Cost | None = None,
@@ -71,7 +76,7 @@ class Library:
         """Declare an overload. Stack the decorator for several. The function returns a value or raises EvalError.
 
         member: it is called as `first.name(rest)`.
-        since, until: the first and the last release that has this overload, if not the library's.
+        since, until: the change to CEL that brings this overload, if not the library's, and the one that ends it.
         cost: a number, or a function of the arguments. The server also prices a call whose arguments have the
             wrong types or are errors, so measure them with `size_of`, which takes anything.
         dispatched_cost: the cost, if it differs, when `dyn` arguments leave the choice of overload to run time.
@@ -82,13 +87,12 @@ class Library:
         guarded: False if one function serves all the overloads, and itself rejects other types. Else it never
             sees them, though only the first item of a list or map is looked at.
         """
-        first = Release.parse(since) if since else self.since
-        last = Release.parse(until) if until else LATEST
+        first = since or self.since
         dispatched = cost if dispatched_cost is None else dispatched_cost
 
         def declare(function: Function) -> Function:
             details = (cost, dispatched, result_cost, validate, prepare, guarded)
-            self.overloads.append(Overload(name, parameters, result, function, member, first, last, *details))
+            self.overloads.append(Overload(name, parameters, result, function, member, first, until, *details))
             return function
 
         return declare

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from vapc.cel.errors import Problem
-from vapc.cel.syntax import Call, Has, Identifier, Macro, Node, Select, walk
+from vapc.cel.syntax import Call, Has, Identifier, Literal, Macro, MapLiteral, Message, Node, Select, walk
 from vapc.cel.types import Type
 from vapc.releases import Release
+from vapc.releases.cel import Cel
 
-TWO_VARIABLES_SINCE = Release(1, 33)
-# Before this, optMap and optFlatMap check their one target twice, and always evaluate it twice.
-OPTIONAL_MACROS_MENDED = Release(1, 32)
+SORT_BY_KEYS = "@sortByAssociatedKeys"
 
 # By name and number of arguments.
 _ONE_VARIABLE = {
     *((name, 2) for name in ("all", "exists", "exists_one", "filter", "map", "optMap", "optFlatMap")),
     ("map", 3),
 }
-TWO_VARIABLES = {
+_TWO_VARIABLES = {
     *((name, 3) for name in ("all", "exists", "exists_one", "existsOne")),
     *((name, count) for name in ("transformList", "transformMap", "transformMapEntry") for count in (3, 4)),
 }
+LATER_MACROS = dict.fromkeys(_TWO_VARIABLES, Cel.TWO_VARIABLE_MACROS) | {("sortBy", 2): Cel.LIST_EXTENSION}
 
 
 def recognise(call: Call, release: Release) -> Node | Problem:
@@ -31,9 +31,13 @@ def recognise(call: Call, release: Release) -> Node | Problem:
         return _has(call) if signature == ("has", 1) else call
     if signature in _ONE_VARIABLE:
         return _macro(call, call.target, 1)
-    if signature in TWO_VARIABLES and release >= TWO_VARIABLES_SINCE:
-        return _macro(call, call.target, 2)
-    return call
+    if LATER_MACROS.get(signature) not in release.profile.cel:
+        return call
+    if call.function == "sortBy" and isinstance(call.target, Literal | MapLiteral | Message):
+        return call.target.problem(
+            "sortBy can only be applied to a list, identifier, comprehension, call or select expression"
+        )
+    return _macro(call, call.target, 1 if call.function == "sortBy" else 2)
 
 
 def first_to_differ_when_rechecked(target: Node, types: Mapping[Node, Type]) -> Node | None:
@@ -73,4 +77,4 @@ def _macro(call: Call, target: Node, count: int) -> Node | Problem:
 def _not_a_name(macro: str) -> str:
     if macro.startswith("opt"):
         return f"{macro}() variable name must be a simple identifier"
-    return "argument is not an identifier" if macro in ("map", "filter") else "argument must be a simple name"
+    return "argument is not an identifier" if macro in ("map", "filter", "sortBy") else "argument must be a simple name"

@@ -24,7 +24,8 @@ from vapc.cel.syntax import (
     qualified_name,
     room_to_recurse,
 )
-from vapc.releases import LATEST, Release
+from vapc.releases import NEWEST, Release
+from vapc.releases.cel import Cel
 
 MAX_CODE_POINTS = 100_000
 MAX_DEPTH = 250
@@ -44,7 +45,7 @@ _ANY_START = (
 _HINTS = {"=": 'write "=="', "&": 'write "&&"', "|": 'write "||"', "and": 'write "&&"', "or": 'write "||"'}
 
 
-def parse(source: str, release: Release = LATEST) -> Node:
+def parse(source: str, release: Release = NEWEST) -> Node:
     """Raises CompileError at the first mistake."""
     if len(source) > MAX_CODE_POINTS:
         limit = f"expression code point size exceeds limit: size: {len(source)}, limit {MAX_CODE_POINTS}"
@@ -166,12 +167,12 @@ class _Parser:
         if self.token.kind == "name":
             optional, name = False, self.advance()
         elif self.token.kind in ("?", "quoted", UNKNOWN):
-            optional, name = self.accept("?"), self.name()
+            optional, name = self.accept("?"), self.field()
         else:
             self.no_alternative(dot.start, self.token)
-        if self.token.kind == "(" and not optional:
+        if self.token.kind == "(" and not optional and name.kind == "name":
             return self.call(name.text, operand, start)
-        return Select(Span(start, name.end, dot.start), operand, name.text, optional)
+        return Select(Span(start, name.end, dot.start), operand, name.text.strip("`"), optional)
 
     def primary(self) -> Node:
         token = self.token
@@ -240,8 +241,12 @@ class _Parser:
         return entries
 
     def field_name(self) -> Node:
-        name = self.name()
-        return Literal(Span(name.start, name.end, self.token.start), name.text)
+        name = self.field()
+        return Literal(Span(name.start, name.end, self.token.start), name.text.strip("`"))
+
+    def field(self) -> Token:
+        is_quoted = self.token.kind == "quoted" and Cel.QUOTED_FIELDS in self.release.profile.cel
+        return self.advance() if is_quoted else self.name()
 
     def name(self) -> Token:
         token = self.token

@@ -9,7 +9,7 @@ from functools import cache
 from vapc.cel.library import Library, Overload
 from vapc.cel.types import Type
 from vapc.cel.values import Value
-from vapc.releases import DEFAULT, Release
+from vapc.releases import Release
 
 # Modules of vapc.cel.libraries, each with a `library`. Overloads are tried in this order.
 # All are imported by the first expression, so each imports what is slow to load only when it needs it.
@@ -22,6 +22,7 @@ LIBRARIES = (
     "url",
     "regex",
     "lists",
+    "list_extension",
     "authorizer",
     "quantity",
     "strings",
@@ -32,8 +33,7 @@ LIBRARIES = (
     "semver",
 )
 
-# Until then the server charges 1 for a function, unless CEL itself puts a price on it.
-_STRICT_COST_SINCE = Release(1, 32)
+# Without strict costs the server charges 1 for a function, unless CEL itself puts a price on it.
 _ALWAYS_PRICED = {"bytes", "contains", "endsWith", "format", "matches", "sets", "startsWith", "string", "strings"}
 
 
@@ -53,19 +53,19 @@ def functions(release: Release, patch_types: bool = False) -> Mapping[str, Seque
     by_name: dict[str, list[Overload]] = {}
     for library in (*libraries(), _load("patches")) if patch_types else libraries():
         for overload in library.overloads:
-            if overload.since <= min(release, DEFAULT) <= overload.until:
+            if overload.is_in(release):
                 by_name.setdefault(overload.name, []).append(_priced_for(release, overload))
     return by_name
 
 
 def _priced_for(release: Release, overload: Overload) -> Overload:
     family = overload.name.partition(".")[0]
-    if release >= _STRICT_COST_SINCE or not family.isidentifier() or family in _ALWAYS_PRICED:
+    if release.has("StrictCostEnforcementForVAP") or not family.isidentifier() or family in _ALWAYS_PRICED:
         return overload
     return overload._replace(cost=1, dispatched_cost=1, result_cost=None)
 
 
 @cache
 def constants(release: Release) -> Mapping[str, tuple[Type, Value]]:
-    available = (library for library in libraries() if library.since <= release)
+    available = (library for library in libraries() if library.since in (None, *release.profile.cel))
     return {name: constant for library in available for name, constant in library.constants.items()}

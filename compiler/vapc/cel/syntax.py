@@ -146,7 +146,7 @@ class Macro(Node):
     """`target.name(variables..., body)`, or with a `condition` before the body, as in `map(x, condition, body)`.
 
     The names are all, exists, exists_one, existsOne, filter, map, transformList, transformMap, transformMapEntry,
-    optMap and optFlatMap. Of two variables, the first is the index or key and the second the value.
+    sortBy, optMap and optFlatMap. Of two variables, the first is the index or key and the second the value.
     """
 
     __slots__ = ("body", "condition", "name", "target", "variables")

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from vapc.diagnostics import did_you_mean
+from vapc.releases.cel import Cel
 from vapc.releases.gates import Gate, gate_names, stock_gate
 from vapc.releases.profiles import PROFILES, DeviceApi, Profile
 
@@ -20,6 +21,7 @@ __all__ = [
     "DeviceApi",
     "Release",
     "first_release",
+    "first_with",
     "parse_feature_gates",
     "target_release",
 ]
@@ -126,6 +128,10 @@ def _is_on(release: Release, gate: str) -> bool | None:
 def first_release(has_it: Callable[[Release], object]) -> Release | None:
     """The oldest supported release of which `has_it` is true, for a message that says what something needs."""
     return next(filter(has_it, SUPPORTED), None)
+
+
+def first_with(change: Cel) -> Release | None:
+    return first_release(lambda release: change in release.profile.cel)
 
 
 def target_release(text: str) -> tuple[Release, str | None]:

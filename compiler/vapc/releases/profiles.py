@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from vapc.releases.cel import Cel
+
 OLD_ADMIN_LABEL = "resource.k8s.io/admin-access"
 ADMIN_LABEL = "resource.kubernetes.io/admin-access"
 
@@ -35,7 +37,7 @@ class Profile(NamedTuple):
     """None for 1.30's earlier design, which has no device classes, requests or admin access."""
     mutating_policy_version: str | None
     """The newest version of MutatingAdmissionPolicy. It is served only with the gate of that name."""
-    cel: frozenset[str]
+    cel: frozenset[Cel]
     """The additions to CEL since 1.30 that a new policy may use, and the changes to how it is evaluated."""
     leaked_fields: frozenset[str]
     """Fields that the server lets through in spite of their gates."""
@@ -97,12 +99,15 @@ _1_30 = Profile(
     audited_failures=1,
 )
 _1_31 = _1_30._replace(
+    cel=frozenset({Cel.ADDRESSES, Cel.CHECKED_FORMAT}),
     extra_versions=("resource.k8s.io/v1alpha3",),
     devices=DeviceApi("v1alpha3", OLD_ADMIN_LABEL, has_admin_results=False, has_alternatives=False, has_exactly=False),
     leaked_fields=_LEAKED_UNTIL_1_32,
     dates_scheduling_gates=True,
 )
 _1_32 = _1_31._replace(
+    cel=_1_31.cel
+    | {Cel.COMPUTED_FORMAT, Cel.NAMED_FORMATS, Cel.SELECTORS, Cel.SEARCH_PAST_END, Cel.MENDED_OPTIONAL_MACROS},
     assumed_gates=("DynamicResourceAllocation", "DRAAdminAccess"),
     extra_versions=("resource.k8s.io/v1beta1",),
     devices=DeviceApi("v1beta1", OLD_ADMIN_LABEL, has_admin_results=True, has_alternatives=False, has_exactly=False),
@@ -110,6 +115,7 @@ _1_32 = _1_31._replace(
     keeps_qos_class=True,
 )
 _1_33 = _1_32._replace(
+    cel=_1_32.cel | {Cel.TWO_VARIABLE_MACROS, Cel.OPTIONAL_ITEMS},
     assumed_gates=(*_1_32.assumed_gates, "DRAPrioritizedList", "MutableCSINodeAllocatableCount"),
     extra_versions=_BETA_DEVICES,
     devices=DeviceApi("v1beta1", OLD_ADMIN_LABEL, has_admin_results=True, has_alternatives=True, has_exactly=False),
@@ -118,6 +124,7 @@ _1_33 = _1_32._replace(
     fills_basic_devices=True,
 )
 _1_34 = _1_33._replace(
+    cel=_1_33.cel | {Cel.SEMVER, Cel.LOOSE_UNICODE_NAMES, Cel.SEARCH_OF_EMPTY},
     assumed_gates=("MutableCSINodeAllocatableCount",),
     devices=DeviceApi("v1", ADMIN_LABEL, has_admin_results=True, has_alternatives=True, has_exactly=True),
     mutating_policy_version="v1beta1",
@@ -126,14 +133,20 @@ _1_34 = _1_33._replace(
 _1_35 = _1_34._replace(
     assumed_gates=(),
     is_on_conda_forge=False,
-    cel=_1_34.cel | {"list-extension"},
+    cel=_1_34.cel | {Cel.LIST_EXTENSION},
     leaked_fields=frozenset(),
     merges_duplicate_keys=True,
     type_checks_open_maps=True,
     tests_for_absence=True,
 )
 _1_36 = _1_35._replace(mutating_policy_version="v1", type_checks_untyped_roots=True)
-_1_37 = _1_36._replace(cel=_1_36.cel | {"strict-comparisons"}, converts_nested_patch_values=True, audited_failures=50)
+_1_37 = _1_36._replace(
+    cel=_1_36.cel
+    | {Cel.STRICT_COMPARISONS, Cel.QUOTED_FIELDS, Cel.STRICT_ALTERNATIVES, Cel.NO_DURATION_OF_INT}
+    | {Cel.CHECKED_ZONE_MINUTES, Cel.BOUNDED_EMPTY_SEARCH, Cel.UNSHARED_SUMS},
+    converts_nested_patch_values=True,
+    audited_failures=50,
+)
 
 PROFILES = {
     (1, 30): _1_30,

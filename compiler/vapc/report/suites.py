@@ -60,8 +60,9 @@ class TextReport(Report):
     def finish(self, suites: Sequence[SuiteResult], coverage: Coverage | None) -> None:
         if coverage:
             self._print(f"\n{coverage_table(coverage, self._paint)}")
-        is_live = any(result.answer for suite in suites for result in suite.results)
-        where = f"in {len(suites)} suite{'s' if len(suites) != 1 else ''}{', on a real server' if is_live else ''}"
+        where = f"in {len(suites)} suite{'s' if len(suites) != 1 else ''}"
+        if versions := {result.answer.server_version for suite in suites for result in suite.results if result.answer}:
+            where += f", on a real server, kube-apiserver {' and '.join(sorted(versions))}"
         self._print(f"\n{self._counts(suites)} {where}")
 
     def _counts(self, suites: Sequence[SuiteResult]) -> str:

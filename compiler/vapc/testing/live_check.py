@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from vapc.admission import Decision
@@ -21,7 +22,8 @@ def check_live(servers: ServerPool, runner: Runner, results: Sequence[CaseResult
     """The results with the server's answers, and with each difference as a problem."""
     suite, requests = runner.suite, [result.case.request for result in results]
     server = servers.server_for(suite.release, runner.manifests, suite.cluster)
-    answers = replay(server, runner.manifests, suite.cluster, requests)
+    replies = replay(server, runner.manifests, suite.cluster, requests)
+    answers = [answer._replace(server_version=server.version) for answer in replies]
     return [
         result._replace(answer=answer, problems=[*result.problems, *differences(result, answer)])
         for result, answer in zip(results, answers, strict=True)
@@ -61,16 +63,16 @@ def _differences(result: CaseResult, decision: Decision, answer: Answer) -> Iter
 
 
 def _comparable(annotations: Mapping[str, str], decision: Decision) -> str:
-    """Only one audited failure is recorded, from any of the policies. Each that could be is as good as another."""
+    """Only the first audited failures are recorded, and policies run in any order. So each is as good as another."""
     annotations = dict(annotations)
     audited = [
         (each.rule.policy, each.binding, each.message) for each in decision.violations if "Audit" in each.actions
     ]
     if len({(policy, binding) for policy, binding, _ in audited}) > 1:
         with contextlib.suppress(KeyError, ValueError):
-            [failure] = json.loads(annotations[FAILURE_ANNOTATION])
-            if (failure["policy"], failure["binding"], failure["message"]) in audited:
-                annotations[FAILURE_ANNOTATION] = "one of the failures"
+            failures = json.loads(annotations[FAILURE_ANNOTATION])
+            if Counter((each["policy"], each["binding"], each["message"]) for each in failures) <= Counter(audited):
+                annotations[FAILURE_ANNOTATION] = f"{len(failures)} of the failures"
     return json.dumps(annotations, sort_keys=True)
 
 

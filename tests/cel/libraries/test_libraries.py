@@ -9,6 +9,7 @@ from tools.cel_fuzz.expressions import random_case
 from tools.cel_fuzz.judges import ask_engine
 from tools.document_libraries import DOCUMENTED, PAGE, page
 from vapc import cel
+from vapc.releases import NEWEST
 
 
 @pytest.mark.parametrize("row", ROWS.values(), ids=ROWS.keys())
@@ -85,7 +86,8 @@ def test_takes_more_digits_than_python_converts(function):
 
 @pytest.mark.parametrize("family", DOCUMENTED)
 def test_random_calls_fail_only_as_cel_does(family):
-    kinds = {ask_engine("native", random_case(f"{family}/{seed}", [family]))[0].kind for seed in range(25)}
+    cases = [random_case(f"{family}/{seed}", [family]) for seed in range(25)]
+    kinds = {ask_engine("native", case, NEWEST)[0].kind for case in cases}
     assert {"error"} <= kinds <= {"true", "false", "error", "refused"}
 
 

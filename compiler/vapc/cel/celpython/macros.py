@@ -8,6 +8,7 @@ from functools import partial
 from vapc.cel import lists_and_maps
 from vapc.cel.celpython.grammar import Tree, dotted_name
 from vapc.cel.errors import AbortError, EvalError, no_such_overload
+from vapc.cel.libraries.list_extension import sort_by
 from vapc.cel.values import NONE, LazyMap, Optional, Value
 
 Variables = dict[str, Value]
@@ -15,7 +16,7 @@ Visit = Callable[[Tree, Variables], Value]
 
 _QUANTIFIERS = ("all", "exists", "exists_one", "existsOne")
 _TRANSFORMS = ("transformList", "transformMap", "transformMapEntry")
-MACROS = frozenset({*_QUANTIFIERS, *_TRANSFORMS, "map", "optMap", "optFlatMap"})
+MACROS = frozenset({*_QUANTIFIERS, *_TRANSFORMS, "map", "sortBy", "optMap", "optFlatMap"})
 
 
 def _decide(terms: Iterable[Callable[[], Value]], decisive: bool) -> bool:
@@ -44,6 +45,8 @@ def run(name: str, target: Value, arguments: Sequence[Tree], visit: Visit) -> Va
             return NONE
         value = visit(body, {names[0]: target.value})
         return Optional(value) if name == "optMap" else value
+    if name == "sortBy":
+        return sort_by(target, [visit(body, each) for each in _rounds(target, names)])
     rounds = (each for each in _rounds(target, names) if all(truth(visit(test, each)) for test in conditions))
     return _fold(name, rounds, partial(visit, body), names[0])
 

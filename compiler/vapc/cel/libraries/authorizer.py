@@ -11,6 +11,7 @@ from vapc.cel.libraries.go_strings import SPACE
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, STRING, ObjectType, Type
 from vapc.cel.values import Opaque, Value, size_of
+from vapc.releases.cel import Cel
 
 library = Library("authorizer")
 
@@ -161,7 +162,7 @@ def _selector_cost(_check: Value, selector: Value) -> int:
 
 
 @library.function(
-    "fieldSelector", [RESOURCE_CHECK, STRING], RESOURCE_CHECK, member=True, since="1.32", cost=_selector_cost
+    "fieldSelector", [RESOURCE_CHECK, STRING], RESOURCE_CHECK, member=True, since=Cel.SELECTORS, cost=_selector_cost
 )
 def with_field_selector(check: ResourceCheck, selector: str) -> ResourceCheck:
     """Ask about the objects that match a field selector. RBAC takes no notice of it."""
@@ -169,7 +170,7 @@ def with_field_selector(check: ResourceCheck, selector: str) -> ResourceCheck:
 
 
 @library.function(
-    "labelSelector", [RESOURCE_CHECK, STRING], RESOURCE_CHECK, member=True, since="1.32", cost=_selector_cost
+    "labelSelector", [RESOURCE_CHECK, STRING], RESOURCE_CHECK, member=True, since=Cel.SELECTORS, cost=_selector_cost
 )
 def with_label_selector(check: ResourceCheck, selector: str) -> ResourceCheck:
     """Ask about the objects that match a label selector. RBAC takes no notice of it."""

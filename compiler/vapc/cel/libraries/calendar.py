@@ -4,21 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from vapc.cel.errors import EvalError
 from vapc.cel.library import Library
 from vapc.cel.time_text import WallClock, in_units, wall_clock
 from vapc.cel.types import DURATION, INT, STRING, TIMESTAMP
 from vapc.cel.values import SECOND, Duration, Timestamp
+from vapc.releases.cel import Cel
 
 library = Library("calendar")
 
 
 def _declare_part(name: str, read: Callable[[WallClock], int]) -> None:
-    @library.function(name, [TIMESTAMP, STRING], INT, member=True)
+    @library.function(name, [TIMESTAMP, STRING], INT, member=True, until=Cel.CHECKED_ZONE_MINUTES)
     @library.function(name, [TIMESTAMP], INT, member=True)
     def part(timestamp: Timestamp, zone: str = "UTC") -> int:
         from vapc.cel.times import zone_offset
 
         return read(wall_clock(timestamp.nanoseconds, zone_offset(zone, timestamp)))
+
+    @library.function(name, [TIMESTAMP, STRING], INT, member=True, since=Cel.CHECKED_ZONE_MINUTES)
+    def part_in_checked_zone(timestamp: Timestamp, zone: str) -> int:
+        found = part(timestamp, zone)
+        if ":" in zone and not 0 <= int(zone.partition(":")[2]) <= 59:
+            raise EvalError(f"timezone offset minutes out of range [0, 59]: {zone}")
+        return found
 
 
 def _declare_length(name: str, unit: int) -> None:

@@ -12,11 +12,12 @@ from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, INT, STRING, OpaqueType, TypeOf
 from vapc.cel.values import INT_MAX, Value
+from vapc.releases.cel import Cel
 
 if TYPE_CHECKING:
     from vapc.cel.libraries.addresses import Address
 
-library = Library("cidr", since="1.31")
+library = Library("cidr", since=Cel.ADDRESSES)
 
 CIDR = OpaqueType("net.CIDR")
 library.constant(CIDR.name, TypeOf(CIDR), CIDR)

@@ -14,6 +14,7 @@ from vapc.cel.library import Library, dispatch, traversal_cost
 from vapc.cel.syntax import Call, Literal, Node
 from vapc.cel.types import BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP, UINT, T, Type, TypeOf
 from vapc.cel.values import INT_MAX, INT_MIN, SECOND, UINT_MAX, Duration, Timestamp, UInt, Value, type_of
+from vapc.releases.cel import Cel
 
 library = Library("conversions")
 
@@ -124,7 +125,7 @@ def bytes_to_string(data: bytes) -> str:
         raise EvalError("invalid UTF-8 in bytes, cannot convert to string") from None
 
 
-@library.function("duration", [INT], DURATION, validate=_check_literal)
+@library.function("duration", [INT], DURATION, until=Cel.NO_DURATION_OF_INT, validate=_check_literal)
 def int_to_duration(_: int) -> Duration:
     # The server declares this conversion but does not have it.
     raise _cannot_convert(INT, DURATION)

@@ -13,8 +13,9 @@ from vapc.cel.libraries.url import request_uri_problems
 from vapc.cel.library import Library
 from vapc.cel.types import STRING, ListOf, ObjectType, OptionalOf
 from vapc.cel.values import NONE, Opaque, Optional, Value
+from vapc.releases.cel import Cel
 
-library = Library("format", since="1.32")
+library = Library("format", since=Cel.NAMED_FORMATS)
 
 FORMAT = ObjectType("kubernetes.NamedFormat")
 

@@ -9,11 +9,12 @@ from vapc.cel.errors import EvalError
 from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, INT, STRING, OpaqueType, TypeOf
+from vapc.releases.cel import Cel
 
 if TYPE_CHECKING:
     from vapc.cel.libraries.addresses import Address
 
-library = Library("ip", since="1.31")
+library = Library("ip", since=Cel.ADDRESSES)
 
 IP = OpaqueType("net.IP")
 library.constant(IP.name, TypeOf(IP), IP)

@@ -1,4 +1,4 @@
-"""Order, sums and positions in lists. No supported release accepts cel-go's `sort`, `slice` or `flatten`."""
+"""Order, sums and positions in lists."""
 
 from __future__ import annotations
 

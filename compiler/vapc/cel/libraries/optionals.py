@@ -7,10 +7,9 @@ from vapc.cel.errors import EvalError
 from vapc.cel.library import Library
 from vapc.cel.types import BOOL, ListOf, OptionalOf, T
 from vapc.cel.values import FIRST_SECOND, NONE, SECOND, Duration, Optional, Timestamp, Value
+from vapc.releases.cel import Cel
 
 library = Library("optionals")
-
-_LISTS_SINCE = "1.33"
 
 # The engines evaluate these themselves, since the alternative is evaluated only if it is needed.
 library.signature("or", [OptionalOf(T), OptionalOf(T)], OptionalOf(T), member=True)
@@ -43,18 +42,18 @@ def value_of(optional: Optional) -> Value:
     return optional.value
 
 
-@library.function("first", [ListOf(T)], OptionalOf(T), member=True, since=_LISTS_SINCE)
+@library.function("first", [ListOf(T)], OptionalOf(T), member=True, since=Cel.OPTIONAL_ITEMS)
 def first(items: list[Value]) -> Optional:
     return Optional(items[0]) if items else NONE
 
 
-@library.function("last", [ListOf(T)], OptionalOf(T), member=True, since=_LISTS_SINCE)
+@library.function("last", [ListOf(T)], OptionalOf(T), member=True, since=Cel.OPTIONAL_ITEMS)
 def last(items: list[Value]) -> Optional:
     return Optional(items[-1]) if items else NONE
 
 
-@library.function("unwrapOpt", [ListOf(OptionalOf(T))], ListOf(T), member=True, since=_LISTS_SINCE)
-@library.function("optional.unwrap", [ListOf(OptionalOf(T))], ListOf(T), since=_LISTS_SINCE)
+@library.function("unwrapOpt", [ListOf(OptionalOf(T))], ListOf(T), member=True, since=Cel.OPTIONAL_ITEMS)
+@library.function("optional.unwrap", [ListOf(OptionalOf(T))], ListOf(T), since=Cel.OPTIONAL_ITEMS)
 def unwrap(items: list[Value]) -> list[Value]:
     for item in items:
         if type(item) is not Optional:

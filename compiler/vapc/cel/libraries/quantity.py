@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from vapc.cel.errors import EvalError, no_such_overload, too_large
 from vapc.cel.libraries.parsing import Parsed, succeeds
@@ -10,6 +11,7 @@ from vapc.cel.library import Library, traversal_cost
 from vapc.cel.quantities import Amount, canonical_quantity, format_quantity, parse_quantity
 from vapc.cel.types import BOOL, DOUBLE, INT, STRING, ObjectType
 from vapc.cel.values import INT_MAX, INT_MIN, Value
+from vapc.releases.cel import Cel
 
 library = Library("quantity")
 
@@ -136,18 +138,30 @@ def _power_of_ten(exponent: int) -> float:
     return float(f"1e{32 * coarse}") * float(10**fine)
 
 
-@library.function("add", [QUANTITY, INT], QUANTITY, member=True)
-@library.function("add", [QUANTITY, QUANTITY], QUANTITY, member=True)
+@library.function("add", [QUANTITY, INT], QUANTITY, member=True, until=Cel.UNSHARED_SUMS)
+@library.function("add", [QUANTITY, QUANTITY], QUANTITY, member=True, until=Cel.UNSHARED_SUMS)
 def add(quantity: Quantity, other: Quantity | int) -> Quantity:
     """The sum. Compare it with `compareTo`: on the right of `==` it is an error."""
     return _add(quantity, other, 1)
 
 
-@library.function("sub", [QUANTITY, INT], QUANTITY, member=True)
-@library.function("sub", [QUANTITY, QUANTITY], QUANTITY, member=True)
+@library.function("sub", [QUANTITY, INT], QUANTITY, member=True, until=Cel.UNSHARED_SUMS)
+@library.function("sub", [QUANTITY, QUANTITY], QUANTITY, member=True, until=Cel.UNSHARED_SUMS)
 def subtract(quantity: Quantity, other: Quantity | int) -> Quantity:
     """The difference. Compare it with `compareTo`: on the right of `==` it is an error."""
     return _add(quantity, other, -1)
+
+
+def _declare_unshared(name: str, operation: Callable[[Quantity, Quantity | int], Quantity]) -> None:
+    @library.function(name, [QUANTITY, INT], QUANTITY, member=True, since=Cel.UNSHARED_SUMS)
+    @library.function(name, [QUANTITY, QUANTITY], QUANTITY, member=True, since=Cel.UNSHARED_SUMS)
+    def on_a_copy(quantity: Quantity, other: Quantity | int) -> Quantity:
+        """The same, but the receiver never changes."""
+        return operation(Quantity([quantity.amount], quantity.text), other)
+
+
+_declare_unshared("add", add)
+_declare_unshared("sub", subtract)
 
 
 def _add(quantity: Quantity, other: Quantity | int, direction: int) -> Quantity:

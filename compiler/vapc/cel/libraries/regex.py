@@ -13,6 +13,7 @@ from vapc.cel.library import Implementation, Library, mismatch
 from vapc.cel.syntax import Call, Literal, Node
 from vapc.cel.types import BOOL, INT, STRING, ListOf, Type
 from vapc.cel.values import Duration, Timestamp, Value, size_of
+from vapc.releases.cel import Cel
 
 if TYPE_CHECKING:
     from vapc.cel.libraries.patterns import Pattern
@@ -34,7 +35,7 @@ class _Dialect:
     def __init__(self, loose_names: bool) -> None:
         self._loose_names = loose_names
 
-    def declare(self, since: str | None = None, until: str | None = None) -> None:
+    def declare(self, since: Cel | None = None, until: Cel | None = None) -> None:
         function = partial(library.function, since=since, until=until, guarded=False)
         method = partial(function, member=True, cost=_cost)
         for form in (method, function):  # The server prices only the method by its sizes.
@@ -90,8 +91,8 @@ class _Dialect:
         return (lambda text, _, *limit: _first_matches(pattern, _subject(text), *limit)) if pattern else None
 
 
-_Dialect(loose_names=False).declare(until="1.33")
-_Dialect(loose_names=True).declare(since="1.34")
+_Dialect(loose_names=False).declare(until=Cel.LOOSE_UNICODE_NAMES)
+_Dialect(loose_names=True).declare(since=Cel.LOOSE_UNICODE_NAMES)
 
 
 @lru_cache(maxsize=256)

@@ -10,8 +10,9 @@ from vapc.cel.libraries.parsing import Parsed, succeeds
 from vapc.cel.library import Library, traversal_cost
 from vapc.cel.types import BOOL, INT, STRING, ObjectType
 from vapc.cel.values import INT_MAX, UINT_MAX, Value
+from vapc.releases.cel import Cel
 
-library = Library("semver", since="1.34")
+library = Library("semver", since=Cel.SEMVER)
 
 SEMVER = ObjectType("kubernetes.Semver")
 

@@ -13,6 +13,7 @@ from vapc.cel.library import Function, Library, traversal_cost
 from vapc.cel.syntax import Call, Literal, Node
 from vapc.cel.types import DYN, INT, STRING, ListOf, Type
 from vapc.cel.values import MAX_ITEMS, Value
+from vapc.releases.cel import Cel
 
 library = Library("strings")
 
@@ -33,15 +34,15 @@ def char_at(text: str, index: int) -> str:
 
 
 def _search(
-    name: str, *parameters: Type, since: str | None = None, until: str | None = None
+    name: str, *parameters: Type, since: Cel | None = None, until: Cel | None = None
 ) -> Callable[[Function], Function]:
     return library.function(
         name, [STRING, STRING, *parameters], INT, member=True, since=since, until=until, cost=walking_cost
     )
 
 
-@_search("indexOf", INT, since="1.32")
-@_search("indexOf", since="1.32")
+@_search("indexOf", INT, since=Cel.SEARCH_PAST_END, until=Cel.BOUNDED_EMPTY_SEARCH)
+@_search("indexOf", since=Cel.SEARCH_PAST_END)
 def index_of(text: str, part: str, start: int = 0) -> int:
     """The first position of a substring, from a position on if one is given, or -1."""
     if not part:
@@ -50,8 +51,8 @@ def index_of(text: str, part: str, start: int = 0) -> int:
     return text.find(part, start)
 
 
-@_search("indexOf", INT, until="1.31")
-@_search("indexOf", until="1.31")
+@_search("indexOf", INT, until=Cel.SEARCH_PAST_END)
+@_search("indexOf", until=Cel.SEARCH_PAST_END)
 def strict_index_of(text: str, part: str, start: int = 0) -> int:
     """The same, but a search of an empty string, or from past the end, is an error."""
     if part:
@@ -59,19 +60,19 @@ def strict_index_of(text: str, part: str, start: int = 0) -> int:
     return index_of(text, part, start)
 
 
-@_search("lastIndexOf", since="1.34")
+@_search("lastIndexOf", since=Cel.SEARCH_OF_EMPTY)
 def last_index_of(text: str, part: str) -> int:
     """The last position of a substring, or -1."""
     return text.rfind(part)
 
 
-@_search("lastIndexOf", until="1.33")
+@_search("lastIndexOf", until=Cel.SEARCH_OF_EMPTY)
 def strict_last_index_of(text: str, part: str) -> int:
     """The same, but a search of an empty string is an error."""
     return last_index_up_to(text, part, len(text) - 1) if part else len(text)
 
 
-@_search("lastIndexOf", INT, since="1.32")
+@_search("lastIndexOf", INT, since=Cel.SEARCH_PAST_END, until=Cel.BOUNDED_EMPTY_SEARCH)
 def last_index_up_to(text: str, part: str, latest: int) -> int:
     """The last position of a substring at or before a position, or -1, as it is for a position past the end."""
     if not part:
@@ -80,12 +81,26 @@ def last_index_up_to(text: str, part: str, latest: int) -> int:
     return text.rfind(part, 0, latest + len(part)) if latest < len(text) else -1
 
 
-@_search("lastIndexOf", INT, until="1.31")
+@_search("lastIndexOf", INT, until=Cel.SEARCH_PAST_END)
 def strict_last_index_up_to(text: str, part: str, latest: int) -> int:
     """The same, but a position past the end is an error."""
     if part:
         _check_position(latest, len(text) - 1)
     return last_index_up_to(text, part, latest)
+
+
+@_search("indexOf", INT, since=Cel.BOUNDED_EMPTY_SEARCH)
+def bounded_index_of(text: str, part: str, start: int) -> int:
+    """The first position of a substring from a position on, or -1. A negative position is always an error."""
+    _check_position(start, start)
+    return index_of(text, part, start) if part else min(start, len(text))
+
+
+@_search("lastIndexOf", INT, since=Cel.BOUNDED_EMPTY_SEARCH)
+def bounded_last_index_up_to(text: str, part: str, latest: int) -> int:
+    """The last position of a substring at or before a position, or -1. A negative position is always an error."""
+    _check_position(latest, latest)
+    return last_index_up_to(text, part, latest) if part else min(latest, len(text))
 
 
 @library.function("substring", [STRING, INT, INT], STRING, member=True, cost=_one_pass)
@@ -180,9 +195,9 @@ def _check_early_format(call: Call, types: Mapping[Node, Type]) -> Iterable[Prob
 _formatting = partial(library.function, "format", [STRING, ListOf(DYN)], STRING, member=True, cost=_one_pass)
 
 
-@_formatting(since="1.32", validate=_check_format)
-@_formatting(since="1.31", until="1.31", validate=_check_early_format)
-@_formatting(until="1.30")
+@_formatting(since=Cel.COMPUTED_FORMAT, validate=_check_format)
+@_formatting(since=Cel.CHECKED_FORMAT, until=Cel.COMPUTED_FORMAT, validate=_check_early_format)
+@_formatting(until=Cel.CHECKED_FORMAT)
 def format_string(template: str, arguments: list[Value]) -> str:
     """With `%s`, `%d`, `%f`, `%.2f`, `%e`, `%b`, `%o`, `%x` and `%X` filled from the list. `%f` groups thousands."""
     from vapc.cel.libraries.string_format import format_pieces

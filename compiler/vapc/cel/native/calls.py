@@ -130,3 +130,22 @@ def _equal_scalars(item: Value) -> list[tuple[type, Value]]:
     if type(item) is float and not INT_MIN < item < inf:
         return [] if isnan(item) else [(float, item)]
     return [(int, item), (UInt, item), (float, float(item))]
+
+
+def sorter(overloads: Sequence[Overload]) -> Invoker:
+    """The call that ends `sortBy`. It takes the items and their keys."""
+    first = overloads[0]
+    price = first.dispatched_cost if len(overloads) > 1 else first.cost
+
+    def invoke(cost: int, items: Value, keys: Value) -> tuple[Value, int]:
+        cost += price if isinstance(price, int) else price(items, keys)
+        if cost > EXPRESSION_COST_LIMIT:
+            raise CostLimitError(cost)
+        if isinstance(keys, EvalError):
+            return keys, cost
+        try:
+            return first.implementation(items, keys), cost
+        except EvalError as error:
+            return error.with_traceback(None), cost
+
+    return invoke

@@ -21,6 +21,7 @@ from vapc.cel.syntax import (
     room_to_recurse,
     terms,
 )
+from vapc.releases.cel import Cel
 
 _COST_OF_BUILDING = {ListLiteral: 10, MapLiteral: 30, Message: 40}
 
@@ -68,6 +69,8 @@ class Generator(Emitter):
         result = self.writer.assign(self.value(optional))
         with self.writer.block(f"if {result} is NONE:"):
             self.writer.line(f"{result} = {self.value(alternative)}")
+        if Cel.STRICT_ALTERNATIVES in self.checked.environment.release.profile.cel:
+            self.writer.line(f"elif type({result}) is not Optional: {result} = not_boolean({result})")
         if node.function == "orValue":
             self.writer.line(f"elif type({result}) is Optional: {result} = {result}.value")
         return result
@@ -93,6 +96,10 @@ class Generator(Emitter):
         if quick:
             writer.line(f"if {quick.guard}: {result} = {quick.value}; cost += {quick.cost}")
         writer.line(f"{'else: ' if quick else ''}{result}, cost = {invoke}(cost, {', '.join(names)})")
+        if node.function in ("_==_", "_!=_") and Cel.STRICT_COMPARISONS in checked.environment.release.profile.cel:
+            differ = node.function == "_!=_"
+            with writer.block(f"if {result} is {differ} and type({names[0]}) in (list, dict, Optional):"):
+                writer.line(f"{result} = compare_typed(activation, {', '.join(names)}, {differ})")
         return result
 
     def _container(self, node: ListLiteral | MapLiteral | Message) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from vapc.cel.native import calls
 from vapc.cel.native.emitter import Emitter
 from vapc.cel.syntax import Macro, Node
 
@@ -56,6 +57,9 @@ def write(emitter: Emitter, node: Macro) -> str:
         for line in ending:
             writer.line(line.format(loop.result))
     writer.line(f"else: {loop.result} = {items}")
+    if node.name == "sortBy":
+        sort = writer.constant(calls.sorter(emitter.checked.overloads[node]))
+        writer.line(f"{loop.result}, cost = {sort}(cost + 2, {target}, {loop.result})")
     return loop.result
 
 
@@ -121,6 +125,7 @@ _MACROS: dict[str, tuple[str, Callable[[_Loop], None], Sequence[str]]] = {
     "existsOne": ("0", _count, _IS_ONE),
     "filter": ("[]", _gather, _READ),
     "map": ("[]", _gather, _READ),
+    "sortBy": ("[]", _gather, _READ),
     "transformList": ("[]", _gather, _READ),
     "transformMap": ("KeyedMap()", _insert_value, _SIMPLIFY),
     "transformMapEntry": ("KeyedMap()", _insert_entries, _SIMPLIFY),

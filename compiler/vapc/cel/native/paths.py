@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from vapc.cel.macros import OPTIONAL_MACROS_MENDED
 from vapc.cel.native.emitter import Emitter
 from vapc.cel.native.writer import Writer
 from vapc.cel.syntax import Call, Has, Identifier, Index, Macro, Node, Select
 from vapc.cel.types import DYN, ObjectType
+from vapc.releases.cel import Cel
 
 
 class _Step(NamedTuple):
@@ -176,7 +176,7 @@ def _optional_macro(emitter: Emitter, node: Macro) -> str:
     writer.line("cost += 1")
     writer.line(f"if {target} is NONE: {result} = NONE; cost += 1")
     with writer.block(f"elif type({target}) is Optional:"):
-        if emitter.checked.environment.release < OPTIONAL_MACROS_MENDED:
+        if Cel.MENDED_OPTIONAL_MACROS not in emitter.checked.environment.release.profile.cel:
             writer.line(f"cost += cost - {start}; {start} = cost")
         accumulator = writer.assign(f"Accumulator({target}.value, cost - {start})")
         variable = writer.assign(f"{accumulator}.value")

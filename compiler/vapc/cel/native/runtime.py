@@ -145,6 +145,17 @@ def not_boolean(value: Value) -> EvalError:
     return value if isinstance(value, EvalError) else no_such_overload()
 
 
+def compare_typed(activation: object, left: Value, right: Value, negated: bool) -> Value:
+    """`==` or `!=` of two values that differ as plain ones, where the activation holds some as Go values."""
+    if type(left) is Optional and type(right) is Optional:
+        left, right = left.value, right.value
+    equal_after_all = getattr(activation, "equal_after_all", None)
+    try:
+        return bool(equal_after_all and equal_after_all(left, right)) != negated
+    except EvalError as error:
+        return negated or error
+
+
 def not_optional(value: Value) -> EvalError:
     return value if isinstance(value, EvalError) else mismatch("hasValue", [value])
 
@@ -201,7 +212,7 @@ _HELPERS = (
     not_optional,
 )
 GLOBALS: Mapping[str, object] = {
-    **{each.__name__: each for each in (*_HELPERS, items_of, pairs_of, insert, insert_all)},
+    **{each.__name__: each for each in (*_HELPERS, compare_typed, items_of, pairs_of, insert, insert_all)},
     **{each.__name__: each for each in (Accumulator, EvalError, KeyedMap, Optional)},
     "NONE": NONE,
     "FIRST_MARK": _COST_BETWEEN_CHECKS,
