@@ -35,53 +35,43 @@ spec:
     expression: 'object.spec.drivers != null ? object.spec.drivers : []'
   - name: oldDrivers
     expression: 'oldObject.spec.drivers != null ? oldObject.spec.drivers : []'
-  - name: specDriversAddedOrRemoved
+  - name: itemsDriversChanges
     expression: |-
       variables.drivers.map(driver,
-        !(driver in variables.oldDrivers) &&
-        !(
-          variables.oldDrivers.exists_one(otherDriver, otherDriver.name == driver.name) &&
-          variables.drivers.exists_one(otherDriver, otherDriver.name == driver.name)),
+        !variables.oldDrivers.exists(otherDriver, otherDriver.name == driver.name),
         'spec.drivers[' + driver.name + '] would be added') +
       variables.oldDrivers.map(driver,
-        !(driver in variables.drivers) &&
-        !(
-          variables.drivers.exists_one(otherDriver, otherDriver.name == driver.name) &&
-          variables.oldDrivers.exists_one(otherDriver, otherDriver.name == driver.name)),
-        'spec.drivers[' + driver.name + '] would be removed') +
-      (
-        size(variables.drivers) == size(variables.oldDrivers) ? [] :
-          ['the length of spec.drivers would change'])
+        !variables.drivers.exists(otherDriver, otherDriver.name == driver.name),
+        'spec.drivers[' + driver.name + '] would be removed')
   - name: editedDrivers
     expression: |-
       variables.drivers.map(driver,
         !(driver in variables.oldDrivers),
         variables.oldDrivers.filter(oldDriver, oldDriver.name == driver.name).map(oldDriver,
-          {'new': driver, 'old': oldDriver})
-      ).map(found, size(found) > 0, found[0])
-  - name: allocatableCountChange
+          {'new': driver, 'old': oldDriver}))
+      .map(found, size(found) > 0, found[0])
+  - name: mutableCountChanges
     expression: |-
       variables.editedDrivers.map(driver,
         driver.new.?allocatable.?count != driver.old.?allocatable.?count,
         'spec.drivers[' + driver.new.name + '].allocatable.count would change from ' +
-        (driver.old.?allocatable.?count.hasValue() ? string(driver.old.allocatable.count) : 'unset') +
-        ' to ' +
+        (driver.old.?allocatable.?count.hasValue() ? string(driver.old.allocatable.count) : 'unset') + ' to ' +
         (driver.new.?allocatable.?count.hasValue() ? string(driver.new.allocatable.count) : 'unset'))
   validations:
-  - expression: request.operation != 'CREATE' || variables.isTheNodeItself
+  - expression: oldObject != null || variables.isTheNodeItself
     message: only the node itself may create this CSINode
     reason: Forbidden
-  - expression: oldObject == null || size(variables.specDriversAddedOrRemoved) == 0 || variables.isTheNodeItself
+  - expression: oldObject == null || size(variables.itemsDriversChanges) == 0 || variables.isTheNodeItself
     message: only the node itself may add to or remove from spec.drivers
     reason: Forbidden
     messageExpression: |-
-      variables.specDriversAddedOrRemoved.min().find('^.{0,500}') +
+      variables.itemsDriversChanges.min().find('^.{0,500}') +
       '; only the node itself may add to or remove from spec.drivers'
-  - expression: oldObject == null || size(variables.allocatableCountChange) == 0 || variables.isTheNodeItself
+  - expression: oldObject == null || size(variables.mutableCountChanges) == 0 || variables.isTheNodeItself
     message: only the node itself may change spec.drivers[*].allocatable.count
     reason: Forbidden
     messageExpression: |-
-      variables.allocatableCountChange.min().find('^.{0,500}') +
+      variables.mutableCountChanges.min().find('^.{0,500}') +
       '; only the node itself may change spec.drivers[*].allocatable.count'
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -30,20 +30,28 @@ spec:
   - name: claim
     expression: "object.kind == 'ResourceClaim' ? object.spec : object.spec.spec"
   - name: requests
-    expression: 'has(variables.claim.devices.requests) && variables.claim.devices.requests != null ? variables.claim.devices.requests : []'
+    expression: |-
+      has(variables.claim.devices.requests) && variables.claim.devices.requests != null ?
+        variables.claim.devices.requests : []
   - name: restrictedRequests
     expression: |-
       // Each request as the list of its choices that are for a restricted class: itself, or some of its alternatives.
-      variables.requests
-        .map(item, (has(item.firstAvailable) ? item.firstAvailable : [item.exactly]).filter(choice, choice.deviceClassName in ['b200.example.com']))
-        .filter(choices, size(choices) > 0)
+      variables.requests.map(item,
+        (has(item.firstAvailable) ? item.firstAvailable : [item.exactly]).filter(choice,
+          choice.deviceClassName == 'b200.example.com'))
+      .filter(choices, size(choices) > 0)
   - name: allowances
     expression: |-
       // The entries of `allow` that cover this namespace.
       [
-        {'covers': dyn(namespaceObject.metadata.?labels[?'example.com/gpu-tier'] == optional.of('research')), 'maxDevices': dyn(4), 'tolerations': dyn(false)},
-        {'covers': dyn(request.namespace in ['gpu-ops']), 'tolerations': dyn(true)}
-      ].filter(entry, entry.covers)
+        {
+          'covers': dyn(
+            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].hasValue() &&
+            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].value() == 'research'),
+          'maxDevices': dyn(4),
+          'tolerations': dyn(false)},
+        {'covers': dyn(request.namespace == 'gpu-ops'), 'tolerations': dyn(true)}]
+      .filter(entry, entry.covers)
   - name: toleratesTaints
     expression: variables.restrictedRequests.exists(choices, choices.exists(choice, has(choice.tolerations)))
   - name: usableAllowances
@@ -51,8 +59,9 @@ spec:
   - name: deviceCounts
     expression: |-
       // For each request, its largest choice. allocationMode: All is more than any limit.
-      variables.restrictedRequests.map(choices, choices.map(choice,
-        choice.?allocationMode.orValue('') == 'All' ? double('Infinity') : double(choice.?count.orValue(1))).max())
+      variables.restrictedRequests.map(choices,
+        choices.map(choice,
+          choice.?allocationMode.orValue('') == 'All' ? double('Infinity') : double(choice.?count.orValue(1))).max())
   - name: standsForPod
     expression: |-
       // A scheduler makes this claim for a pod's extended resources, and they were counted when the pod was admitted.
@@ -65,20 +74,25 @@ spec:
     message: This namespace may not use these devices.
     reason: Forbidden
     messageExpression: |-
-      'Namespace ' + request.namespace + ' may not use ' + 'devices of the class ' + variables.restrictedRequests[0][0].deviceClassName +
+      'Namespace ' + request.namespace + ' may not use devices of the class ' +
+      variables.restrictedRequests[0][0].deviceClassName +
       '. Ask for other devices, or use a namespace that is allowed these.'
   - expression: '!variables.toleratesTaints || size(variables.allowances) == 0 || size(variables.usableAllowances) > 0'
     message: This namespace may not tolerate taints of these devices.
     reason: Forbidden
   - expression: |-
-      size(variables.restrictedRequests) == 0 || size(variables.usableAllowances) == 0 || variables.usableAllowances.exists(entry, !has(entry.maxDevices) || variables.deviceCounts.sum() <= entry.maxDevices)
-      || variables.standsForPod && variables.usableAllowances.exists(entry, variables.deviceCounts.max() <= entry.maxDevices)
+      size(variables.restrictedRequests) == 0 ||
+      size(variables.usableAllowances) == 0 ||
+      variables.usableAllowances.exists(entry,
+        !has(entry.maxDevices) || variables.deviceCounts.sum() <= entry.maxDevices) ||
+      (variables.standsForPod &&
+       variables.usableAllowances.exists(entry, variables.deviceCounts.max() <= entry.maxDevices))
     message: This claim asks for more devices than the namespace may.
     reason: Forbidden
-    messageExpression: |2-
-        'This claim asks for ' +
-        (variables.deviceCounts.max() == double('Infinity') ? 'all' : string(variables.deviceCounts.sum())) +
-        ' devices of the class b200.example.com' + ', but namespace ' + request.namespace + ' may have at most ' +
+    messageExpression: |-
+      'This claim asks for ' +
+      (variables.deviceCounts.max() == double('Infinity') ? 'all' : string(variables.deviceCounts.sum())) +
+      ' devices of the class b200.example.com, but namespace ' + request.namespace + ' may have at most ' +
       string(variables.usableAllowances.map(entry, int(entry.maxDevices)).max()) + ' in one claim.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -157,11 +171,13 @@ spec:
       scope: '*'
   matchConditions:
   - name: names-a-restricted-resource
-    expression: |2-
-        [object.kind == 'Pod' ? object.spec :
-      object.kind == 'PodTemplate' ? object.template.spec :
-      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
-      object.spec.template.spec].exists(pod, (pod.?initContainers.orValue([]) + pod.?containers.orValue([])).exists(container,
+    expression: |-
+      [
+        object.kind == 'Pod' ? object.spec :
+        object.kind == 'PodTemplate' ? object.template.spec :
+        object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec]
+      .exists(pod,
+        (pod.?initContainers.orValue([]) + pod.?containers.orValue([])).exists(container,
           ['example.com/b200', 'deviceclass.resource.kubernetes.io/b200.example.com'].exists(resource,
             container.resources.?limits[?resource].hasValue() || container.resources.?requests[?resource].hasValue())))
   variables:
@@ -169,15 +185,13 @@ spec:
     expression: |-
       object.kind == 'Pod' ? object.spec :
       object.kind == 'PodTemplate' ? object.template.spec :
-      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
-      object.spec.template.spec
+      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec
   - name: oldPod
     expression: |-
       oldObject == null ? dyn({}) :
       object.kind == 'Pod' ? oldObject.spec :
       object.kind == 'PodTemplate' ? oldObject.template.spec :
-      object.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template.spec :
-      oldObject.spec.template.spec
+      object.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template.spec : oldObject.spec.template.spec
   - name: initContainers
     expression: variables.pod.?initContainers.orValue([])
   - name: initContainersInOrder
@@ -186,9 +200,12 @@ spec:
     expression: |-
       // The containers that run together: each init container with the sidecars before it, then all sidecars with the rest.
       variables.initContainers.filter(init, init.?restartPolicy.orValue('') != 'Always').map(init,
-        variables.initContainers.filter(other, other.name == init.name || other.?restartPolicy.orValue('') == 'Always' &&
-          variables.initContainersInOrder.indexOf(other.name) < variables.initContainersInOrder.indexOf(init.name))) +
-      [variables.initContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
+        variables.initContainers.filter(other,
+          other.name == init.name ||
+          (other.?restartPolicy.orValue('') == 'Always' &&
+           variables.initContainersInOrder.indexOf(other.name) < variables.initContainersInOrder.indexOf(init.name)))) +
+      [
+        variables.initContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
         variables.pod.?containers.orValue([])]
   - name: oldInitContainers
     expression: variables.oldPod.?initContainers.orValue([])
@@ -198,22 +215,33 @@ spec:
     expression: |-
       // The containers that run together: each init container with the sidecars before it, then all sidecars with the rest.
       variables.oldInitContainers.filter(init, init.?restartPolicy.orValue('') != 'Always').map(init,
-        variables.oldInitContainers.filter(other, other.name == init.name || other.?restartPolicy.orValue('') == 'Always' &&
-          variables.oldInitContainersInOrder.indexOf(other.name) < variables.oldInitContainersInOrder.indexOf(init.name))) +
-      [variables.oldInitContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
+        variables.oldInitContainers.filter(other,
+          other.name == init.name ||
+          (other.?restartPolicy.orValue('') == 'Always' &&
+           variables.oldInitContainersInOrder.indexOf(other.name) <
+             variables.oldInitContainersInOrder.indexOf(init.name)))) +
+      [
+        variables.oldInitContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
         variables.oldPod.?containers.orValue([])]
   - name: needs
     expression: |-
       // As the scheduler counts, a pod needs as much of a resource as its most demanding stage.
-      ['example.com/b200', 'deviceclass.resource.kubernetes.io/b200.example.com'].map(resource, {
-        'resource': dyn(resource),
-        'devices': dyn(variables.stages.map(stage,
-          stage.map(container, quantity(container.resources.?requests[?resource]
-      .orValue(container.resources.?limits[?resource].orValue('0'))).asApproximateFloat()).sum()).max()),
-        'oldDevices': dyn(oldObject == null ? 0.0 : variables.oldStages.map(stage,
-          stage.map(container, quantity(container.resources.?requests[?resource]
-      .orValue(container.resources.?limits[?resource].orValue('0'))).asApproximateFloat()).sum()).max())
-      })
+      ['example.com/b200', 'deviceclass.resource.kubernetes.io/b200.example.com'].map(resource,
+        {
+          'resource': dyn(resource),
+          'devices': dyn(
+            variables.stages.map(stage,
+              stage.map(container,
+                quantity(
+                  container.resources.?requests[?resource].orValue(
+                    container.resources.?limits[?resource].orValue('0'))).asApproximateFloat()).sum()).max()),
+          'oldDevices': dyn(
+            oldObject == null ? 0.0 :
+              variables.oldStages.map(stage,
+                stage.map(container,
+                  quantity(
+                    container.resources.?requests[?resource].orValue(
+                      container.resources.?limits[?resource].orValue('0'))).asApproximateFloat()).sum()).max())})
   - name: grownNeeds
     expression: |-
       // A workload that is older than the policy may keep what it has.
@@ -222,9 +250,13 @@ spec:
     expression: |-
       // The entries of `allow` that cover this namespace.
       [
-        {'covers': dyn(namespaceObject.metadata.?labels[?'example.com/gpu-tier'] == optional.of('research')), 'maxDevices': dyn(4)},
-        {'covers': dyn(request.namespace in ['gpu-ops'])}
-      ].filter(entry, entry.covers)
+        {
+          'covers': dyn(
+            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].hasValue() &&
+            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].value() == 'research'),
+          'maxDevices': dyn(4)},
+        {'covers': dyn(request.namespace == 'gpu-ops')}]
+      .filter(entry, entry.covers)
   - name: deviceCount
     expression: variables.needs.map(need, double(need.devices)).sum()
   validations:
@@ -232,15 +264,18 @@ spec:
     message: This namespace may not use these devices.
     reason: Forbidden
     messageExpression: |-
-      'Namespace ' + request.namespace + ' may not use ' + 'the extended resource ' + variables.grownNeeds[0].resource +
+      'Namespace ' + request.namespace + ' may not use the extended resource ' + variables.grownNeeds[0].resource +
       '. Ask for other devices, or use a namespace that is allowed these.'
-  - expression: size(variables.grownNeeds) == 0 || size(variables.allowances) == 0 || variables.allowances.exists(entry, !has(entry.maxDevices) || variables.deviceCount <= entry.maxDevices)
+  - expression: |-
+      size(variables.grownNeeds) == 0 ||
+      size(variables.allowances) == 0 ||
+      variables.allowances.exists(entry, !has(entry.maxDevices) || variables.deviceCount <= entry.maxDevices)
     message: This pod asks for more devices than the namespace may.
     reason: Forbidden
-    messageExpression: |2-
-        'The pod asks for ' + string(variables.deviceCount) + ' devices as ' +
-        variables.needs.filter(need, need.devices > 0.0).map(need, need.resource).join(' and ') +
-        ', but namespace ' + request.namespace + ' may have at most ' +
+    messageExpression: |-
+      'The pod asks for ' + string(variables.deviceCount) + ' devices as ' +
+      variables.needs.filter(need, need.devices > 0.0).map(need, need.resource).join(' and ') + ', but namespace ' +
+      request.namespace + ' may have at most ' +
       string(variables.allowances.map(entry, int(entry.maxDevices)).max()) + ' in one pod.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -287,21 +322,25 @@ spec:
     expression: oldObject.status.?allocation.?devices.?results.orValue([])
   - name: newRestrictedResults
     expression: |-
-      object.status.?allocation.?devices.?results.orValue([])
-        .filter(result, (result.driver in ['b200.example.com']) && !(result in variables.oldResults))
+      object.status.?allocation.?devices.?results.orValue([]).filter(result,
+        result.driver == 'b200.example.com' && !(result in variables.oldResults))
   - name: allowances
     expression: |-
       // The entries of `allow` that cover this namespace.
       [
-        {'covers': dyn(namespaceObject.metadata.?labels[?'example.com/gpu-tier'] == optional.of('research'))},
-        {'covers': dyn(request.namespace in ['gpu-ops'])}
-      ].filter(entry, entry.covers)
+        {
+          'covers': dyn(
+            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].hasValue() &&
+            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].value() == 'research')},
+        {'covers': dyn(request.namespace == 'gpu-ops')}]
+      .filter(entry, entry.covers)
   validations:
   - expression: size(variables.newRestrictedResults) == 0 || size(variables.allowances) > 0
     message: This namespace may not use these devices.
     reason: Forbidden
     messageExpression: |-
-      'Namespace ' + request.namespace + ' may not use ' + 'devices of the driver ' + variables.newRestrictedResults[0].driver +
+      'Namespace ' + request.namespace + ' may not use devices of the driver ' +
+      variables.newRestrictedResults[0].driver +
       '. Ask for other devices, or use a namespace that is allowed these.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -352,23 +391,19 @@ spec:
   - name: oldLabels
     expression: 'oldObject == null ? {} : oldObject.metadata.?labels.orValue({})'
   - name: changedLabels
-    expression: |-
-      ['example.com/gpu-tier']
-        .filter(label, variables.labels[?label] != variables.oldLabels[?label])
+    expression: "['example.com/gpu-tier'].filter(label, variables.labels[?label] != variables.oldLabels[?label])"
   - name: isEditor
     expression: |-
-      request.userInfo.?groups.orValue([]).exists(group, group in ['platform-admins']) ||
-      authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies')
-        .check('delete').allowed()
+      request.userInfo.?groups.orValue([]).exists(group, group == 'platform-admins') ||
+      authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies').check('delete').allowed()
   validations:
   - expression: size(variables.changedLabels) == 0 || variables.isEditor
     message: Only group platform-admins or whoever may delete validatingadmissionpolicies.admissionregistration.k8s.io may add, change or remove a label that gives access to devices.
     reason: Forbidden
-    messageExpression: |2-
-        request.userInfo.username + ' may not add, change or remove the label ' + variables.changedLabels[0] +
-        ', which decides which devices the namespace may use. ' +
-      'Leave it as it is, or ask group platform-admins or whoever may delete ' +
-      'validatingadmissionpolicies.admissionregistration.k8s.io.'
+    messageExpression: |-
+      request.userInfo.username + ' may not add, change or remove the label ' + variables.changedLabels[0] +
+      ', which decides which devices the namespace may use. Leave it as it is, or ask group platform-admins ' +
+      'or whoever may delete validatingadmissionpolicies.admissionregistration.k8s.io.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

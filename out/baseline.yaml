@@ -9,6 +9,7 @@ metadata:
     vapc/spec: baseline
     vapc/description: Workloads use our registry, limit their memory and stay off the host.
     vapc/rules: trusted-registry,memory-limit,no-host-network,team-label
+    vapc/faults: trustedRegistryFaults,memoryLimitFaults,,
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -41,7 +42,7 @@ spec:
       scope: '*'
   matchConditions:
   - name: not-exempt
-    expression: "!(request.userInfo.?groups.orValue([]).exists(group, group in ['break-glass']))"
+    expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')"
   variables:
   - name: containers
     expression: |-
@@ -51,42 +52,30 @@ spec:
     expression: |-
       oldObject.spec.containers + oldObject.spec.?initContainers.orValue([]) +
       oldObject.spec.?ephemeralContainers.orValue([])
-  - name: lastingContainers
-    expression: object.spec.containers + object.spec.?initContainers.orValue([])
-  - name: oldLastingContainers
-    expression: oldObject.spec.containers + oldObject.spec.?initContainers.orValue([])
   - name: trustedRegistryFaults
     expression: |-
       variables.containers.map(container,
         !container.image.startsWith('registry.example.com/') &&
-        !(
-          oldObject != null &&
+        !(oldObject != null &&
           variables.oldContainers.exists(oldContainer,
             oldContainer.name == container.name && oldContainer.image == container.image)),
         'container[' + container.name + '].image is ' + strings.quote(container.image))
+  - name: nonEphemeralContainers
+    expression: object.spec.containers + object.spec.?initContainers.orValue([])
+  - name: oldNonEphemeralContainers
+    expression: oldObject.spec.containers + oldObject.spec.?initContainers.orValue([])
   - name: memoryLimitFaults
     expression: |-
-      variables.lastingContainers.map(container,
-        !(
-          container.resources.?limits[?'memory'].hasValue() &&
-          quantity(container.resources.limits['memory']).compareTo(quantity('4Gi')) <= 0) &&
-        !(
-          oldObject != null &&
-          variables.oldLastingContainers.exists(oldContainer,
+      variables.nonEphemeralContainers.map(container,
+        (!container.resources.?limits.?memory.hasValue() ||
+         quantity(container.resources.limits.memory).compareTo(quantity('4Gi')) > 0) &&
+        !(oldObject != null &&
+          variables.oldNonEphemeralContainers.exists(oldContainer,
             oldContainer.name == container.name &&
-            oldContainer.resources.?limits[?'memory'] == container.resources.?limits[?'memory'])),
+            oldContainer.resources.?limits.?memory == container.resources.?limits.?memory)),
         'container[' + container.name + '].resources.limits.memory' +
-        (
-          container.resources.?limits[?'memory'].hasValue() ?
-            ' is ' + string(container.resources.limits['memory']) :
-            ' is not set'))
-  - name: teamLabelApplies
-    expression: object.metadata.?labels[?'env'].hasValue() && object.metadata.labels['env'] == 'prod'
-  - name: teamLabelApplied
-    expression: |-
-      oldObject != null &&
-      oldObject.metadata.?labels[?'env'].hasValue() &&
-      oldObject.metadata.labels['env'] == 'prod'
+        (container.resources.?limits.?memory.hasValue() ? ' is ' + string(container.resources.limits.memory) :
+           ' is not set'))
   validations:
   - expression: size(variables.trustedRegistryFaults) == 0
     message: each container.image must be like "registry.example.com/*"
@@ -101,18 +90,16 @@ spec:
       variables.memoryLimitFaults.min().find('^.{0,500}') +
       '; each container.resources.limits.memory must be at most 4Gi'
   - expression: |-
-      !has(object.spec.hostNetwork) ||
-      object.spec.hostNetwork != true ||
+      !object.spec.?hostNetwork.orValue(false) ||
       (oldObject != null && oldObject.spec.?hostNetwork == object.spec.?hostNetwork)
-    message: pod.spec.hostNetwork must not be true
+    message: pod.spec.hostNetwork is true; it must not be true
     reason: Invalid
-    messageExpression: "'pod.spec.hostNetwork is ' + string(object.spec.hostNetwork) + '; it must not be true'"
   - expression: |-
-      !variables.teamLabelApplies ||
-      object.metadata.?labels[?'team'].hasValue() ||
-      (
-        variables.teamLabelApplied &&
-        oldObject.metadata.?labels[?'team'] == object.metadata.?labels[?'team'])
+      object.metadata.?labels.?env.orValue('') != 'prod' ||
+      object.metadata.?labels.?team.hasValue() ||
+      (oldObject != null &&
+       oldObject.metadata.?labels.?env.orValue('') == 'prod' &&
+       oldObject.metadata.?labels.?team == object.metadata.?labels.?team)
     message: Production workloads need a team label.
     reason: Invalid
 ---
@@ -139,6 +126,7 @@ metadata:
     vapc/spec: baseline
     vapc/description: Workloads use our registry, limit their memory and stay off the host.
     vapc/rules: trusted-registry,memory-limit,no-host-network,team-label
+    vapc/faults: trustedRegistryFaults,memoryLimitFaults,,
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -215,53 +203,40 @@ spec:
       scope: '*'
   matchConditions:
   - name: not-exempt
-    expression: "!(request.userInfo.?groups.orValue([]).exists(group, group in ['break-glass']))"
+    expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')"
   variables:
   - name: pod
     expression: |-
       request.kind.kind == 'PodTemplate' ? object.template :
       request.kind.kind == 'CronJob' ? object.spec.jobTemplate.spec.template : object.spec.template
+  - name: containers
+    expression: variables.pod.spec.containers + variables.pod.spec.?initContainers.orValue([])
   - name: oldPod
     expression: |-
       request.kind.kind == 'PodTemplate' ? oldObject.template :
-      request.kind.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template :
-        oldObject.spec.template
-  - name: containers
-    expression: variables.pod.spec.containers + variables.pod.spec.?initContainers.orValue([])
+      request.kind.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template : oldObject.spec.template
   - name: oldContainers
     expression: variables.oldPod.spec.containers + variables.oldPod.spec.?initContainers.orValue([])
   - name: trustedRegistryFaults
     expression: |-
       variables.containers.map(container,
         !container.image.startsWith('registry.example.com/') &&
-        !(
-          oldObject != null &&
+        !(oldObject != null &&
           variables.oldContainers.exists(oldContainer,
             oldContainer.name == container.name && oldContainer.image == container.image)),
         'container[' + container.name + '].image is ' + strings.quote(container.image))
   - name: memoryLimitFaults
     expression: |-
       variables.containers.map(container,
-        !(
-          container.resources.?limits[?'memory'].hasValue() &&
-          quantity(container.resources.limits['memory']).compareTo(quantity('4Gi')) <= 0) &&
-        !(
-          oldObject != null &&
+        (!container.resources.?limits.?memory.hasValue() ||
+         quantity(container.resources.limits.memory).compareTo(quantity('4Gi')) > 0) &&
+        !(oldObject != null &&
           variables.oldContainers.exists(oldContainer,
             oldContainer.name == container.name &&
-            oldContainer.resources.?limits[?'memory'] == container.resources.?limits[?'memory'])),
+            oldContainer.resources.?limits.?memory == container.resources.?limits.?memory)),
         'container[' + container.name + '].resources.limits.memory' +
-        (
-          container.resources.?limits[?'memory'].hasValue() ?
-            ' is ' + string(container.resources.limits['memory']) :
-            ' is not set'))
-  - name: teamLabelApplies
-    expression: object.metadata.?labels[?'env'].hasValue() && object.metadata.labels['env'] == 'prod'
-  - name: teamLabelApplied
-    expression: |-
-      oldObject != null &&
-      oldObject.metadata.?labels[?'env'].hasValue() &&
-      oldObject.metadata.labels['env'] == 'prod'
+        (container.resources.?limits.?memory.hasValue() ? ' is ' + string(container.resources.limits.memory) :
+           ' is not set'))
   validations:
   - expression: size(variables.trustedRegistryFaults) == 0
     message: each container.image must be like "registry.example.com/*"
@@ -276,18 +251,16 @@ spec:
       variables.memoryLimitFaults.min().find('^.{0,500}') +
       '; each container.resources.limits.memory must be at most 4Gi'
   - expression: |-
-      !has(variables.pod.spec.hostNetwork) ||
-      variables.pod.spec.hostNetwork != true ||
+      !variables.pod.spec.?hostNetwork.orValue(false) ||
       (oldObject != null && variables.oldPod.spec.?hostNetwork == variables.pod.spec.?hostNetwork)
-    message: pod.spec.hostNetwork must not be true
+    message: pod.spec.hostNetwork is true; it must not be true
     reason: Invalid
-    messageExpression: "'pod.spec.hostNetwork is ' + string(variables.pod.spec.hostNetwork) + '; it must not be true'"
   - expression: |-
-      !variables.teamLabelApplies ||
-      object.metadata.?labels[?'team'].hasValue() ||
-      (
-        variables.teamLabelApplied &&
-        oldObject.metadata.?labels[?'team'] == object.metadata.?labels[?'team'])
+      object.metadata.?labels.?env.orValue('') != 'prod' ||
+      object.metadata.?labels.?team.hasValue() ||
+      (oldObject != null &&
+       oldObject.metadata.?labels.?env.orValue('') == 'prod' &&
+       oldObject.metadata.?labels.?team == object.metadata.?labels.?team)
     message: Production workloads need a team label.
     reason: Invalid
 ---

@@ -30,13 +30,13 @@ spec:
   - name: claim
     expression: "object.kind == 'ResourceClaim' ? object.spec : object.spec.spec"
   - name: requests
-    expression: 'has(variables.claim.devices.requests) && variables.claim.devices.requests != null ? variables.claim.devices.requests : []'
+    expression: |-
+      has(variables.claim.devices.requests) && variables.claim.devices.requests != null ?
+        variables.claim.devices.requests : []
   - name: adminRequests
     expression: variables.requests.filter(item, item.?exactly.?adminAccess.orValue(false))
   - name: refusedRequests
-    expression: |-
-      variables.adminRequests.filter(item,
-        item.?exactly.?deviceClassName.orValue('') in ['nic.example.com'])
+    expression: variables.adminRequests.filter(item, item.?exactly.?deviceClassName.orValue('') == 'nic.example.com')
   validations:
   - expression: size(variables.refusedRequests) == 0
     message: Devices of these classes cannot be shared through admin access.
@@ -94,10 +94,11 @@ spec:
     expression: oldObject.status.?allocation.?devices.?results.orValue([])
   - name: newAdminResults
     expression: |-
-      object.status.?allocation.?devices.?results.orValue([])
-        .filter(result, (  result.driver in ['nic.example.com'] && (
-        result.?adminAccess == optional.of(true) ||
-        variables.adminRequests.exists(item, item.name == result.request))) && !(result in variables.oldResults))
+      object.status.?allocation.?devices.?results.orValue([]).filter(result,
+        result.driver == 'nic.example.com' &&
+        (result.?adminAccess == optional.of(true) ||
+         variables.adminRequests.exists(item, item.name == result.request)) &&
+        !(result in variables.oldResults))
   validations:
   - expression: size(variables.newAdminResults) == 0
     message: Devices of these drivers cannot be shared through admin access.
@@ -167,7 +168,7 @@ spec:
     expression: object.status.?allocation.?devices.?results.orValue([])
   - name: hasLimitedDevice
     expression: |-
-      variables.results.exists(result, result.driver in ['nic.example.com']) ||
+      variables.results.exists(result, result.driver == 'nic.example.com') ||
       variables.requests.exists(item,
         item.?exactly.?deviceClassName.orValue('') in variables.classes ||
         item.?firstAvailable.orValue([]).exists(alternative,
@@ -175,18 +176,19 @@ spec:
           variables.results.exists(result, result.request == item.name + '/' + alternative.name)))
   validations:
   - expression: |-
-      size(variables.pods) <= 1 && size(variables.podGroups) == 0 ||
-      !variables.hasLimitedDevice || !variables.gainsPods
+      (size(variables.pods) <= 1 && size(variables.podGroups) == 0) ||
+      !variables.hasLimitedDevice ||
+      !variables.gainsPods
     message: This claim's devices can be used by at most 1 pod.
     reason: Forbidden
     messageExpression: |-
-      size(variables.podGroups) > 0
-      ? 'Claim ' + object.metadata.name + ' would be reserved for the PodGroup ' + variables.podGroups[0].name +
-        ', which can have any number of pods, but its devices can be used by at most 1 pod. ' +
-        'Take the claim out of the PodGroup.'
-      : 'Claim ' + object.metadata.name + ' would be reserved for ' + string(size(variables.pods)) +
-        ' pods, but its devices can be used by at most 1 pod. ' +
-        'Wait for a pod to finish, or give each pod its own claim from a ResourceClaimTemplate.'
+      size(variables.podGroups) > 0 ?
+        'Claim ' + object.metadata.name + ' would be reserved for the PodGroup ' + variables.podGroups[0].name +
+        ', which can have any number of pods, but its devices can be used by at most 1 pod. Take the claim ' +
+        'out of the PodGroup.' :
+        'Claim ' + object.metadata.name + ' would be reserved for ' + string(size(variables.pods)) +
+        ' pods, but its devices can be used by at most 1 pod. Wait for a pod to finish, or give each pod its ' +
+        'own claim from a ResourceClaimTemplate.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -273,26 +275,22 @@ spec:
       scope: '*'
   matchConditions:
   - name: has-claims
-    expression: |2-
-        (object.kind == 'Pod' ? object.spec :
-      object.kind == 'PodTemplate' ? object.template.spec :
-      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
-      object.spec.template.spec)
-          .?resourceClaims.hasValue()
+    expression: |-
+      (object.kind == 'Pod' ? object.spec :
+       object.kind == 'PodTemplate' ? object.template.spec :
+       object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec).?resourceClaims.hasValue()
   variables:
   - name: pod
     expression: |-
       object.kind == 'Pod' ? object.spec :
       object.kind == 'PodTemplate' ? object.template.spec :
-      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
-      object.spec.template.spec
+      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec
   - name: oldPod
     expression: |-
       oldObject == null ? dyn({}) :
       object.kind == 'Pod' ? oldObject.spec :
       object.kind == 'PodTemplate' ? oldObject.template.spec :
-      object.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template.spec :
-      oldObject.spec.template.spec
+      object.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template.spec : oldObject.spec.template.spec
   - name: limitedEntries
     expression: |-
       variables.pod.?resourceClaims.orValue([]).filter(entry,
@@ -301,57 +299,66 @@ spec:
     expression: |-
       // Each claim once, with the names that it has under resourceClaims.
       // Entries that name one claim share it. An entry for a template makes a claim of its own.
-      variables.limitedEntries.map(entry, {
-        'name': dyn(entry.name),
-        'entryNames': dyn(variables.pod.?resourceClaims.orValue([])
-          .filter(other, has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
+      variables.limitedEntries.map(entry,
+        {
+          'name': dyn(entry.name),
+          'entryNames': dyn(variables.pod.?resourceClaims.orValue([]).filter(other,
+            has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
           .map(other, other.name)),
-        'oldEntryNames': dyn(variables.oldPod.?resourceClaims.orValue([])
-          .filter(other, has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
-          .map(other, other.name))
-      }).filter(claim, claim.name == claim.entryNames[0])
+          'oldEntryNames': dyn(variables.oldPod.?resourceClaims.orValue([]).filter(other,
+            has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
+          .map(other, other.name))})
+      .filter(claim, claim.name == claim.entryNames[0])
   - name: containers
     expression: |-
       // The containers that use any claim, with what each uses now and did before an update.
-      (variables.pod.?initContainers.orValue([]) + variables.pod.?containers.orValue([])).filter(container, has(container.resources.claims)).map(container, {
-        'name': dyn(container.name),
-        'uses': dyn(container.resources.claims),
-        'oldUses': dyn((variables.oldPod.?initContainers.orValue([]) + variables.oldPod.?containers.orValue([]))
-          .filter(old, old.name == container.name)[?0].?resources.?claims.orValue([]))
-      })
+      (variables.pod.?initContainers.orValue([]) + variables.pod.?containers.orValue([])).filter(container,
+        has(container.resources.claims))
+      .map(container,
+        {
+          'name': dyn(container.name),
+          'uses': dyn(container.resources.claims),
+          'oldUses': dyn(
+            (variables.oldPod.?initContainers.orValue([]) + variables.oldPod.?containers.orValue([])).filter(old,
+              old.name == container.name)[?0].?resources.?claims.orValue([]))})
   - name: claimsInUse
     expression: |-
       // Each limited claim with its users: the containers, and which of its requests each uses. '*' is all of them.
-      size(variables.containers) <= 1 ? [] : variables.limitedClaims.map(claim, {
-        'name': claim.name,
-        'users': dyn(variables.containers
-          .filter(container, container.uses.exists(use, use.name in claim.entryNames))
-          .map(container, {
-            'name': container.name,
-            'requests': dyn(container.uses.filter(use, use.name in claim.entryNames).map(use, use.?request.orValue('*'))),
-            'oldRequests': dyn(container.oldUses.filter(use, use.name in claim.oldEntryNames)
-              .map(use, use.?request.orValue('*')))
-          }))
-      })
+      size(variables.containers) <= 1 ? [] :
+        variables.limitedClaims.map(claim,
+          {
+            'name': claim.name,
+            'users': dyn(variables.containers.filter(container,
+              container.uses.exists(use, use.name in claim.entryNames))
+            .map(container,
+              {
+                'name': container.name,
+                'requests': dyn(container.uses.filter(use, use.name in claim.entryNames).map(use,
+                  use.?request.orValue('*'))),
+                'oldRequests': dyn(container.oldUses.filter(use, use.name in claim.oldEntryNames).map(use,
+                  use.?request.orValue('*')))}))})
   - name: overusedClaims
     expression: |-
       // A user starts to use a request, and that request then has too many users.
       // One that starts to use '*' thereby uses every request that another user names.
-      variables.claimsInUse.filter(claim, size(claim.users) > 1 && claim.users.exists(user,
-        !('*' in user.oldRequests) &&
-        ('*' in user.requests ? claim.users : [user]).exists(each, each.requests.exists(item,
-          !(item in user.oldRequests) &&
-          size(claim.users.filter(other, item in other.requests || '*' in other.requests)) > 1))))
+      variables.claimsInUse.filter(claim,
+        size(claim.users) > 1 &&
+        claim.users.exists(user,
+          !('*' in user.oldRequests) &&
+          ('*' in user.requests ? claim.users : [user]).exists(each,
+            each.requests.exists(item,
+              !(item in user.oldRequests) &&
+              size(claim.users.filter(other, item in other.requests || '*' in other.requests)) > 1))))
   validations:
   - expression: size(variables.overusedClaims) == 0
     message: A limited request can be used by at most 1 container. Give each container its own request or its own claim.
     reason: Forbidden
     messageExpression: |-
       'The resource claim ' + variables.overusedClaims[0].name + ' is used by the containers ' +
-      variables.overusedClaims[0].users.map(user, user.name + ' (' +
-        ('*' in user.requests ? 'all requests' : user.requests.join(', ')) + ')').join(', ') +
-      ', but each of its limited requests can be used by at most 1 container. ' +
-      'Give each container its own request or its own claim.'
+      variables.overusedClaims[0].users.map(user,
+        user.name + ' (' + ('*' in user.requests ? 'all requests' : user.requests.join(', ')) + ')').join(', ') +
+      ', but each of its limited requests can be used by at most 1 container. Give each container its own ' +
+      'request or its own claim.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -412,57 +419,68 @@ spec:
   variables:
   - name: limitedClaims
     expression: |-
-      (object.kind == 'Pod' ? object.spec : object.spec.template.spec).?resourceClaims.orValue([])
-        .filter(entry, has(entry.resourceClaimName) && entry.resourceClaimName.matches('^(nic-.*)$'))
-        .map(entry, entry.resourceClaimName)
+      (object.kind == 'Pod' ? object.spec : object.spec.template.spec).?resourceClaims.orValue([]).filter(entry,
+        has(entry.resourceClaimName) && entry.resourceClaimName.matches('^(nic-.*)$'))
+      .map(entry, entry.resourceClaimName)
   - name: canPreempt
-    expression: object.kind == 'Pod' && object.spec.?priority.orValue(0) > 0 && object.spec.?preemptionPolicy.orValue('') != 'Never'
+    expression: |-
+      object.kind == 'Pod' &&
+      object.spec.?priority.orValue(0) > 0 &&
+      object.spec.?preemptionPolicy.orValue('') != 'Never'
   - name: maxSurge
     expression: "object.kind == 'Deployment' ? object.spec.strategy.?rollingUpdate.?maxSurge.orValue(0) : 0"
   - name: podsAtOnce
     expression: |-
       // The replicas, and a rollout's surge. A percentage is rounded up.
-      object.kind == 'Pod' ? 1 : object.spec.replicas + (type(dyn(variables.maxSurge)) == string
-        ? (object.spec.replicas * int(string(variables.maxSurge).replace('%', '')) + 99) / 100
-        : int(variables.maxSurge))
+      object.kind == 'Pod' ? 1 :
+        object.spec.replicas +
+        (type(dyn(variables.maxSurge)) == string ?
+           (object.spec.replicas * int(string(variables.maxSurge).replace('%', '')) + 99) / 100 :
+           int(variables.maxSurge))
   - name: oldMaxSurge
     expression: "object.kind == 'Deployment' ? oldObject.spec.strategy.?rollingUpdate.?maxSurge.orValue(0) : 0"
   - name: oldPodsAtOnce
     expression: |-
       // The replicas, and a rollout's surge. A percentage is rounded up.
-      object.kind == 'Pod' ? 1 : oldObject.spec.replicas + (type(dyn(variables.oldMaxSurge)) == string
-        ? (oldObject.spec.replicas * int(string(variables.oldMaxSurge).replace('%', '')) + 99) / 100
-        : int(variables.oldMaxSurge))
+      object.kind == 'Pod' ? 1 :
+        oldObject.spec.replicas +
+        (type(dyn(variables.oldMaxSurge)) == string ?
+           (oldObject.spec.replicas * int(string(variables.oldMaxSurge).replace('%', '')) + 99) / 100 :
+           int(variables.oldMaxSurge))
   - name: isNoWorseThanBefore
     expression: |-
-      oldObject != null && variables.podsAtOnce <= variables.oldPodsAtOnce && variables.limitedClaims.all(claim,
-        oldObject.spec.template.spec.?resourceClaims.orValue([]).exists(entry, entry.?resourceClaimName.orValue('') == claim))
+      oldObject != null &&
+      variables.podsAtOnce <= variables.oldPodsAtOnce &&
+      variables.limitedClaims.all(claim,
+        oldObject.spec.template.spec.?resourceClaims.orValue([]).exists(entry,
+          entry.?resourceClaimName.orValue('') == claim))
   - name: isDeploymentController
     expression: |-
       // Refusing the ReplicaSet of an older Deployment could leave it with no pod at all.
-      object.kind == 'ReplicaSet' && request.userInfo.username in [
-        'system:serviceaccount:kube-system:deployment-controller',
-        'system:kube-controller-manager'
-      ]
+      object.kind == 'ReplicaSet' &&
+      request.userInfo.username in
+        ['system:serviceaccount:kube-system:deployment-controller', 'system:kube-controller-manager']
   validations:
   - expression: '!variables.canPreempt || size(variables.limitedClaims) == 0'
     message: 'A pod that can preempt may not name a limited claim. Use a PriorityClass with preemptionPolicy: Never, or a claim from a ResourceClaimTemplate.'
     reason: Forbidden
-    messageExpression: |2-
-        'Claim ' + variables.limitedClaims[0] + ' can be used by at most 1 pod. ' +
-        'While this pod waited for it, its priority would have other pods evicted again ' +
-      'and again. ' +
-      'Use a PriorityClass with preemptionPolicy: Never, or a claim from a ' +
+    messageExpression: |-
+      'Claim ' + variables.limitedClaims[0] +
+      ' can be used by at most 1 pod. While this pod waited for it, its priority would have other pods ' +
+      'evicted again and again. Use a PriorityClass with preemptionPolicy: Never, or a claim from a ' +
       'ResourceClaimTemplate.'
   - expression: |-
-      variables.podsAtOnce <= 1 || size(variables.limitedClaims) == 0 ||
-      variables.isNoWorseThanBefore || variables.isDeploymentController
+      variables.podsAtOnce <= 1 ||
+      size(variables.limitedClaims) == 0 ||
+      variables.isNoWorseThanBefore ||
+      variables.isDeploymentController
     message: A workload that names a limited claim may run at most 1 pod at once. Use fewer replicas, the strategy Recreate in a Deployment, or a ResourceClaimTemplate.
     reason: Forbidden
     messageExpression: |-
       'Claim ' + variables.limitedClaims[0] + ' can be used by at most 1 pod, but this ' + object.kind +
       ' would run ' + string(variables.podsAtOnce) +
-      (object.kind == 'Deployment' ? ' at once, counting the surge of a rollout. ' : '. ') + 'Use fewer replicas, the strategy Recreate in a Deployment, or a ResourceClaimTemplate.'
+      (object.kind == 'Deployment' ? ' at once, counting the surge of a rollout. ' : '. ') +
+      'Use fewer replicas, the strategy Recreate in a Deployment, or a ResourceClaimTemplate.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -30,64 +30,58 @@ spec:
   - name: claim
     expression: "object.kind == 'ResourceClaim' ? object.spec : object.spec.spec"
   - name: requests
-    expression: 'has(variables.claim.devices.requests) && variables.claim.devices.requests != null ? variables.claim.devices.requests : []'
+    expression: |-
+      has(variables.claim.devices.requests) && variables.claim.devices.requests != null ?
+        variables.claim.devices.requests : []
   - name: adminRequests
     expression: variables.requests.filter(item, item.?exactly.?adminAccess.orValue(false))
   - name: exempt
-    expression: request.userInfo.?groups.orValue([]).exists(group, group in ['break-glass'])
+    expression: request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')
   - name: unlistedClasses
     expression: |-
-      variables.adminRequests
-        .map(item, item.?exactly.?deviceClassName.orValue(''))
-        .filter(class, !(class in ['gpu.example.com']))
+      variables.adminRequests.map(item, item.?exactly.?deviceClassName.orValue('')).filter(class,
+        class != 'gpu.example.com')
   - name: isRequester
     expression: |-
-      request.userInfo.username in ['system:serviceaccount:gpu-ops:health-checker'] ||
-      request.userInfo.?groups.orValue([]).exists(group, group in ['gpu-monitoring'])
+      request.userInfo.username == 'system:serviceaccount:gpu-ops:health-checker' ||
+      request.userInfo.?groups.orValue([]).exists(group, group == 'gpu-monitoring')
   - name: isClaimController
     expression: |-
       object.kind == 'ResourceClaim' &&
-      request.userInfo.username in [
-        'system:serviceaccount:kube-system:resource-claim-controller',
-        'system:kube-controller-manager'
-      ]
+      request.userInfo.username in
+        ['system:serviceaccount:kube-system:resource-claim-controller', 'system:kube-controller-manager']
   validations:
   - expression: |-
-      size(variables.adminRequests) == 0 || variables.exempt
-      || namespaceObject.metadata.?labels[?'example.com/device-admin'].orValue('') == 'true'
+      size(variables.adminRequests) == 0 ||
+      variables.exempt ||
+      namespaceObject.metadata.?labels[?'example.com/device-admin'].orValue('') == 'true'
     message: Admin access needs a namespace with the label example.com/device-admin=true.
     reason: Forbidden
     messageExpression: |-
-      'Request ' + variables.adminRequests[0].name + ' asks for admin access, but namespace ' +
-      request.namespace + ' lacks the label example.com/device-admin=true. ' +
-      'Use a namespace that has it, or ask group platform-admins or whoever may delete ' +
-      'validatingadmissionpolicies.admissionregistration.k8s.io to add it.'
+      'Request ' + variables.adminRequests[0].name + ' asks for admin access, but namespace ' + request.namespace +
+      ' lacks the label example.com/device-admin=true. Use a namespace that has it, or ask group ' +
+      'platform-admins or whoever may delete validatingadmissionpolicies.admissionregistration.k8s.io to ' +
+      'add it.'
   - expression: size(variables.unlistedClasses) == 0 || variables.exempt
     message: Admin access is allowed only for gpu.example.com.
     reason: Forbidden
     messageExpression: |-
-      'A request asks for admin access to the device class ' + variables.unlistedClasses[0] + '. ' +
-      'Admin access is allowed only for gpu.example.com. ' +
-      'Remove adminAccess, or change the class.'
-  - expression: |-
-      size(variables.adminRequests) == 0 || variables.exempt ||
-      variables.isClaimController || variables.isRequester
+      'A request asks for admin access to the device class ' + variables.unlistedClasses[0] +
+      '. Admin access is allowed only for gpu.example.com. Remove adminAccess, or change the class.'
+  - expression: size(variables.adminRequests) == 0 || variables.exempt || variables.isClaimController || variables.isRequester
     message: Only group gpu-monitoring or service account gpu-ops/health-checker may ask for admin access.
     reason: Forbidden
     messageExpression: |-
-      request.userInfo.username + ' asks for admin access in request ' +
-      variables.adminRequests[0].name + '. ' +
-      'Only group gpu-monitoring or service account gpu-ops/health-checker may ask for ' +
-      'admin access. ' +
+      request.userInfo.username + ' asks for admin access in request ' + variables.adminRequests[0].name +
+      '. Only group gpu-monitoring or service account gpu-ops/health-checker may ask for admin access. ' +
       'Remove adminAccess to use the device in the ordinary way.'
   auditAnnotations:
   - key: admin-access
     valueExpression: |-
       size(variables.adminRequests) == 0 ? '' :
-      request.userInfo.username + ' asked for admin access in ' +
-      variables.adminRequests
-        .map(item, item.name + ' (' + item.?exactly.?deviceClassName.orValue('') + ')')
-        .join(', ')
+        request.userInfo.username + ' asked for admin access in ' +
+        variables.adminRequests.map(item, item.name + ' (' + item.?exactly.?deviceClassName.orValue('') + ')').join(
+          ', ')
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -134,17 +128,15 @@ spec:
   - name: adminRequests
     expression: variables.requests.filter(item, item.?exactly.?adminAccess.orValue(false))
   - name: exempt
-    expression: request.userInfo.?groups.orValue([]).exists(group, group in ['break-glass'])
+    expression: request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')
   - name: oldResults
     expression: oldObject.status.?allocation.?devices.?results.orValue([])
   - name: newAdminResults
     expression: |-
-      object.status.?allocation.?devices.?results.orValue([])
-        .filter(result, (result.?adminAccess == optional.of(true)) && !(result in variables.oldResults))
+      object.status.?allocation.?devices.?results.orValue([]).filter(result,
+        result.?adminAccess == optional.of(true) && !(result in variables.oldResults))
   - name: unaskedAdminResults
-    expression: |-
-      variables.newAdminResults.filter(result,
-        !variables.adminRequests.exists(item, item.name == result.request))
+    expression: variables.newAdminResults.filter(result, !variables.adminRequests.exists(item, item.name == result.request))
   validations:
   - expression: size(variables.unaskedAdminResults) == 0 || variables.exempt
     message: An allocation result may have admin access only if its request asked for it.
@@ -156,8 +148,8 @@ spec:
   - key: admin-access
     valueExpression: |-
       size(variables.newAdminResults) == 0 ? '' :
-      request.userInfo.username + ' allocated admin access to ' +
-      variables.newAdminResults.map(result, result.driver + '/' + result.pool + '/' + result.device).join(', ')
+        request.userInfo.username + ' allocated admin access to ' +
+        variables.newAdminResults.map(result, result.driver + '/' + result.pool + '/' + result.device).join(', ')
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -203,7 +195,7 @@ spec:
       scope: '*'
   matchConditions:
   - name: not-exempt
-    expression: "!(request.userInfo.?groups.orValue([]).exists(group, group in ['break-glass']))"
+    expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')"
   variables:
   - name: labels
     expression: object.metadata.?labels.orValue({})
@@ -211,25 +203,20 @@ spec:
     expression: 'oldObject == null ? {} : oldObject.metadata.?labels.orValue({})'
   - name: changedLabels
     expression: |-
-      [
-        'example.com/device-admin', 'resource.k8s.io/admin-access',
-        'resource.kubernetes.io/admin-access'
-      ]
-        .filter(label, variables.labels[?label] != variables.oldLabels[?label])
+      ['example.com/device-admin', 'resource.k8s.io/admin-access', 'resource.kubernetes.io/admin-access']
+      .filter(label, variables.labels[?label] != variables.oldLabels[?label])
   - name: isEditor
     expression: |-
-      request.userInfo.?groups.orValue([]).exists(group, group in ['platform-admins']) ||
-      authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies')
-        .check('delete').allowed()
+      request.userInfo.?groups.orValue([]).exists(group, group == 'platform-admins') ||
+      authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies').check('delete').allowed()
   validations:
   - expression: size(variables.changedLabels) == 0 || variables.isEditor
     message: Only group platform-admins or whoever may delete validatingadmissionpolicies.admissionregistration.k8s.io may add, change or remove an admin-access label.
     reason: Forbidden
-    messageExpression: |2-
-        request.userInfo.username + ' may not add, change or remove the label ' + variables.changedLabels[0] +
-        ', which grants admin access to devices. ' +
-      'Leave it as it is, or ask group platform-admins or whoever may delete ' +
-      'validatingadmissionpolicies.admissionregistration.k8s.io.'
+    messageExpression: |-
+      request.userInfo.username + ' may not add, change or remove the label ' + variables.changedLabels[0] +
+      ', which grants admin access to devices. Leave it as it is, or ask group platform-admins or whoever ' +
+      'may delete validatingadmissionpolicies.admissionregistration.k8s.io.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -58,17 +58,15 @@ spec:
   variables:
   - name: isPublisher
     expression: |-
-      request.userInfo.username in ['system:serviceaccount:argocd:argocd-application-controller'] ||
-      authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies')
-        .check('create').allowed()
+      request.userInfo.username == 'system:serviceaccount:argocd:argocd-application-controller' ||
+      authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies').check('create').allowed()
   - name: isCleanup
     expression: |-
       request.operation != 'CREATE' &&
-      request.userInfo.username in [
-        'system:serviceaccount:kube-system:namespace-controller',
-        'system:serviceaccount:kube-system:generic-garbage-collector',
-        'system:kube-controller-manager'
-      ]
+      request.userInfo.username in
+        [
+          'system:serviceaccount:kube-system:namespace-controller',
+          'system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager']
   - name: changesNothing
     expression: request.operation == 'UPDATE' && object == oldObject
   validations:
@@ -77,11 +75,9 @@ spec:
     reason: Forbidden
     messageExpression: |-
       request.userInfo.username + ' may not ' + request.operation.lowerAscii() +
-      ' the cluster-wide template cluster-h100. ' +
-      'Only service account argocd/argocd-application-controller or whoever may create ' +
-      'validatingadmissionpolicies.admissionregistration.k8s.io may create, change or ' +
-      'delete it. ' +
-      'Give a template of your own another name.'
+      ' the cluster-wide template cluster-h100. Only service account argocd/argocd-application-controller ' +
+      'or whoever may create validatingadmissionpolicies.admissionregistration.k8s.io may create, change or ' +
+      'delete it. Give a template of your own another name.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -162,57 +158,49 @@ spec:
     expression: |-
       (object.kind == 'Pod' ? object.spec :
        object.kind == 'PodTemplate' ? object.template.spec :
-       object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
-       object.spec.template.spec)
-        .?resourceClaims.orValue([])
-        .exists(entry, entry.?resourceClaimTemplateName.orValue('') == 'cluster-h100')
+       object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec).?resourceClaims.orValue([])
+      .exists(entry, entry.?resourceClaimTemplateName.orValue('') == 'cluster-h100')
   variables:
   - name: pod
     expression: |-
       object.kind == 'Pod' ? object.spec :
       object.kind == 'PodTemplate' ? object.template.spec :
-      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec :
-      object.spec.template.spec
+      object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec
   - name: oldPod
     expression: |-
       oldObject == null ? dyn({}) :
       object.kind == 'Pod' ? oldObject.spec :
       object.kind == 'PodTemplate' ? oldObject.template.spec :
-      object.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template.spec :
-      oldObject.spec.template.spec
+      object.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template.spec : oldObject.spec.template.spec
   - name: serviceAccount
     expression: variables.pod.?serviceAccountName.orValue('default')
   - name: wasAdmittedBefore
     expression: |-
       // An update that keeps the reference and the service account is not checked again.
       variables.oldPod.?serviceAccountName.orValue('default') == variables.serviceAccount &&
-      variables.oldPod.?resourceClaims.orValue([])
-        .exists(entry, entry.?resourceClaimTemplateName.orValue('') == 'cluster-h100')
+      variables.oldPod.?resourceClaims.orValue([]).exists(entry,
+        entry.?resourceClaimTemplateName.orValue('') == 'cluster-h100')
   - name: namespaceHasCopy
-    expression: request.namespace in ['default']
+    expression: request.namespace == 'default'
   - name: accountMayUse
     expression: |-
-      authorizer.serviceAccount(request.namespace, variables.serviceAccount)
-        .group('resource.k8s.io').resource('resourceclaimtemplates')
-        .namespace(request.namespace).name('cluster-h100')
-        .check('get').allowed()
+      authorizer.serviceAccount(request.namespace, variables.serviceAccount).group('resource.k8s.io').resource(
+        'resourceclaimtemplates').namespace(request.namespace).name('cluster-h100').check('get').allowed()
   validations:
   - expression: variables.wasAdmittedBefore || variables.namespaceHasCopy
     message: The cluster-wide template cluster-h100 is not published in this namespace.
     reason: Forbidden
     messageExpression: |-
-      'The cluster-wide template cluster-h100 is not published in namespace ' +
-      request.namespace + '. ' +
-      'Use another template, or ask service account ' +
-      'argocd/argocd-application-controller or whoever may create ' +
-      'validatingadmissionpolicies.admissionregistration.k8s.io to publish it there.'
+      'The cluster-wide template cluster-h100 is not published in namespace ' + request.namespace +
+      '. Use another template, or ask service account argocd/argocd-application-controller or whoever may ' +
+      'create validatingadmissionpolicies.admissionregistration.k8s.io to publish it there.'
   - expression: variables.wasAdmittedBefore || !variables.namespaceHasCopy || variables.accountMayUse
     message: The pod's service account must be allowed to get the template cluster-h100.
     reason: Forbidden
     messageExpression: |-
       'Service account ' + request.namespace + '/' + variables.serviceAccount +
-      ' may not use the cluster-wide template cluster-h100. ' +
-      'Bind it to a role that allows get on resourceclaimtemplates with that name.'
+      ' may not use the cluster-wide template cluster-h100. Bind it to a role that allows get on ' +
+      'resourceclaimtemplates with that name.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -32,92 +32,57 @@ spec:
     expression: object.spec.template.spec.containers
   - name: oldContainers
     expression: oldObject.spec.template.spec.containers
-  - name: specContainersAddedOrRemoved
-    expression: |-
-      variables.containers.map(container,
-        !(container in variables.oldContainers) &&
-        !(
-          variables.oldContainers.exists_one(otherContainer,
-            otherContainer.name == container.name) &&
-          variables.containers.exists_one(otherContainer, otherContainer.name == container.name)),
-        'spec.template.spec.containers[' + container.name + '] would be added') +
-      variables.oldContainers.map(container,
-        !(container in variables.containers) &&
-        !(
-          variables.containers.exists_one(otherContainer, otherContainer.name == container.name) &&
-          variables.oldContainers.exists_one(otherContainer,
-            otherContainer.name == container.name)),
-        'spec.template.spec.containers[' + container.name + '] would be removed') +
-      (
-        size(variables.containers) == size(variables.oldContainers) ? [] :
-          ['the length of spec.template.spec.containers would change'])
   - name: editedContainers
     expression: |-
       variables.containers.map(container,
         !(container in variables.oldContainers),
-        variables.oldContainers.filter(oldContainer,
-          oldContainer.name == container.name
-        ).map(oldContainer, {'new': container, 'old': oldContainer})
-      ).map(found, size(found) > 0, found[0])
-  - name: specContainersFieldChanges
+        variables.oldContainers.filter(oldContainer, oldContainer.name == container.name).map(oldContainer,
+          {'new': container, 'old': oldContainer}))
+      .map(found, size(found) > 0, found[0])
+  - name: frozenContainersParts
     expression: |-
       variables.editedContainers.map(container,
-        (
-          container.new.map(field, field) + container.old.filter(field, !(field in container.new))
-        ).map(field,
-          !(field in ['image', 'resources']) &&
-          container.new[?field].orValue(null) != container.old[?field].orValue(null) &&
-          !(
-            field in ['env', 'ports', 'volumeDevices', 'volumeMounts'] &&
-            size(container.new[?field].orValue([])) == size(container.old[?field].orValue([])) &&
-            container.new[?field].orValue([]).all(each, each in container.old[field]) &&
-            container.old[?field].orValue([]).all(each, each in container.new[field])),
-          'spec.template.spec.containers[' + container.new.name + '].' + field + ' would change')
-      ).map(found, size(found) > 0, found.min())
-  - name: containersResourcesFieldChanges
-    expression: |-
+        {'path': dyn('spec.template.spec.containers[' + container.new.name + ']'), 'new': container.new,
+         'old': container.old, 'except': dyn(['image', 'resources']),
+         'anyOrder': dyn(['env', 'ports', 'volumeDevices', 'volumeMounts'])}) +
       variables.editedContainers.map(container,
-        (
-          container.new.resources.map(field, field) +
-          container.old.resources.filter(field, !(field in container.new.resources))
-        ).map(field,
-          container.new.resources[?field].orValue(null) !=
-            container.old.resources[?field].orValue(null) &&
-          !(
-            field in ['claims'] &&
-            size(container.new.resources[?field].orValue([])) ==
-              size(container.old.resources[?field].orValue([])) &&
-            container.new.resources[?field].orValue([]).all(each,
-              each in container.old.resources[field]) &&
-            container.old.resources[?field].orValue([]).all(each,
-              each in container.new.resources[field])),
-          'spec.template.spec.containers[' + container.new.name + '].resources.' + field + ' would change')
-      ).map(found, size(found) > 0, found.min())
-  - name: frozenSpecTemplateSpecContainersChanges
+        {'path': dyn('spec.template.spec.containers[' + container.new.name + '].resources'),
+         'new': container.new.resources, 'old': container.old.resources, 'anyOrder': dyn(['claims'])})
+  - name: frozenContainersChanges
     expression: |-
-      variables.specContainersAddedOrRemoved + variables.specContainersFieldChanges +
-      variables.containersResourcesFieldChanges
-  - name: containersImageChange
+      variables.containers.map(container,
+        !variables.oldContainers.exists(otherContainer, otherContainer.name == container.name),
+        'spec.template.spec.containers[' + container.name + '] would be added') +
+      variables.oldContainers.map(container,
+        !variables.containers.exists(otherContainer, otherContainer.name == container.name),
+        'spec.template.spec.containers[' + container.name + '] would be removed') +
+      variables.frozenContainersParts.map(part,
+        (part.new.map(field, field) + part.old.filter(field, !(field in part.new))).map(field,
+          !(field in part.?except.orValue([])) &&
+          part.new[?field].orValue(null) != part.old[?field].orValue(null) &&
+          !(field in part.?anyOrder.orValue([]) &&
+            size(part.new[?field].orValue([])) == size(part.old[?field].orValue([])) &&
+            (part.new[?field].orValue([]) + part.old[?field].orValue([])).all(each,
+              each in part.new[?field].orValue([]) && each in part.old[?field].orValue([]))),
+          part.path + '.' + field + ' would change'))
+      .map(found, size(found) > 0, found.min())
+  - name: mutableImageChanges
     expression: |-
       variables.editedContainers.map(container,
         container.new.image != container.old.image,
         'spec.template.spec.containers[' + container.new.name + '].image would change from ' +
         strings.quote(container.old.image) + ' to ' + strings.quote(container.new.image))
-  - name: isServiceAccountCiDeployer
-    expression: request.userInfo.username in ['system:serviceaccount:ci:deployer']
   validations:
-  - expression: size(variables.frozenSpecTemplateSpecContainersChanges) == 0
+  - expression: size(variables.frozenContainersChanges) == 0
     message: spec.template.spec.containers is frozen
     reason: Forbidden
-    messageExpression: |-
-      variables.frozenSpecTemplateSpecContainersChanges.min().find('^.{0,500}') +
-      '; spec.template.spec.containers is frozen'
-  - expression: size(variables.containersImageChange) == 0 || variables.isServiceAccountCiDeployer
+    messageExpression: variables.frozenContainersChanges.min().find('^.{0,500}') + '; spec.template.spec.containers is frozen'
+  - expression: size(variables.mutableImageChanges) == 0 || request.userInfo.username == 'system:serviceaccount:ci:deployer'
     message: only service account ci/deployer may change spec.template.spec.containers[*].image
     reason: Forbidden
     messageExpression: |-
-      variables.containersImageChange.min().find('^.{0,500}') +
-      '; only service account ci/deployer may change ' + 'spec.template.spec.containers[*].image'
+      variables.mutableImageChanges.min().find('^.{0,500}') +
+      '; only service account ci/deployer may change spec.template.spec.containers[*].image'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -172,6 +172,54 @@ _topic(
             "The server drops a false, 0 or empty value, and the rule treats absence otherwise",
             "Say what absence means, with `optional` or `required`.",
         ),
+        "unpaired-items": (
+            "A condition goes through a list that the rule is not about, and does not say how many items must meet it",
+            "Add `some: true` or `every: true`.",
+        ),
+        "never-refuses": (
+            "A `cel` rule reads only the user, so the old object fails it too and no UPDATE is refused",
+            "Add `onUpdate: always`, or leave UPDATE out of `match.operations`.",
+        ),
+        "old-fault-admits-more": (
+            "A `cel` rule on all items has one fault, so an object with one faulty item may gain others",
+            "Use `each: container` or a path with `[*]`, or add `onUpdate: always`.",
+        ),
+        "refuses-debugging": (
+            "A `cel` rule asks of all containers what an ephemeral one cannot set",
+            "Use `each: container`, which leaves those out.",
+        ),
+        "escapable-when": (
+            "A `cel` rule on `oldObject` has a `when` that the same request can stop meeting",
+            "Test `oldObject` inside the expression, or use `immutable`.",
+        ),
+        "missed-alternatives": (
+            "A rule on a claim's requests does not look under `firstAvailable`",
+            "Write the path from `deviceRequest`.",
+        ),
+        "free-at-creation": (
+            "`by` guards a label or annotation, but anyone may set it in a new object",
+            "Add `onCreate: true`, or `onCreate: false` if that is meant.",
+        ),
+        "mutable-key": (
+            "A `mutable` field is what tells a list's items apart, so no item can change it",
+            "Say under `items` who may add and remove items.",
+        ),
+        "regex-as-glob": (
+            "A glob has `?`, `\\` or other signs of a regular expression, which are plain text there",
+            "Use `matches` or `notMatches`.",
+        ),
+        "literal-template": (
+            "A value or message has `{{ }}`, which is plain text",
+            "Compare with `{$field: PATH}`, and leave `message` out for one that says what was found.",
+        ),
+        "left-out-kinds": (
+            '`kinds: ["*"]` leaves out the kinds without which a cluster stops',
+            "Name such a kind to include it.",
+        ),
+        "unknown-rule": (
+            "An Exception names a spec or rule that does not exist, or one that cannot be waived",
+            "Write `spec/rule` or `spec/*`, for a Policy, PodSecurity or Mutation.",
+        ),
         "set-later": (
             "A rule needs a field that a new object does not have yet",
             "Add `optional: true`, or match only UPDATE.",

@@ -17,7 +17,15 @@ from vapc.source.objects import Piece, objects_in, read_pieces
 from vapc.source.parse import is_vapc_document, parse_fragment
 
 # Not taken from `vapc.spec`, so that plain policies do not pay for pydantic.
-SPEC_KINDS = ("AdminAccess", "DeviceAccess", "DeviceSharing", "FieldMutability", "ClusterTemplate", "Policy")
+SPEC_KINDS = (
+    "AdminAccess",
+    "DeviceAccess",
+    "DeviceSharing",
+    "FieldMutability",
+    "ClusterTemplate",
+    "Policy",
+    "Exception",
+)
 _NOT_FOR_A_CLUSTER = ("TestSuite", "Project")
 
 

@@ -39,9 +39,9 @@ MENDED = {
         spec("Pod", {"field": "container.image", "like": "a*"}),
     ),
     "the same in CEL": (
-        spec("Pod", {"cel": "object.spec.containers.all(c, c.image != 'a')"}),
+        spec("Pod", {"cel": "object.spec.containers.all(c, c.image != 'a')", "onUpdate": "always"}),
         ("unchecked-containers", "containers", "containers.all("),
-        spec("Pod", {"cel": "containers.all(c, c.image != 'a')"}),
+        spec("Pod", {"cel": "containers.all(c, c.image != 'a')", "onUpdate": "always"}),
     ),
     "refusing every update of some objects": (
         spec("Secret", {"cel": "oldObject == null || !has(oldObject.data)"}),

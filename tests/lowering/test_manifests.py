@@ -5,7 +5,7 @@ import pytest
 from tests.support.paths import ROOT
 from tests.support.specs import FULL_FIELDS, TEMPLATE, manifests_of, spec
 from vapc import cel
-from vapc.lowering.templating import cel_literal
+from vapc.lowering.emit.templating import cel_literal
 from vapc.releases import Release
 from vapc.source import dump_yaml, parse_documents
 

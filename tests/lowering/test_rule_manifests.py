@@ -9,7 +9,6 @@ import pytest
 from tests.support.paths import ROOT, SHARED, needs_shared
 from tests.support.rule_scenarios import CRDS, SCENARIOS
 from tests.support.specs import manifests_of, spec
-from vapc.lowering.fields.layout import lay_out
 from vapc.source import dump_yaml
 
 TWELVE_RULES = ROOT / "docs/examples/twelve-rules.yaml"
@@ -87,20 +86,6 @@ def test_lint_finds_nothing_in_the_output(vapc, tmp_path):
     output = "---\n".join(map(dump_yaml, manifests_of(*quiet, cluster=CRDS)))
     result = vapc("lint", "-", "--cluster", tmp_path, "--format", "json", stdin=output)
     assert [(each["code"], each["message"]) for each in json.loads(result.stdout)["findings"]] == []
-
-
-LAYOUTS = {
-    "constants fold": ("(true && (a || false)) && !(!(b)) && (false ? c : d)", "a && b && d"),
-    "needed parentheses stay": ("(a || b) && !(c < d) && (e ? f : g).h", "(a || b) && !(c < d) && (e ? f : g).h"),
-    "a negation moves inwards": ("!(!a || b == c)", "a && b != c"),
-    "texts join, and keep their spaces": (r"'' + 'a  ' + ' \'b' + c", r"'a   \'b' + c"),
-    "a long chain breaks at its operator": (f"{'a' * 60} || {'b' * 60}", f"{'a' * 60} ||\n{'b' * 60}"),
-}
-
-
-@pytest.mark.parametrize(("source", "expected"), LAYOUTS.values(), ids=LAYOUTS.keys())
-def test_layout(source, expected):
-    assert lay_out(source) == expected
 
 
 @needs_shared

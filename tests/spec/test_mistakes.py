@@ -55,7 +55,7 @@ MISTAKES = {
     "deny with warn": (ADMIN + "  enforcement: ^[deny, warn]", "invalid-value", "refuses deny together with warn"),
     "Subjects with no entry": (ADMIN + "  requesters: ^{}", "invalid-value", "names nobody"),
     "an account without a namespace": (ADMIN + "  exempt: {serviceAccounts: [^a]}", "invalid-value", "namespace/name"),
-    "a glob of namespaces": (ADMIN + "  namespaces: {names: [^team-*]}", "invalid-value", "use a selector"),
+    "a pattern of namespaces": (ADMIN + "  namespaces: {names: [^team-.*]}", "invalid-value", "for any text"),
     "a selector without values": (
         ADMIN + "  namespaces: {selector: {matchExpressions: [^{key: a, operator: In}]}}",
         "invalid-value",
@@ -65,7 +65,7 @@ MISTAKES = {
     "a name that is a path": (ADMIN.replace("example", "^../a"), "invalid-value", "not a valid name"),
     "a name too long for its suffixes": (ADMIN.replace("example", "^" + "a" * 242), "name-too-long", "at most 241"),
     "more than an expression can hold": (
-        ADMIN.replace("example", "^a") + f"  exempt: {{users: {['u' * 1000] * 100}}}",
+        ADMIN.replace("spec:", "^spec:") + f"  exempt: {{users: {['u' * 1000] * 100}}}",
         "too-large",
         "100,000 characters",
     ),

@@ -1,13 +1,14 @@
 """What a compiled policy can tell beyond the server's answer: each fault of a rule, and what its exceptions waived.
 
-The annotation `vapc/faults` names, for each validation, a variable that lists its faults. `vapc/exceptions` has
-`NAME=VARIABLE` for each Exception in the policy, where the variable says whether it covers the request.
+The annotation `vapc/faults` names, for each validation, a variable or an entry of one that lists its faults.
+`vapc/exceptions` names maps that say, by each Exception's name, whether it covers the object, or which containers.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from vapc.admission.activation import Activation, Variables
 from vapc.admission.evaluation import Evaluator
@@ -24,8 +25,8 @@ def faults_of(validation: Validation, evaluator: Evaluator, activation: Activati
 
 def waivers(evaluator: Evaluator, activation: Activation) -> Iterator[str]:
     """The exceptions that cover a fault of the request. Of two that cover the same fault, both count."""
-    exceptions, variables = evaluator.policy.exceptions, _fresh_variables(evaluator, activation)
-    covering = [name for name, variable in exceptions.items() if _value(variables, variable) is True]
+    tables = _exception_tables(evaluator, _fresh_variables(evaluator, activation))
+    covering = [str(name) for table in tables.values() for name, covered in table.items() if covered]
     without_any = _failures(evaluator, activation, covering) if covering else None
     for name in covering:
         if _failures(evaluator, activation, [other for other in covering if other != name]) != without_any:
@@ -35,8 +36,10 @@ def waivers(evaluator: Evaluator, activation: Activation) -> Iterator[str]:
 def _failures(evaluator: Evaluator, activation: Activation, left_out: Sequence[str]) -> list[Sequence[str] | None]:
     """For each validation its faults, or None if it holds, as if some exceptions did not exist."""
     variables = _fresh_variables(evaluator, activation)
-    for name in left_out:
-        variables[evaluator.policy.exceptions[name]] = False
+    for variable, table in _exception_tables(evaluator, variables).items():
+        variables[variable] = {
+            name: type(covered)() if name in left_out else covered for name, covered in table.items()
+        }
     found: list[Sequence[str] | None] = []
     for validation in evaluator.policy.validations:
         holds = False
@@ -46,6 +49,11 @@ def _failures(evaluator: Evaluator, activation: Activation, left_out: Sequence[s
     return found
 
 
+def _exception_tables(evaluator: Evaluator, variables: Variables) -> dict[str, dict[Any, Any]]:
+    values = {name: _value(variables, name) for name in evaluator.policy.exceptions}
+    return {name: value for name, value in values.items() if isinstance(value, dict)}
+
+
 def _fresh_variables(evaluator: Evaluator, activation: Activation) -> Variables:
     """With a meter of their own, since a server evaluates none of this."""
     variables = activation["variables"] = Variables(evaluator.variables, activation, Meter())
@@ -53,7 +61,9 @@ def _fresh_variables(evaluator: Evaluator, activation: Activation) -> Variables:
 
 
 def _faults(validation: Validation, evaluator: Evaluator, variables: Variables) -> Sequence[str]:
-    return list(_texts(_value(variables, evaluator.policy.fault_variables.get(validation, ""))))
+    name, _, entry = evaluator.policy.fault_variables.get(validation, "").partition(".")
+    value = _value(variables, name)
+    return list(_texts(value.get(entry) if entry and isinstance(value, dict) else value))
 
 
 def _value(variables: Variables, name: str) -> Value:
@@ -64,7 +74,7 @@ def _value(variables: Variables, name: str) -> Value:
 
 def _texts(value: Value) -> Iterator[str]:
     if isinstance(value, str):
-        yield value
+        yield from filter(None, value.split("\n"))
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item)

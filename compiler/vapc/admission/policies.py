@@ -79,9 +79,8 @@ class Policy:
             dict(zip(self.validations, named, strict=True)) if len(named) == len(self.validations) else {}
         )
         """For a validation, the variable that lists its faults."""
-        pairs = (each.partition("=") for each in annotations.get("vapc/exceptions", "").split(",") if each)
-        self.exceptions: dict[str, str] = {name: variable for name, _, variable in pairs}
-        """For each Exception that is folded into the policy, the variable that says whether it covers a request."""
+        self.exceptions: list[str] = [*filter(None, annotations.get("vapc/exceptions", "").split(","))]
+        """Those that say, for each Exception that is folded into the policy, what it covers of a request."""
         self.mutations = self._compile_mutations(declared, rule_names)
         self.annotations = [
             (entry.get("key", ""), self._compile("auditAnnotations", index, "valueExpression", declared, STRING, NULL))

@@ -62,7 +62,9 @@ def command(paths: tuple[str, ...], output: str | None, check: bool, settings: S
     outputs = list(map(Output, folders, compiled, (each.release for each in environments)))
     if output == "-":
         # As bytes, so that the manifests are UTF-8 whatever the locale is.
-        sys.stdout.buffer.write("---\n".join(spec_text(spec, outputs[0].release) for spec in compiled[0]).encode())
+        sys.stdout.buffer.write(
+            "---\n".join(spec_text(spec, outputs[0].release) for spec in compiled[0] if spec.has_file).encode()
+        )
         return
     # What was compiled before the project had environments, or for one that it has no longer, must not be applied.
     top = Path(output or settings.out)

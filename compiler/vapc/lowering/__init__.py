@@ -1,19 +1,31 @@
-"""Specs to manifests. Each kind has a module here, and its CEL in templates/."""
+"""Specs to manifests, in stages.
+
+resolve -> rules -> build -> emit   a Policy or FieldMutability, by way of `fields` and `operators`
+devices -> emit                     the device kinds, by way of templates/
+output                              the folder that the manifests go to
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from vapc.cel.errors import CompileError
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
-from vapc.lowering import admin_access, cluster_template, device_access, device_sharing, field_mutability, policy
+from vapc.lowering.build.policies import manifests
 from vapc.lowering.context import Context
-from vapc.project import NO_PROJECT, Project
+from vapc.lowering.devices import admin_access, cluster_template, device_access, device_sharing
+from vapc.lowering.resolve import waivers
+from vapc.lowering.resolve.field_mutability import resolve_field_mutability
+from vapc.lowering.resolve.policy import resolve_policy
+from vapc.lowering.resolve.targets import RuleSet
+from vapc.project import NO_PROJECT, Project, Resolved
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
-from vapc.source.traced import TracedDocument
-from vapc.spec import kind_of, read_spec
+from vapc.source.traced import Copied, TracedDocument
+from vapc.spec import Header, kind_of, read_spec
+from vapc.spec.exception import ExceptionSpec
 from vapc.spec.model import place_of
 from vapc.spec.names import MAX_NAME_LENGTH
 from vapc.spec.salvage import salvage
@@ -24,12 +36,15 @@ _LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
     "AdminAccess": admin_access.lower,
     "DeviceAccess": device_access.lower,
     "DeviceSharing": device_sharing.lower,
-    "FieldMutability": field_mutability.lower,
     "ClusterTemplate": cluster_template.lower,
-    "Policy": policy.lower,
+    "Exception": waivers.lower,
+}
+_RESOLVERS: dict[str, Callable[[Context[Any]], RuleSet]] = {
+    "FieldMutability": resolve_field_mutability,
+    "Policy": resolve_policy,
 }
 # Mistakes that leaving out another part of the spec can cause.
-_CONSEQUENTIAL = ("no-effect", "needs-cluster")
+_CONSEQUENTIAL = ("no-effect", "needs-cluster", "unknown-rule")
 _NAME = ("metadata", "name")
 
 
@@ -41,13 +56,22 @@ class CompiledSpec(NamedTuple):
     manifests: list[Object]
     warnings: list[Diagnostic]
     rule_origins: Mapping[str, Sequence[FieldPath]]
+    copied: Mapping[str, Mapping[FieldPath, Sequence[Copied]]]
+    model: Header
+    rule_set: RuleSet | None
+    """Its rules, if it is of a kind that is made of rules."""
+
+    @property
+    def has_file(self) -> bool:
+        """An Exception is only folded into other specs."""
+        return self.model.kind != "Exception"
 
     def documents(self) -> Iterator[Document]:
         """The manifests. The position of a validation is that of its rule in the spec, and any other the spec's own."""
         for manifest in self.manifests:
             rules = self.rule_origins.get(manifest["metadata"]["name"], ())
             origins: dict[FieldPath, FieldPath] = {("spec", "validations", n): path for n, path in enumerate(rules)}
-            yield TracedDocument(manifest, self.document, origins)
+            yield TracedDocument(manifest, self.document, origins, self.copied.get(manifest["metadata"]["name"]))
 
 
 def compile_specs(
@@ -68,23 +92,49 @@ def compile_each(
         catalog = Catalog(release, cluster, project.pod_templates)
     except InputError as error:
         return [], list(error.diagnostics)
-    compiled: list[CompiledSpec] = []
-    errors: list[Diagnostic] = []
-    for document in filter(project.includes, documents):
+    # A spec that exists only in other environments may be named too.
+    spec_kinds = {_name_of(document): str(document.value.get("kind")) for document in documents}
+    contexts: dict[int, Context[Any]] = {}
+    errors: dict[int, Sequence[Diagnostic]] = {}
+    written: dict[int, Resolved] = {}
+    for index, document in enumerate(filter(project.includes, documents)):
         try:
-            compiled.append(_compile_in(project, document, cluster, catalog))
+            written[index] = project.resolve(document)
+            contexts[index] = _context(written[index].document, cluster, catalog, project)
         except InputError as error:
-            errors += sorted(error.diagnostics, key=place_of)
-    return compiled, list(dict.fromkeys([*errors, *_name_clashes(compiled)]))
+            errors[index] = error.diagnostics
+    _introduce(list(contexts.values()), spec_kinds)
+    compiled: dict[int, CompiledSpec] = {}
+    # An Exception comes last, since the specs that it names are what find its mistakes.
+    for index, context in sorted(contexts.items(), key=lambda each: each[1].model.kind == "Exception"):
+        try:
+            spec = _compile(context)
+            compiled[index] = spec._replace(
+                warnings=[*written[index].warnings, *written[index].explained(spec.warnings)]
+            )
+        except InputError as error:
+            errors[index] = error.diagnostics
+    specs = [compiled[index] for index in sorted(compiled)]
+    errors |= {index: list(written[index].explained(found)) for index, found in errors.items() if index in written}
+    mistakes = [each for index in sorted(errors) for each in sorted(errors[index], key=place_of)]
+    return specs, list(dict.fromkeys([*mistakes, *_name_clashes(specs)]))
 
 
-def _compile_in(project: Project, written: Document, cluster: Sequence[Document], catalog: Catalog) -> CompiledSpec:
-    resolved = project.resolve(written)
-    try:
-        spec = _compile(_context(resolved.document, cluster, catalog, project))
-    except InputError as error:
-        raise InputError(*resolved.explained(error.diagnostics)) from None
-    return spec._replace(warnings=[*resolved.warnings, *resolved.explained(spec.warnings)])
+def _name_of(document: Document) -> str:
+    metadata = document.value.get("metadata")
+    return str(metadata.get("name")) if isinstance(metadata, dict) else ""
+
+
+def _introduce(contexts: Sequence[Context[Any]], spec_kinds: Mapping[str, str]) -> None:
+    """Tell each spec of the Exceptions that name it."""
+    exceptions: dict[str, list[Context[Any]]] = {}
+    for context in contexts:
+        if isinstance(context.model, ExceptionSpec):
+            for name in dict(context.model.spec.named_rules):
+                exceptions.setdefault(name, []).append(context)
+    for context in contexts:
+        context.spec_kinds = spec_kinds
+        context.exceptions = sorted(exceptions.get(context.name, ()), key=lambda each: each.name)
 
 
 def _context(document: Document, cluster: Sequence[Document], catalog: Catalog, project: Project) -> Context[Any]:
@@ -109,24 +159,31 @@ def _further_mistakes(
 
 def _compile(context: Context[Any]) -> CompiledSpec:
     try:
-        manifests = _LOWERINGS[context.model.kind](context)
+        kind = context.model.kind
+        rule_set = _RESOLVERS[kind](context) if kind in _RESOLVERS else None
+        objects = manifests(context, rule_set) if rule_set else _LOWERINGS[kind](context)
     except InputError as error:
         raise InputError(*context.errors, *error.diagnostics) from None
-    excess = max((len(manifest["metadata"]["name"]) for manifest in manifests), default=0) - MAX_NAME_LENGTH
+    except CompileError as error:
+        context.refused(error, ())
+        objects = []
+    excess = max((len(manifest["metadata"]["name"]) for manifest in objects), default=0) - MAX_NAME_LENGTH
     if excess > 0:
         message = f"names generated from this one would be longer than {MAX_NAME_LENGTH} characters"
         context.error("name-too-long", message, _NAME, f"use at most {len(context.name) - excess} characters")
     if context.errors:
         raise InputError(*context.errors)
-    _warn_of_replaced_metadata(context, manifests)
+    _warn_of_replaced_metadata(context, objects)
     warnings = list(dict.fromkeys(context.warnings))
-    return CompiledSpec(context.name, context.document, manifests, warnings, context.rule_origins)
+    return CompiledSpec(
+        context.name, context.document, objects, warnings, context.rule_origins, context.copied, context.model, rule_set
+    )
 
 
-def _warn_of_replaced_metadata(context: Context[Any], manifests: Sequence[Object]) -> None:
+def _warn_of_replaced_metadata(context: Context[Any], objects: Sequence[Object]) -> None:
     for field in ("labels", "annotations"):
         for key, value in getattr(context.model.metadata, field).items():
-            if any(manifest["metadata"][field][key] != value for manifest in manifests):
+            if any(manifest["metadata"][field][key] != value for manifest in objects):
                 message = f"vapc sets {key} itself, so this value is not copied"
                 context.warn("reserved-key", message, ("metadata", field, key), "remove it, or use another key")
 

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Generic, TypeVar
 
+from vapc.cel.errors import CompileError
+from vapc.cel.parser import MAX_CODE_POINTS
 from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Catalog
 from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document, FieldPath, Object
-from vapc.spec import Spec
+from vapc.source.traced import Copied
+from vapc.spec.common import Header
+from vapc.spec.exception import ExceptionSpec
 
 MANAGED_BY = {"app.kubernetes.io/managed-by": "vapc"}
 
-AnySpec = TypeVar("AnySpec", bound=Spec, covariant=True)
+AnySpec = TypeVar("AnySpec", bound=Header, covariant=True)
 
 
 class Context(Generic[AnySpec]):
@@ -33,8 +38,12 @@ class Context(Generic[AnySpec]):
         self.document = document
         self.cluster = cluster
         self.project = project
-        self.values = {name: each.value for name, each in project.values.items()} if project.file else None
-        """What `values.name` is in CEL. None without a project file."""
+        self.values = {name: each.value for name, each in project.values.items()}
+        """What `values.name` is in CEL."""
+        self.exceptions: Sequence[Context[ExceptionSpec]] = ()
+        """Those that name this spec."""
+        self.spec_kinds: Mapping[str, str] = {}
+        """The kind of each spec that is compiled along with this one, by its name."""
         self.catalogs = catalog.targets
         """One for each release that the output must enforce on, oldest first."""
         self.catalog = self.catalogs[0]
@@ -44,6 +53,8 @@ class Context(Generic[AnySpec]):
         self.warnings: list[Diagnostic] = []
         self.rule_origins: dict[str, list[FieldPath]] = {}
         """By the name of each generated policy: the part of the spec that each of its validations comes from."""
+        self.copied: dict[str, dict[FieldPath, Sequence[Copied]]] = {}
+        """By the same: where its expressions hold the user's own CEL."""
 
     def error(
         self,
@@ -63,6 +74,27 @@ class Context(Generic[AnySpec]):
     def warn(self, code: str, message: str, path: FieldPath, hint: str | None = None) -> None:
         """Record something that the spec's author should know, and that does not stop it from compiling."""
         self.warnings.append(Diagnostic(code, message, self.document.position(path), hint, "warning"))
+
+    def note(self, code: str, message: str, path: FieldPath, hint: str | None = None) -> None:
+        """Record something to know that is no mistake."""
+        self.warnings.append(Diagnostic(code, message, self.document.position(path), hint, "note"))
+
+    def refused(self, error: CompileError, origin: FieldPath) -> None:
+        """Record that the API server would not accept an expression that the spec compiles to."""
+        if re.search("exceeds limit|limit exceeded|depth exceeded", str(error)):
+            message = (
+                f"this spec needs an expression over the API server's {MAX_CODE_POINTS:,} characters, or too deep a one"
+            )
+            self.error(
+                "too-large",
+                message,
+                ("spec",),
+                "split its longest list of values, or shorten its deepest path",
+                key=True,
+            )
+        else:
+            message = f"the API server would refuse the CEL that this compiles to: {error.problems[0].message}"
+            self.error("invalid-cel", message, origin or ("metadata", "name"))
 
     def require_release(self, first: Release, what: str, path: FieldPath) -> bool:
         """Whether the target release can enforce `what`. If not, that is recorded as a mistake."""

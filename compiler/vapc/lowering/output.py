@@ -59,7 +59,7 @@ def find_changes(output: Output) -> list[Change]:
     """What would bring the folder up to date."""
     folder, specs, release = output
     _require_folder(folder)
-    files = {_file_name(spec.name): spec_text(spec, release) for spec in specs or ()}
+    files = {_file_name(spec.name): spec_text(spec, release) for spec in specs or () if spec.has_file}
     if specs is not None and not own_kustomization(folder):
         index = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": sorted(files)}
         files[KUSTOMIZATION] = f"{_KUSTOMIZATION_HEADER}\n{dump_yaml(index)}"

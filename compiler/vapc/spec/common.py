@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from vapc.spec.model import Model, SpecError
-from vapc.spec.names import LabelKey, LabelValue, NamespaceName, ObjectName, ServiceAccountName, Text
+from vapc.spec.names import LabelKey, LabelValue, NamespaceGlob, ObjectName, ServiceAccountName, Text
 
 Enforcement = Literal["deny", "warn", "audit"]
 
 _MOST_LISTED = 5
+
+
+def actions_of(enforcement: str | Sequence[str]) -> list[str]:
+    return [enforcement] if isinstance(enforcement, str) else list(dict.fromkeys(enforcement))
+
+
+def _not_deny_with_warn(enforcement: Enforcement | list[Enforcement]) -> Enforcement | list[Enforcement]:
+    if {"deny", "warn"} <= set(actions_of(enforcement)):
+        raise SpecError("the API server refuses deny together with warn", hint="keep one of the two")
+    return enforcement
+
+
+Enforcements = Annotated[
+    Enforcement | Annotated[list[Enforcement], Field(min_length=1)], AfterValidator(_not_deny_with_warn)
+]
+Environments = Annotated[list[str], Field(min_length=1)]
 
 
 def listed(choices: list[str]) -> str:
@@ -61,16 +79,16 @@ class LabelSelector(Model):
 class Namespaces(Model):
     """Which namespaces. `names` and `selector` must both hold, and `exclude` wins."""
 
-    names: Annotated[list[NamespaceName], Field(min_length=1)] | None = None
-    """Only these namespaces."""
+    names: Annotated[list[NamespaceGlob], Field(min_length=1)] | None = None
+    """Only these namespaces. In a name, `*` is any text."""
     selector: LabelSelector | None = None
     """Only namespaces with these labels."""
-    exclude: list[NamespaceName] = Field(default_factory=list)
-    """Never these namespaces."""
+    exclude: list[NamespaceGlob] = Field(default_factory=list)
+    """Never these namespaces, which may be globs too."""
 
     @model_validator(mode="after")
     def _leaves_a_namespace(self) -> Self:
-        if self.names and set(self.names) <= set(self.exclude):
+        if all(any(fnmatchcase(name, glob) for glob in self.exclude) for name in self.names or ["*"]):
             hint = "take one out of `exclude`, or remove `names` for every other namespace"
             raise SpecError(
                 "this excludes all of `names`, so no namespace is left", "exclude", hint=hint, code="no-effect"
@@ -143,25 +161,20 @@ class CommonFields(Model):
 
     description: str | None = None
     """One line, shown in reports and kept as an annotation."""
-    enforcement: Enforcement | Annotated[list[Enforcement], Field(min_length=1)] = "deny"
+    help: Text | None = None
+    """A sentence or URL that is added to each denial."""
+    enforcement: Enforcements = "deny"
     """What a violation leads to: `deny`, `warn`, `audit`, or a list such as `[deny, audit]`."""
     namespaces: Namespaces | None = None
     """Where the spec applies. The default is everywhere. It has no effect on cluster-scoped kinds."""
     exempt: Subjects | None = None
     """Whom the spec never stops. This covers the caller, not the controllers that act later."""
-    environments: Annotated[list[str], Field(min_length=1)] | None = None
+    environments: Environments | None = None
     """The spec exists only in these environments of the project. The default is everywhere."""
 
-    @field_validator("enforcement")
-    @classmethod
-    def _not_deny_with_warn(cls, enforcement: Enforcement | list[Enforcement]) -> Enforcement | list[Enforcement]:
-        if isinstance(enforcement, list) and {"deny", "warn"} <= set(enforcement):
-            raise SpecError("the API server refuses deny together with warn", hint="keep one of the two")
-        return enforcement
 
-
-class Spec(Model):
-    """A whole document. Each kind narrows `kind` and `spec`."""
+class Header(Model):
+    """What every document of the language starts with. Each kind narrows `kind`."""
 
     api_version: Literal["vapc/v1"]
     """The version of the spec language."""
@@ -169,5 +182,10 @@ class Spec(Model):
     """The kind of spec."""
     metadata: Metadata
     """The spec's name, labels and annotations."""
+
+
+class Spec(Header):
+    """A document that generates policies. Each kind narrows `spec`."""
+
     spec: CommonFields
     """What to enforce."""

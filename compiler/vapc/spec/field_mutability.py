@@ -32,6 +32,16 @@ class Mutable(Model):
     """The least number or quantity, on creation too. An absent field passes."""
     max: Bound | None = None
     """The greatest number or quantity, on creation too. An absent field passes."""
+    required: bool = False
+    """The field must be there in a new object or item, and cannot be removed."""
+    on_create: bool | None = None
+    """Only `by` may give the field a value in a new object, too. Unset on a label or annotation, it gets a warning."""
+
+    @model_validator(mode="after")
+    def _says_who_may_create(self) -> Self:
+        if self.on_create and not self.by:
+            raise SpecError("onCreate holds a new object to `by`, and there is none", "onCreate", hint="add by")
+        return self
 
     @property
     def bounds(self) -> dict[str, Bound]:
@@ -44,7 +54,8 @@ class FieldMutabilityFields(CommonFields):
     kind: Text
     """The kind, such as `CSINode`, `apps/Deployment` or `example.com/v1/Widget`."""
     creators: Subjects | None = None
-    """Who may create objects of the kind. The default is anyone. Deletion is not restricted."""
+    """Who may create objects of the kind. The default is anyone. Deletion is not restricted.
+    For a CSINode, `node: self` refuses kubelets that share one identity, and those never become Ready."""
     frozen: list[Text] = Field(default_factory=list)
     """Paths under which nothing changes, except what `items` and `mutable` allow."""
     items: list[Items] = Field(default_factory=list)
@@ -54,9 +65,11 @@ class FieldMutabilityFields(CommonFields):
 
     @model_validator(mode="after")
     def _restricts_something(self) -> Self:
-        entries = [entry.by for entry in self.items] + [entry.by or entry.bounds for entry in self.mutable]
+        entries = [entry.by for entry in self.items] + [
+            entry.by or entry.bounds or entry.required for entry in self.mutable
+        ]
         if not (self.creators or self.frozen or any(entries)):
-            hint = "give creators, frozen, or a mutable entry with by, min or max"
+            hint = "give creators, frozen, or a mutable entry with by, min, max or required"
             raise SpecError("this spec restricts nothing", "kind", hint=hint)
         return self
 

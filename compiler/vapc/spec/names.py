@@ -60,7 +60,15 @@ NamespaceName = Annotated[
     syntax(
         "namespace name",
         dns1123_label_problems,
-        "use up to 63 lower-case letters, digits and '-'; to match many namespaces, use a selector",
+        "use up to 63 lower-case letters, digits and '-'",
+    ),
+]
+NamespaceGlob = Annotated[
+    str,
+    syntax(
+        "namespace name",
+        lambda text: dns1123_label_problems(re.sub(r"\*+", "a", text)),
+        "use up to 63 lower-case letters, digits and '-', and '*' for any text",
     ),
 ]
 DriverName = Annotated[

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from vapc.source import Document, FieldPath
 from vapc.source.traced import TracedDocument
-from vapc.spec.common import Spec
+from vapc.spec.common import Header
 from vapc.spec.model import faults_by_path, meant_fields
 
 _MOST_ROUNDS = 10
@@ -26,7 +26,7 @@ _STAND_INS: dict[FieldPath, Any] = {
 }
 
 
-def salvage(document: Document, kind: type[Spec]) -> tuple[Spec, Document] | None:
+def salvage(document: Document, kind: type[Header]) -> tuple[Header, Document] | None:
     """The mended spec and its document, if it can be mended.
 
     A misspelt field is read as the one meant, a faulty part is left out, and a missing one is stood in for.
@@ -45,7 +45,7 @@ def salvage(document: Document, kind: type[Spec]) -> tuple[Spec, Document] | Non
 class _Mending:
     """One round of edits. Each can bring another to light, as when a list has lost its last item."""
 
-    def __init__(self, value: Any, kind: type[Spec], failure: ValidationError) -> None:
+    def __init__(self, value: Any, kind: type[Header], failure: ValidationError) -> None:
         faults = faults_by_path(value, failure)
         self.origins: dict[FieldPath, FieldPath] = {}
         self.dropped: set[FieldPath] = set()

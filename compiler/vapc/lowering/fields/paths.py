@@ -1,138 +1,123 @@
-"""Paths such as `spec.drivers[*].allocatable.count`: their syntax, and their check against a schema."""
+"""Paths such as `spec.drivers[*].allocatable.count`, checked against a schema."""
 
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from vapc.diagnostics import did_you_mean
 from vapc.lowering.fields.shapes import Shape
 from vapc.spec import SpecError
+from vapc.spec.paths import Segment, spell
 
-# `containers` is a list that the policy makes of the pod's lists of containers.
-Root = Literal["object", "pod", "containers"]
-Key = tuple[str | None, ...]
+# `container` starts at a list that the policy makes of the pod's lists, and `deviceRequest` at a claim's requests.
+Root = Literal["object", "pod", "container", "deviceRequest", "namespaceObject", "request"]
+Key = tuple[Hashable, ...]
 
-_NAME = r"""[^.\[\]\s"'*]+"""
-_SEGMENT = re.compile(
-    rf"""(?:^|(?<=.)\.)(?P<name>{_NAME})|\[(?:\*|(?P<json>"(?:[^"\\]|\\.)*")|'(?P<quoted>[^']*)')\]"""
-)
-_MOST_SEGMENTS = 32
+_IMPLIED_STEPS = {"container": 1, "deviceRequest": 2}
 _MOST_FIELDS_LISTED = 12
 
 
-class Segment(NamedTuple):
-    """A field name or map key, or None for `[*]`, and where it stands in the path."""
-
-    name: str | None
-    offset: int = 0
-    length: int = 1
-
-
 class Step(NamedTuple):
-    """A segment with the shape that it leads to. A `[*]` over a map leaves out the keys in `skipped`."""
+    """A field or a map's entry by name. Without a name it is each item, or each entry whose key fits `glob`."""
 
     name: str | None
     shape: Shape
+    glob: str | None = None
     skipped: tuple[str, ...] = ()
+    """Globs of the keys that it leaves out."""
+    owner: Hashable = None
+    """The one condition that these items are for, if other paths are not to be paired with them."""
+
+    @property
+    def key(self) -> Hashable:
+        part = self.glob or self.name
+        return (part, self.owner) if self.owner else part
 
 
-class Field(NamedTuple):
+@dataclass(frozen=True)
+class Field:
     """A path that the schema has. Messages do not show the value of a `secret` one."""
 
     root: Root
     root_shape: Shape
     steps: tuple[Step, ...] = ()
     secret: bool = False
+    key_shape: Shape | None = None
+    """Set for `keys(PATH)`, which is the key of each entry and not its value."""
 
     @property
     def shape(self) -> Shape:
-        return self.steps[-1].shape if self.steps else self.root_shape
+        return self.key_shape or (self.steps[-1].shape if self.steps else self.root_shape)
 
-    @property
+    @cached_property
     def key(self) -> Key:
-        return (self.root, *(step.name for step in self.steps))
+        """Paths with one key are about the same place."""
+        return (self.root, *(step.key for step in self.steps))
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(step.name for step in self.steps if step.name is not None)
 
     @property
-    def parent(self) -> Field:
-        return self._replace(steps=self.steps[:-1])
+    def is_each(self) -> bool:
+        return bool(self.steps) and self.steps[-1].name is None
 
-    @property
+    @cached_property
+    def parent(self) -> Field:
+        return Field(self.root, self.root_shape, self.steps[:-1], self.secret)
+
+    @cached_property
     def prefixes(self) -> list[Field]:
         """The path cut after each step, the shortest first."""
-        return [self._replace(steps=self.steps[: index + 1]) for index in range(len(self.steps))]
+        return [*self.parent.prefixes, replace(self, key_shape=None)] if self.steps else []
 
-    @property
+    @cached_property
     def loops(self) -> list[Field]:
         """The path cut after each `[*]`, the shortest first."""
-        return [prefix for prefix in self.prefixes if prefix.steps[-1].name is None]
+        return [prefix for prefix in self.prefixes if prefix.is_each]
+
+    @property
+    def own_steps(self) -> tuple[Step, ...]:
+        """Those that were written, and not implied by the root."""
+        return self.steps[_IMPLIED_STEPS.get(self.root, 0) :]
 
     @property
     def can_be_absent(self) -> bool:
         """Any list can be empty, except a pod's containers."""
-        steps = self.steps[self.root == "containers" :]
-        return any(step.name is None or step.shape.optional or step.shape.nullable for step in steps)
+        return any(step.name is None or step.shape.optional or step.shape.nullable for step in self.own_steps)
 
-    def child(self, name: str | None, skipped: tuple[str, ...] = ()) -> Field:
+    def holds(self, other: Field) -> bool:
+        """Whether the other is this field, or under it."""
+        return other.key[: len(self.key)] == self.key
+
+    def child(self, name: str | None, *, glob: str | None = None, skipped: tuple[str, ...] = ()) -> Field:
         shape = self.shape.child(name)
         assert shape is not None, f"{self} has no {name}"
-        return self._replace(steps=(*self.steps, Step(name, shape, skipped)))
+        return Field(self.root, self.root_shape, (*self.steps, Step(name, shape, glob, skipped)), self.secret)
+
+    def with_step(self, position: int, step: Step) -> Field:
+        return replace(self, steps=(*self.steps[:position], step, *self.steps[position + 1 :]))
 
     def __str__(self) -> str:
-        steps = self.steps[1:] if self.root == "containers" else self.steps
-        head = {"object": "", "pod": "pod", "containers": "container"}[self.root]
-        return (head + "".join(spell(step.name) for step in steps)).removeprefix(".")
+        steps = self.own_steps[:-1] if self.key_shape and not self.steps[-1].glob else self.own_steps
+        head = "" if self.root == "object" else self.root
+        path = (head + "".join(spell(step.glob or step.name) for step in steps)).removeprefix(".")
+        return f"keys({path})" if self.key_shape else path
 
 
 def fits(pattern: Key, key: Key) -> bool:
-    """Whether `pattern` is `key`, if each `[*]` in it may stand for a name."""
-    return len(pattern) == len(key) and all(part in (None, name) for part, name in zip(pattern, key, strict=True))
+    """Whether `pattern` is `key`, if each `[*]` or glob in it may stand for a name."""
+    return len(pattern) == len(key) and all(map(_stands_for, pattern, key))
 
 
-def spell(name: str | None) -> str:
-    """One segment as it is written after another."""
-    if name is None:
-        return "[*]"
-    return f".{name}" if re.fullmatch(r"[A-Za-z_][-\w]*", name) else f"[{json.dumps(name, ensure_ascii=False)}]"
-
-
-def parse_path(text: str) -> list[Segment]:
-    """Raises SpecError at the first character that makes no sense."""
-    segments: list[Segment] = []
-    position = 0
-    while position < len(text):
-        found = _SEGMENT.match(text, position)
-        if not found:
-            raise _syntax_error(text, position)
-        start, end = found.span(found.lastgroup or 0)
-        try:
-            name = json.loads(found["json"]) if found["json"] else found["name"] or found["quoted"]
-        except ValueError:
-            raise _syntax_error(text, position) from None
-        segments.append(Segment(name, start, end - start))
-        position = found.end()
-    if len(segments) > _MOST_SEGMENTS:
-        raise SpecError(f"a path may have at most {_MOST_SEGMENTS} parts", code="invalid-path")
-    return segments
-
-
-def _syntax_error(text: str, position: int) -> SpecError:
-    rest = text[position:]
-    hint = 'write names with dots between them, [*] for every item, and ["..."] for a key with other characters'
-    if re.match(r"\[-?[0-9]*\]|\.?\*", rest):
-        hint = "write [*] for every item; to single one out, add a condition on it under `when`"
-    elif position == 0 and rest.startswith("."):
-        hint = f"write {rest.lstrip('.')}"
-    elif unquoted := re.match(r"""\[([^\]"']+)\]""", rest):
-        hint = f'write ["{unquoted[1]}"]'
-    message = f"{json.dumps(text)} is not a valid path"
-    return SpecError(message, hint=hint, code="invalid-path", offset=position, length=len(rest))
+def _stands_for(part: Hashable, name: Hashable) -> bool:
+    is_glob = isinstance(part, str) and isinstance(name, str) and "*" in part
+    return part in (None, name) or (is_glob and fnmatchcase(str(name), str(part)))
 
 
 def resolve(start: Field, segments: Sequence[Segment]) -> Field:
@@ -142,8 +127,15 @@ def resolve(start: Field, segments: Sequence[Segment]) -> Field:
         if field.shape.child(segment.name) is None:
             message, hint = _why_not(field, segments[index:])
             raise SpecError(message, hint=hint, code="unknown-field", offset=segment.offset, length=segment.length)
-        field = field.child(segment.name)
+        is_glob = "*" in (segment.name or "") and field.names[-1:] in (("labels",), ("annotations",))
+        field = (
+            field.child(None, glob=segment.name) if is_glob and field.shape.form == "map" else field.child(segment.name)
+        )
     return field
+
+
+def follow(start: Field, *names: str | None) -> Field:
+    return resolve(start, [*map(Segment, names)])
 
 
 def _why_not(field: Field, rest: Sequence[Segment]) -> tuple[str, str | None]:

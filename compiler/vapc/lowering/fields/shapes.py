@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
+from functools import cache, cached_property
 from typing import Any, Literal
 
 from vapc.kube.schema import Schema
@@ -20,14 +21,15 @@ class Shape:
     def __init__(
         self, schemas: Sequence[Schema], others: Sequence[Schema] = (), *, custom: bool = False, optional: bool = False
     ) -> None:
-        self._schemas, self._others = schemas, others
-        self._all = [*schemas, *others]
+        self._named, self._others = schemas, others
+        self.schemas = [*schemas, *others]
         self.schema = schemas[0]
         self.custom = custom
         """Whether a CRD describes it, so that it arrives as the user wrote it."""
         self.optional = optional
-        self.form = _common_form({_form(schema) for schema in self._all})
-        self.nullable = any(schema.nullable or _form(schema) == "any" for schema in self._all)
+        self.form = _common_form({_form(schema) for schema in self.schemas})
+        self._children: dict[str | None, Shape | None] = {}
+        self.nullable = any(schema.nullable or _form(schema) == "any" for schema in self.schemas)
 
     @property
     def noun(self) -> str:
@@ -42,9 +44,9 @@ class Shape:
         """Whether its text is sure to be short and on one line."""
         return self.form in ("integer", "number", "boolean") or bool(self.enum)
 
-    @property
+    @cached_property
     def field_names(self) -> list[str]:
-        return list(dict.fromkeys(name for schema in self._schemas for name in schema.properties))
+        return list(dict.fromkeys(name for schema in self._named for name in schema.properties))
 
     @property
     def list_keys(self) -> tuple[str, ...]:
@@ -57,7 +59,7 @@ class Shape:
     @property
     def enum(self) -> list[Any]:
         """The only values that it can have, or nothing if it can have others."""
-        enums = [schema.enum for schema in self._all]
+        enums = [schema.enum for schema in self.schemas]
         return [value for enum in enums for value in enum] if all(enums) else []
 
     def never_null(self) -> Shape:
@@ -67,10 +69,31 @@ class Shape:
 
     def child(self, name: str | None) -> Shape | None:
         """The shape of a field or map entry, or with no name of each item. None if there is no such thing."""
-        schemas, others = ([_child(schema, name) for schema in group] for group in (self._schemas, self._others))
+        if name not in self._children:
+            self._children[name] = self._child(name)
+        return self._children[name]
+
+    @staticmethod
+    def union(shapes: Sequence[Shape]) -> Shape:
+        """An item that may be of any of these shapes."""
+        schemas = dict.fromkeys(schema for shape in shapes for schema in shape._named)
+        others = dict.fromkeys(schema for shape in shapes for schema in shape._others)
+        return shape_of(*schemas, others=tuple(others), custom=shapes[0].custom)
+
+    def of_value(self, value: str | float) -> Shape:
+        """That of a bound: a quantity if it is a string, and else a number."""
+        raw = {"type": "string", "format": "quantity"} if isinstance(value, str) else {"type": "number"}
+        return Shape([Schema(raw, self.schema.release)])
+
+    def also_as(self, other: Shape) -> Shape:
+        """This built-in type, where a custom resource holds it as `other`."""
+        return Shape(self._named, other.schemas, custom=True, optional=other.optional)
+
+    def _child(self, name: str | None) -> Shape | None:
+        schemas, others = ([_child(schema, name) for schema in group] for group in (self._named, self._others))
         if not any(schemas):
             return None
-        optional = name is not None and not all(self._always_has(schema, name) for schema in self._all)
+        optional = name is not None and not all(self._always_has(schema, name) for schema in self.schemas)
         return Shape([*filter(None, schemas)], [*filter(None, others)], custom=self.custom, optional=optional)
 
     def _always_has(self, schema: Schema, name: str) -> bool:
@@ -78,6 +101,12 @@ class Shape:
         if name not in schema.properties or (self.custom and name in schema.required):
             return False
         return schema.properties[name].always_present
+
+
+@cache
+def shape_of(*schemas: Schema, others: tuple[Schema, ...] = (), custom: bool = False) -> Shape:
+    """One object for each kind, so that all specs share what is worked out below it."""
+    return Shape(schemas, others, custom=custom)
 
 
 def _child(schema: Schema, name: str | None) -> Schema | None:

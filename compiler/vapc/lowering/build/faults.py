@@ -1,0 +1,133 @@
+"""A Requirement: a request passes unless it has a fault that the old object lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from vapc.cel import builders as cel
+from vapc.cel.builders import FALSE, NO_ITEMS, NO_TEXT, TRUE
+from vapc.cel.syntax import Literal, Node
+from vapc.lowering.build.conditions import applies_to_item, applies_to_object, failed_before, holds
+from vapc.lowering.build.findings import finding, further_findings
+from vapc.lowering.build.scopes import Loop, Scope
+from vapc.lowering.build.views import View
+from vapc.lowering.build.waivers import Waived
+from vapc.lowering.emit.builder import Validation
+from vapc.lowering.emit.simplification import simplified
+from vapc.lowering.emit.templating import one_line, snippet
+from vapc.lowering.fields.paths import Field
+from vapc.lowering.rules import Comparison, Condition, Requirement, UserCel
+
+
+class Faults:
+    def __init__(
+        self, check: Requirement, view: View, waived: Waived, selector: Sequence[Condition], is_lenient: Node
+    ) -> None:
+        """`is_lenient` is whether the request is one that even `onUpdate: always` lets keep an old fault."""
+        self._check, self._view, self._waived = check, view, waived
+        self._new, self._old = view.scopes(check)
+        # The server runs the policy if either object has the selector's labels, which suits a comparison of the two.
+        is_transition = isinstance(check.condition, UserCel) and check.condition.compares_objects
+        self._applies = applies_to_object(check, self._new, view, () if is_transition else selector)
+        self._applied = FALSE
+        if check.on_update == "never":
+            self._applies = cel.all_of(cel.negated(view.has_old), self._applies)
+        elif view.has_old is not FALSE and not is_transition:
+            may_keep = is_lenient if check.on_update == "always" else TRUE
+            self._applied = cel.all_of(view.has_old, may_keep, applies_to_object(check, self._old, view, selector))
+
+    def validation(self) -> Validation:
+        check, new = self._check, self._new
+        loops = new.unbound(check.loops)
+        if loops:
+            return self._listing(
+                cel.choice(self._applies, self._faults_in(loops, new, self._old, self._applied), NO_ITEMS), len(loops)
+            )
+        had_it = cel.all_of(self._applied, self._was_faulty(new, self._old))
+        passes = cel.any_of(
+            *map(cel.negated, cel.operands(cel.all_of(self._applies, self._fails(new)), cel.AND)), had_it
+        )
+        found, further = (
+            simplified(finding(check.condition, new, self._view)),
+            simplified(further_findings(check.condition, new, self._view)),
+        )
+        if further is not NO_TEXT or (check.message and not isinstance(found, Literal)):
+            listing = self._listing(cel.choice(passes, NO_ITEMS, cel.list_of([cel.joined(found, further)])), 1)
+            return listing if found is not NO_TEXT else listing._replace(denial=None)
+        is_short = all(field.shape.is_short for field in check.subjects) and not any(
+            isinstance(each, Comparison) and each.some for each in check.condition.leaves
+        )
+        text = found if is_short or isinstance(found, Literal) else snippet("items.cel.j2", "cut_short", text=found)
+        return Validation(passes, None if found is NO_TEXT else self._denial(text))
+
+    def _listing(self, faults: Node, depth: int) -> Validation:
+        """`faults` has a text for each, in lists `depth` deep."""
+        check = self._check
+        is_plain = all(
+            isinstance(leaf, Comparison) and len(leaf.field.loops) < 2
+            for each in check.all_conditions
+            for leaf in each.leaves
+        )
+        is_light = (
+            depth == 1
+            and is_plain
+            and all(loop.root in ("pod", "container") and loop.parent.shape.list_keys for loop in check.loops)
+        )
+        variable = self._view.expressions.define(
+            f"{check.title} faults", faults, keep=True, is_light=is_light, is_shared=False
+        )
+        least = snippet("items.cel.j2", "cut_short", text=_least(variable, depth))
+        return Validation(
+            cel.relation(cel.call("size", variable), "==", cel.constant(0)), self._denial(least), variable
+        )
+
+    def _denial(self, found: Node) -> Node | None:
+        check = self._check
+        if check.message and isinstance(check.condition, UserCel) and check.condition.loops:
+            return cel.joined(found, one_line(f"; {check.message}"))
+        if check.message:
+            return None
+        # The finding has just named the field, though not with its `[*]`.
+        condition = check.condition
+        is_named = isinstance(condition, Comparison) and not (condition.field.loops or condition.references)
+        demand = (
+            f"it{check.demand.removeprefix(str(check.subjects[0]))}"
+            if is_named and check.demand.startswith(str(check.subjects[0]))
+            else check.demand
+        )
+        return cel.joined(found, one_line(f"; {demand}"))
+
+    def _fails(self, scope: Scope) -> Node:
+        check, view = self._check, self._view
+        fails = cel.negated(holds(check.condition, scope, view))
+        return cel.all_of(applies_to_item(check, scope, view), fails, cel.negated(self._waived.test(check, scope)))
+
+    def _was_faulty(self, new: Scope, old: Scope) -> Node:
+        """Given a fault in `new`, and that the check applied to the old object."""
+        check, view = self._check, self._view
+        if self._applied is FALSE:
+            return FALSE
+        is_same = failed_before(check.condition, new, old, view, check.title)
+        return cel.all_of(applies_to_item(check, old, view), is_same, cel.negated(self._waived.test(check, old)))
+
+    def _faults_in(self, loops: Sequence[Field], new: Scope, old: Scope, applied: Node) -> Node:
+        return cel.joined(*(self._faults_of(loop, loops[1:], applied) for loop in new.loops(loops[0], old)))
+
+    def _faults_of(self, loop: Loop, inner: Sequence[Field], applied: Node) -> Node:
+        condition, scope = self._check.condition, loop.new
+        if not inner:
+            is_old = cel.all_of(applied, loop.had(lambda old: self._was_faulty(scope, old)))
+            text = cel.joined(finding(condition, scope, self._view), further_findings(condition, scope, self._view))
+            return loop.macro("map", text, cel.all_of(self._fails(scope), cel.negated(is_old)))
+        if applied is FALSE:
+            faults = self._faults_in(inner, scope, loop.old(), FALSE)
+        else:
+            faults = loop.beside_old_self(applied, lambda old: self._faults_in(inner, scope, old, TRUE))
+        has_items = scope.place(inner[0].parent).present
+        return snippet("items.cel.j2", "not_empty", lists=loop.macro("map", faults, has_items))
+
+
+def _least(faults: Node, depth: int) -> Node:
+    """The same one every time, which the first is not: the server walks a map in no fixed order."""
+    found = cel.name("found")
+    return cel.method(faults if depth == 1 else cel.macro(faults, "map", found, _least(found, depth - 1)), "min")

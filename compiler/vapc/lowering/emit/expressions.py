@@ -1,0 +1,146 @@
+"""The expressions of one policy: named while it is built, then improved, printed and type-checked."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from vapc.cel import builders as cel
+from vapc.cel.builders import Verbatim
+from vapc.cel.checker import check
+from vapc.cel.engine import Environment
+from vapc.cel.errors import CompileError
+from vapc.cel.lexer import RESERVED_WORDS
+from vapc.cel.parser import MAX_CODE_POINTS
+from vapc.cel.printer import length, on_one_line, printed
+from vapc.cel.syntax import Node, room_to_recurse
+from vapc.cel.types import BOOL, DYN, STRING, Type
+from vapc.kube.environments import environment, variable_type
+from vapc.lowering.context import Context
+from vapc.lowering.emit.passes import Draft, improved, uses, variable
+from vapc.source import FieldPath
+from vapc.source.traced import Copied
+from vapc.spec import Spec
+
+_LONGEST_NAME = 40
+
+
+class Result(NamedTuple):
+    """An expression that is no variable. Without a `wanted` type it is not checked."""
+
+    node: Node
+    wanted: Type | None = None
+    origin: FieldPath = ()
+    has_authorizer: bool = True
+
+
+class Text(NamedTuple):
+    """An expression as the manifest has it, and the parts of it that a user wrote."""
+
+    source: str
+    node: Node
+    copied: Sequence[Copied] = ()
+
+
+class Expressions:
+    def __init__(self, context: Context[Spec]) -> None:
+        self._context = context
+        self._variables: dict[str, Node] = {}
+        self._by_value: dict[Node, Node] = {}
+        self._temporary: set[str] = set()
+        self._light: set[str] = set()
+        self._numbered: dict[str, str] = {}
+        self.has_params = False
+
+    def declare(self, name: str, value: Node) -> None:
+        """A variable that a template reads by this name. It is left out if nothing does."""
+        self._variables[name] = value
+
+    def define(
+        self, words: str, value: Node, *, keep: bool = False, is_light: bool = False, is_shared: bool = True
+    ) -> Node:
+        """A variable named after `words`, for a value that reads no loop's item. Unless `keep`, it may be inlined."""
+        if value is cel.TRUE or value is cel.FALSE:
+            return value
+        if not is_shared or value not in self._by_value:
+            name = self._unused(words)
+            self._variables[name], self._by_value[value] = value, variable(name)
+            self._temporary.update([] if keep else [name])
+            self._light.update([name] if is_light else [])
+        return self._by_value[value]
+
+    def _unused(self, words: str) -> str:
+        parts = [word[0].upper() + word[1:] for word in re.findall("[A-Za-z0-9]+", words)]
+        while len(parts) > 2 and len("".join(parts)) > _LONGEST_NAME:
+            del parts[0]
+        joined = "".join(parts)
+        base = joined[0].lower() + joined[1:] if joined[:1].isalpha() and joined != "Faults" else f"rule{joined}"
+        candidates = (f"{base}{number if number > 1 else ''}" for number in itertools.count(1))
+        name = next(each for each in candidates if each not in self._variables and each not in RESERVED_WORDS)
+        self._numbered |= {name: base} if base in self._variables else {}
+        return name
+
+    @room_to_recurse()
+    def finish(self, results: Sequence[Result]) -> tuple[dict[str, Text], list[Text]]:
+        """The variables that are in use, and the results. What the server would refuse is recorded as a mistake."""
+        nodes = [each.node for each in results]
+        draft = improved(
+            Draft(self._variables, nodes, frozenset(self._temporary), frozenset(self._light), self._numbered)
+        )
+        types: dict[str, Type] = {}
+        variables = {}
+        for name, value in draft.variables.items():
+            variables[name], found = self._checked(Result(value, DYN), types)
+            types[name] = variable_type(found)
+        return variables, [
+            self._checked(result._replace(node=node), types)[0]
+            for result, node in zip(results, draft.results, strict=True)
+        ]
+
+    def _checked(self, result: Result, types: Mapping[str, Type]) -> tuple[Text, Type]:
+        node, wanted, origin, has_authorizer = result
+        if wanted is None:
+            return Text(on_one_line(node), node), DYN
+        # Few expressions differ in the variables that they read, so few are checked twice.
+        variables = {name: types[name] for name in uses(node) if name in types}
+        declared = environment(
+            self._context.release, params=self.has_params, authorizer=has_authorizer, variables=variables
+        )
+        try:
+            if length(node) > MAX_CODE_POINTS:
+                raise CompileError.of_whole("size exceeds limit")
+            found = _type_of(printed(node), declared)
+        except CompileError as error:
+            self._context.refused(error, origin)
+            return Text("", node), DYN
+        if found is DYN and wanted in (BOOL, STRING):
+            node = cel.relation(node, "==", cel.TRUE) if wanted is BOOL else cel.call("string", node)
+        return Text(printed(node), node, list(_copied(node, printed(node)))), found
+
+
+@cache
+def _type_of(source: str, declared: Environment) -> Type:
+    return check(source, declared).result_type
+
+
+def _copied(node: Node, source: str) -> Iterator[Copied]:
+    start = 0
+    for written in _verbatims(node):
+        start = source.index(on_one_line(written), start)
+        for text, offset, replacement in written.excerpts:
+            size = len(on_one_line(replacement) if replacement else text)
+            if written.origin is not None:
+                yield Copied(start, size, written.origin, offset, len(text))
+            start += size
+
+
+@cache
+def _verbatims(node: Node) -> tuple[Verbatim, ...]:
+    return (
+        (node,)
+        if isinstance(node, Verbatim)
+        else tuple(each for child in node.children() for each in _verbatims(child))
+    )

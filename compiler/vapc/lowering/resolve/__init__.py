@@ -1,0 +1,8 @@
+"""From a Policy or FieldMutability to `rules`, by way of the schemas. Each mistake is reported where it stands.
+
+kinds, targets       which resources a spec is about, and what a path means for them
+reading, user_cel    conditions, with their operands or the user's own CEL
+pitfalls, traps      what is well typed, and yet does not decide as it reads
+watches              the comparisons that find a change under a field
+waivers              what the project's Exceptions take out of a rule
+"""

@@ -1,0 +1,117 @@
+"""Comparisons that are well typed, and yet could never hold or do not decide as they read."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from vapc.cel.quantities import parse_quantity
+from vapc.lowering.fields.paths import Field
+from vapc.lowering.operators.operands import ZEROS, is_dropped
+from vapc.lowering.rules import Comparison, Reference
+from vapc.spec import SpecError
+
+_REGEX_SIGNS = re.compile(r"^\^|\$$|[?\\]|\.\+|\[[^]]*[-^][^]]*\]|\(.*\|.*\)|^\.\*.|[^.\w]\.\*$")
+# In these a star is part of the value, as in a wildcard host.
+_HOLD_STARS = frozenset({"host", "hosts", "dnsNames", "nonResourceURLs", "resources", "schedule", "args", "command"})
+
+
+def contradictions(comparison: Comparison) -> Iterator[SpecError]:
+    """The reasons why a comparison could never hold. Each path starts at its operator."""
+    field, operators = comparison.field, _constants(comparison)
+    if "forbidden" in operators and len(comparison.operands) > 1:
+        yield SpecError("a forbidden field has no value to test", "forbidden", hint="keep one of the operators")
+    if comparison.optional and "required" in operators:
+        yield SpecError("a field cannot be both required and optional", "optional", hint="keep one of the two")
+    for low, high in (("min", "max"), ("minItems", "maxItems")):
+        if low in operators and high in operators and _exceeds(operators[low], operators[high]):
+            yield _never_holds(f"{low} is greater than {high}", low, "swap them")
+    allowed = _allowed_values(operators)
+    if allowed and not comparison.optional and all(is_dropped(field, value) for value in allowed):
+        fix = "noneOf: [true]" if field.shape.form == "boolean" else "forbidden: true"
+        yield _never_holds(_dropping(field), "equals" if "equals" in operators else "oneOf", f"write {fix}")
+
+
+def misreadings(comparison: Comparison) -> Iterator[SpecError]:
+    """Where what the server drops or adds makes a comparison decide otherwise than it reads."""
+    field, operators = comparison.field, _constants(comparison)
+    if "required" in operators and field.shape.form == "struct" and field.names and not field.can_be_absent:
+        message = f"the server always sets {field}, if only to {{}}"
+        yield SpecError(message, "required", hint="require a field under it", code="always-set")
+    is_of_each = field.is_each and field.names and not (field.shape.nullable or comparison.some)
+    if comparison.operands.keys() == {"required"} and is_of_each:
+        message = f"each item that is there is set, so required always holds for {field}"
+        hint = "add some: true" if field.steps[-1].glob else f"write {field.parent} with minItems: 1"
+        yield SpecError(message, "required", hint=hint, code="always-set")
+    if "forbidden" in operators and not field.can_be_absent:
+        message = f"the server always sets {field}, so this never holds"
+        yield SpecError(message, "forbidden", hint="test its value, or a field under it", code="always-set")
+    yield from _habits(field, operators)
+    zero = ZEROS.get(field.shape.form)
+    if not is_dropped(field, zero):
+        return
+    if comparison.holds_if_absent:
+        if zero in operators.get("noneOf", ()) or (field.shape.form == "integer" and operators.get("min", 0) > 0):
+            operator = "noneOf" if "noneOf" in operators else "min"
+            hint = "a Policy rule with required: true refuses both"
+            yield SpecError(f"{_dropping(field)}, and an absent field passes", operator, hint=hint, code="dropped-zero")
+    elif allowing := _one_that_allows(zero, comparison):
+        message = f"{_dropping(field)}, and an absent field fails"
+        yield SpecError(message, allowing, hint="add optional: true to allow it", code="dropped-zero")
+
+
+def _one_that_allows(zero: Any, comparison: Comparison) -> str | None:
+    """An operator by which the zero value would seem to pass, if none refuses it."""
+    operators = _constants(comparison)
+    if "required" in operators or operators.get("min", 0) > 0 or operators.get("minItems", 0) > 0:
+        return None
+    if allowed := _allowed_values(operators):
+        return "oneOf" if zero in allowed and len(allowed) > 1 else None
+    return next(
+        (
+            name
+            for name in ("max", "min", "minItems")
+            if name in operators or (name == "max" and name in comparison.operands)
+        ),
+        None,
+    )
+
+
+def _habits(field: Field, operators: Mapping[str, Any]) -> Iterator[SpecError]:
+    """What other tools read as a pattern or a template, and vapc as plain text."""
+    for name, operand in operators.items():
+        for text in (each for each in (operand if isinstance(operand, list) else [operand]) if isinstance(each, str)):
+            is_wild = "*" in text and text.strip("*/") and not _HOLD_STARS.intersection(field.names[-1:])
+            if re.search(r"\{\{.*\}\}", text):
+                hint = "compare with another field through {$field: PATH}, or write a cel rule"
+                yield SpecError("{{ }} is no template here, only text", name, hint=hint, code="literal-template")
+            elif name in ("like", "notLike") and (sign := _REGEX_SIGNS.search(text)):
+                message = f"in a glob only * is special, so {json.dumps(sign[0])} in {json.dumps(text)} is plain text"
+                hint = f"for a regular expression, use {'matches' if name == 'like' else 'notMatches'}"
+                yield SpecError(message, name, hint=hint, code="regex-as-glob")
+            elif name in ("equals", "oneOf", "noneOf", "contains") and is_wild:
+                message = f"{name} compares whole values, so the * in {json.dumps(text)} is plain text"
+                hint = f"for a glob, use {'notLike' if name == 'noneOf' else 'like'}"
+                yield SpecError(message, name, hint=hint, code="literal-wildcard")
+
+
+def _constants(comparison: Comparison) -> dict[str, Any]:
+    return {name: operand for name, operand in comparison.operands.items() if not isinstance(operand, Reference)}
+
+
+def _allowed_values(operators: Mapping[str, Any]) -> list[Any]:
+    return [operators["equals"]] if "equals" in operators else list(operators.get("oneOf", ()))
+
+
+def _dropping(field: Field) -> str:
+    return f"the server drops {field} when it is {json.dumps(ZEROS[field.shape.form])}"
+
+
+def _never_holds(reason: str, operator: str, hint: str) -> SpecError:
+    return SpecError(f"{reason}, so this could never hold", operator, hint=hint, code="never-holds")
+
+
+def _exceeds(low: Any, high: Any) -> bool:
+    return parse_quantity(str(low)).compare(parse_quantity(str(high))) > 0
