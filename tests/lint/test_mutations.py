@@ -150,6 +150,7 @@ FAULTY = {
         "",
     ),
     "one version of two": (mutating("horizontalpodautoscalers", LABELS("{'a': 'b'}")), "warning pinned-version", "v2"),
+    "a new class": (mutating("pods", IN_SPEC("priorityClassName: 'a'")), "warning stale-priority", "/spec/priority"),
     "an owned template": (
         mutating("deployments replicasets", IN_TEMPLATE),
         "warning owned-template",
@@ -199,6 +200,9 @@ SOUND = {
         "object.metadata.?labels.orValue({}).map(k, "
         + patch("'/metadata/labels/' + jsonpatch.escapeKey(k)", "", "remove")
         + ")",
+    ),
+    "a class and no priority": mutating(
+        "pods", IN_SPEC("priorityClassName: 'a'"), patches("/spec/priority", "", "remove")
     ),
     "appending once": mutating("pods", TOLERATE),
     "appending unless it is there": mutating(

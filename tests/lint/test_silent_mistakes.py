@@ -18,6 +18,7 @@ NOT_SYSTEM = {
 
 EXPRESSIONS = {
     "a struct that is always there": ("has(object.spec.securityContext)", "always-set", "a field under it"),
+    "and never null": ("object.spec.securityContext != null", "always-set", "a field under it"),
     "forbidding it": (EACH("!has(c.resources)"), "always-set", "a field under it"),
     "as an optional": (EACH("c.?resources.hasValue()"), "always-set", "a field under it"),
     "a default, beside a real test": (EACH("has(c.tty) && has(c.imagePullPolicy)"), "always-set", "its value"),
@@ -169,6 +170,16 @@ POLICIES = {
         "objectSelector",
     ),
     "exec through a wildcard": (policy([rule("*", "CONNECT")], "false"), "never-matched", "*"),
+    "exec in the CEL alone": (
+        policy([rule("*", "*")], "request.?subResource.orValue('') != 'exec'"),
+        "never-matched",
+        "*",
+    ),
+    "nodes outside kube-system in a spec": (
+        spec(kind="Node", namespaces={"exclude": ["a"]}),
+        "idle-selector",
+        "namespaces",
+    ),
     "exec through its pod": (policy("pods", "false", operations="CREATE CONNECT"), "never-matched", "pods"),
     "a wildcard among the names": (
         policy([rule("pods", resourceNames=["web-*"])], "false"),

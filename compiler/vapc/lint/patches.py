@@ -195,3 +195,7 @@ def _key(built: Construction, key: Node) -> str:
     """Empty if it is computed."""
     name = key.value if isinstance(key, Literal) else built.values[key].constant
     return name if isinstance(name, str) else ""
+
+
+def spelt(steps: Steps) -> str:
+    return "".join("[*]" if step is None else f".{step}" for step in steps[1:]).lstrip(".") or "the object"

@@ -142,6 +142,13 @@ class Known(NamedTuple):
             _CEL_TYPES.get(schema.type, "") if schema else "" for schema, _ in self.places
         )
 
+    @property
+    def is_always_set(self) -> bool:
+        """Whether it is a field that its parent always has, and never as null."""
+        fields = (schema for schema, steps in self.places if schema and schema.field and steps[0] != "params")
+        sure = [each for each in fields if each.type and each.always_present and not each.nullable]
+        return not self.may_be_empty and 0 < len(sure) == len(self.places)
+
     def always_has(self, field: str) -> bool:
         """Whether its schema alone shows that the field is there."""
         described = (each for each in self.places if each.schema and field in each.schema.properties)

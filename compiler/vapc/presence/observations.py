@@ -70,7 +70,7 @@ class Read(NamedTuple):
 
 
 class Test(NamedTuple):
-    """`has()`, `in` or `hasValue()` asked whether the field at `site` is there."""
+    """`has()`, `in`, `hasValue()` or a comparison with null asked whether the field at `site` is there."""
 
     site: Site
     places: tuple[Place, ...]

@@ -333,6 +333,12 @@ class Walker:
             if other.constant is None and value.places and any(value is each for each in self._scenario.roots.values()):
                 self._forget_reads(start, value_node)
                 return Known(False)
+            if other.constant is None and isinstance(value_node, Select) and not value.is_optional:
+                site = Site(context.expression, value_node)
+                if value.is_always_set:
+                    self._forget_reads(start, value_node)
+                    self._note_reads(site, value, "presence")
+                self._seen.append(Test(site, value.places, value.is_always_set))
             if value.identity[:1] == ("object",) and other.identity == ("oldObject", *value.identity[1:]):
                 self._seen.append(Comparison(Site(context.expression, node), tuple(map(str, value.identity[1:]))))
         return equality(left, right)

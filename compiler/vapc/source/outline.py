@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -118,6 +119,11 @@ class _YamlOutliner:
             node.replaced += source.replaced if len(node.replaced) < len(node.keys) else []
 
 
+@lru_cache(maxsize=2)  # One long expression can have a finding on every line.
+def _character_spans(pattern: re.Pattern[str], text: str, start: int, end: int) -> list[tuple[int, int]]:
+    return [found.span() for found in pattern.finditer(text, start, end) if not found.lastindex]
+
+
 def span_in_string(text: str, node: Node, value: str, offset: int, length: int) -> tuple[int, int]:
     """Where `value[offset : offset + length]` was written.
 
@@ -130,11 +136,10 @@ def span_in_string(text: str, node: Node, value: str, offset: int, length: int) 
         start = text.find("\n", start) + 1
     elif style in _QUOTED_CHARACTER:
         start, end = start + 1, end - 1
-    pattern = _QUOTED_CHARACTER.get(style, _CHARACTER)
-    written = [found.span() for found in pattern.finditer(text, start, end) if not found.lastindex]
+    written = _character_spans(_QUOTED_CHARACTER.get(style, _CHARACTER), text, start, end)
     if not written:
         return node.start, node.end
-    first = len(_CHARACTER.findall(value, 0, offset))
+    first = bisect_left(_character_spans(_CHARACTER, value, 0, len(value)), (offset, 0))
     if first >= len(written):
         return written[-1][1], written[-1][1] + 1
     count = max(len(_CHARACTER.findall(value, offset, offset + length)), 1)

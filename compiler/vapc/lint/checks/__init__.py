@@ -12,12 +12,14 @@ from vapc.lint.checks import (
     containers,
     crashes,
     fields,
+    idle_rules,
     lockouts,
     messages,
     mutations,
     pairing,
     resources,
     selection,
+    side_effects,
     subjects,
     values,
 )
@@ -41,7 +43,7 @@ def findings_in(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic
         *constants.constant_comparisons(analysis),
     ]
     # Each of those can make a whole rule constant, and says better why.
-    yield from causes or constants.idle_rules(analysis)
+    yield from causes or idle_rules.never_failing(analysis)
     yield from fields.failing_reads(analysis)
     yield from subjects.impossible_names(analysis)
     yield from lockouts.vanishing_parameters(analysis)
@@ -50,7 +52,8 @@ def findings_in(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic
         yield from _in_validating(analysis, reads)
     elif not analysis.spec:
         yield from mutations.faulty_patches(analysis)
-        yield from mutations.pinned_versions(analysis)
+        yield from side_effects.harmful_mutations(analysis)
+        yield from side_effects.pinned_versions(analysis)
 
 
 def _in_validating(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic]:

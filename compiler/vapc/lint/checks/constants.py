@@ -1,4 +1,4 @@
-"""Tests and rules that come out the same whatever is sent."""
+"""Tests that come out the same whatever is sent."""
 
 from __future__ import annotations
 
@@ -7,16 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vapc.admission.policies import PolicyExpression
-from vapc.cel.syntax import Call, Has, Identifier, Index, Literal, Node, Select, terms, walk
+from vapc.cel.syntax import Call, Has, Index, Literal, Node, Select, terms, walk
 from vapc.cel.values import Optional
 from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
-from vapc.lint.analysis import Analysis, Problem, Trace
-from vapc.lint.requests import is_for_everything
-from vapc.presence.knowledge import Identity, Known
+from vapc.lint.analysis import Analysis, Problem
+from vapc.presence.knowledge import Known
 from vapc.presence.observations import Application, Read, Site, Test
-from vapc.presence.suggestions import listed
 
 _ZEROS: dict[str, Any] = {"string": "", "integer": 0, "boolean": False, "array": [], "object": {}}
 _SHOWN_ZEROS = {"string": "''", "integer": "0", "boolean": "false", "array": "[]", "object": "{}"}
@@ -200,7 +197,10 @@ def _trivial(application: Application, siblings: _Siblings) -> Problem | None:
                     "this compares a value with itself",
                     "did you mean oldObject on one side?",
                 )
-        case "_>=_" | "_<_", [Call(function="size"), Literal(value=0)]:
+        case ("_>=_" | "_<_", [Call(function="size"), Literal(value=0)]) | (
+            "_<=_" | "_>_",
+            [Literal(value=0), Call(function="size")],
+        ):
             return Problem(
                 "constant-test", application.site, "a size is never below 0", "write > 0 for some, or == 0 for none"
             )
@@ -215,58 +215,3 @@ def _trivial(application: Application, siblings: _Siblings) -> Problem | None:
             message = "matches() looks for the pattern anywhere, and finds this one in every string"
             return Problem("constant-test", application.site, message, "put ^ before it and $ after it")
     return None
-
-
-explain(
-    "never-fails",
-    "A rule holds for every request that its policy matches",
-    reason="It tests for a kind or operation that the policy is never given, or for an object that is always null.",
-    advice="Match what the rule is about. On DELETE, read `oldObject`.",
-)
-
-
-def idle_rules(analysis: Analysis) -> Iterator[Diagnostic]:
-    """A binding may narrow a policy on purpose, so this asks about all that the policy itself matches."""
-    if not any(_idle_findings(analysis, analysis.traces)):
-        return
-    spec = analysis.spec.document if analysis.spec else None
-    whole = Analysis(analysis.policy, (), analysis.catalog, spec)
-    yield from _idle_findings(whole, [_without_guesses(whole, trace) for trace in whole.traces])
-
-
-def _without_guesses(analysis: Analysis, trace: Trace) -> Trace:
-    """A stand-in speaks for many kinds, of which only the operation is sure."""
-    request, scenario = trace.request, trace.scenario
-    if request.is_known:
-        return trace
-    constants: dict[Identity, Any] = {("request", "operation"): request.operation}
-    if is_for_everything(request.rule) and "*" in request.rule.operations:
-        # CONNECT has no stand-in.
-        constants = {}
-    return analysis.trace(request, scenario._replace(constants=constants, absent=frozenset()))
-
-
-def _idle_findings(analysis: Analysis, traces: Sequence[Trace]) -> Iterator[Diagnostic]:
-    if not traces or not (analysis.policy.validations or analysis.policy.mutations):
-        return
-    matched = [trace for trace in traces if trace.validations or trace.mutations]
-    hint = f"it is given {listed(f'{each.request.operation} of {each.request}' for each in matched or traces)}"
-    if not matched and not analysis.is_generated:
-        if not any(_is_literal(analysis, each) for _, each in analysis.policy.conditions):
-            message = "the match conditions are false for every request that the policy matches"
-            yield analysis.finding("never-matched", ("spec", "matchConditions", 0), message, hint)
-        return
-    if all(trace.request.operation == "DELETE" for trace in matched) and not analysis.spec:
-        hint += ". On DELETE object is null: read oldObject"
-    for index, validation in enumerate(analysis.policy.validations):
-        expression = analysis.expressions.get(validation.expression)
-        is_idle = matched and all(trace.validations[index].value.constant is True for trace in matched)
-        if expression and is_idle and not _is_literal(analysis, validation.expression) and not analysis.is_generated:
-            message = "this holds for every request that the policy matches, so it refuses nothing"
-            yield analysis.finding("never-fails", Site(expression, expression.root), message, hint)
-
-
-def _is_literal(analysis: Analysis, expression: PolicyExpression) -> bool:
-    """A `true` or `false` that reads nothing is no accident."""
-    parsed = analysis.expressions.get(expression)
-    return parsed is None or not any(isinstance(node, Identifier) for node in walk(parsed.root))

@@ -81,6 +81,8 @@ def _unusable(analysis: Analysis, whole: Site) -> Iterator[tuple[Site, str, str]
             text = text.lstrip() if index == 0 else text
             if "\n" in (text.rstrip() if index == len(parts) - 1 else text):
                 yield whole.at(part), "the server drops a message that has a line break", "keep it to one line"
+    if isinstance(whole.node, Literal) and not str(whole.node.value).strip():
+        yield whole, "the server drops a blank message", "remove messageExpression"
     asking = _variables_that_ask(analysis)
     for part in parts:
         if qualified_name(part) in asking or (isinstance(part, Call) and _always_reads(part, asking)):

@@ -1,22 +1,20 @@
-"""Mutations that fail when they run, or that change more than was meant. The server has no schema to check them by."""
+"""Mutations that fail when they run. The server has no schema to check them by."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from vapc.admission.mutating.merging import is_atomic
-from vapc.cel.syntax import Call, ListLiteral, Literal, Macro, MapLiteral, Message, Node
+from vapc.cel.syntax import ListLiteral, Literal, Macro, MapLiteral, Message
 from vapc.codes import explain
 from vapc.diagnostics import Diagnostic, did_you_mean
 from vapc.lint.analysis import Analysis, Problem, Trace
-from vapc.lint.patches import Operation, Patch, Pointer, Write
+from vapc.lint.patches import Operation, Patch, Pointer, Write, spelt
 from vapc.presence.knowledge import SOME_STEP, SOME_TEXT, Place, Steps
-from vapc.presence.observations import Lookup, Read, Site
+from vapc.presence.observations import Lookup, Site
 from vapc.presence.suggestions import field_hint, lacks, listed
 
 _OPS = ("add", "remove", "replace", "move", "copy", "test")
-_INSERTING = ("add", "copy", "move")
-_GROWING = ("_+_", "_-_", "_*_", "format")
 _NUMBERS = {"int", "uint", "double"}
 _CEL_TYPES = {
     "string": {"string"},
@@ -26,8 +24,6 @@ _CEL_TYPES = {
     "array": {"list"},
     "object": {"map"},
 }
-_TEMPLATE = ("object", "spec", "template")
-_OWNERS = ("metadata", "ownerReferences")
 
 
 def faulty_patches(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -37,38 +33,13 @@ def faulty_patches(analysis: Analysis) -> Iterator[Diagnostic]:
         patches = analysis.patches(trace)
         for lookup in (each for patch in patches for each in patch.lookups):
             lookups.setdefault((lookup.site, lookup.field), []).append((lookup, trace))
-        for problem in _problems(analysis, trace, patches):
+        for problem in _problems(analysis, patches):
             problems.setdefault((problem.code, problem.site), problem)
     unknown = (problem for cases in lookups.values() for problem in _unknown_field(analysis, cases))
     yield from analysis.findings([*unknown, *problems.values()])
 
 
-explain(
-    "pinned-version",
-    "A mutating policy names only some versions of a built-in kind",
-    reason="The server cannot convert the patched object back, so a request in another version fails.",
-    advice="Name every version, and branch on `object.apiVersion` where they differ.",
-)
-
-
-def pinned_versions(analysis: Analysis) -> Iterator[Diagnostic]:
-    match = analysis.policy.match
-    requests = (trace.request for trace in analysis.traces if trace.mutations and not match.is_exact)
-    for request in (each for each in requests if each.is_known and not (each.resource.crd or each.has_another_body)):
-        served = (
-            each
-            for each in analysis.catalog.versions(request.resource.group, request.resource.kind)
-            if each.served_by_default
-        )
-        if others := [
-            each.version for each in served if not any(rule.covers(each, request.subresource) for rule in match.rules)
-        ]:
-            message = f"the mutation fails for {request} that are sent as {' or '.join(others)}: unknown conversion"
-            hint = f"add {listed(others)} to apiVersions"
-            yield analysis.finding("pinned-version", (*request.rule.path, "apiVersions", 0), message, hint)
-
-
-def _problems(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Iterator[Problem]:
+def _problems(analysis: Analysis, patches: Sequence[Patch]) -> Iterator[Problem]:
     converts_deeply = analysis.catalog.release.profile.converts_nested_patch_values
     for write in (each for patch in patches for each in patch.writes):
         yield from _misfits(write)
@@ -76,8 +47,6 @@ def _problems(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Ite
     for operation in (each for patch in patches for each in patch.operations):
         yield from _malformed(operation)
     yield from _missing_parents(patches)
-    yield from _repeated_changes(trace, patches) if analysis.policy.is_reinvoked else ()
-    yield from _owned_templates(analysis, trace, patches)
 
 
 def _unknown_field(analysis: Analysis, cases: Sequence[tuple[Lookup, Trace]]) -> Iterator[Problem]:
@@ -114,7 +83,7 @@ explain(
 
 
 def _misfits(write: Write) -> Iterator[Problem]:
-    site, schema, name = write.site, write.place.schema, _spelt(write.place.steps)
+    site, schema, name = write.site, write.place.schema, spelt(write.place.steps)
     if isinstance(site.node, Message) and write.type_name not in ("", site.node.name.lstrip(".")):
         message = "an initializer must be named for its place, or the mutation fails"
         yield Problem("misnamed-initializer", site, message, f"write {write.type_name}{{...}}", "error")
@@ -212,7 +181,7 @@ def _missing_parent(pointer: Pointer, needs_last: bool, present: set[Steps]) -> 
         if not any(each[: len(place.steps)] == place.steps for each in present):
             is_parent = place is not pointer.places[-1] or not (pointer.is_whole and needs_last)
             hint = "where it is absent, add it first in an operation of its own"
-            message = f"{_spelt(place.steps)} may be absent, and the patch then fails"
+            message = f"{spelt(place.steps)} may be absent, and the patch then fails"
             yield Problem(
                 "missing-parent", pointer.site, message, hint if is_parent and not needs_last else "test for it first"
             )
@@ -221,101 +190,6 @@ def _missing_parent(pointer: Pointer, needs_last: bool, present: set[Steps]) -> 
 
 def _is_index(step: str, holder: Place) -> bool:
     return step in (SOME_STEP, SOME_TEXT) and not (holder.schema and holder.schema.type != "array")
-
-
-explain(
-    "not-idempotent",
-    "Under `IfNeeded`, a mutation changes the object again when it is repeated",
-    reason="The server runs the policy a second time if anything changes the object after it.",
-    advice="Skip the change where it has been made, or write `reinvocationPolicy: Never`.",
-)
-
-
-def _repeated_changes(trace: Trace, patches: Sequence[Patch]) -> Iterator[Problem]:
-    """Any look at what the policy writes is taken to stop the second change."""
-    pointers = [(each.op, each.path) for patch in patches for each in patch.operations if each.path]
-    if any(op == "test" for op, _ in pointers):
-        return
-    writes = (write for patch in patches for write in patch.writes)
-    leaves = [each for each in writes if not isinstance(each.site.node, Message | MapLiteral | ListLiteral | Macro)]
-    reads = [each for each in trace.deciding if isinstance(each, Read) and each.variable == "object"]
-    tests = [each for each in reads if not any(_holds(leaf.site, each.site) for leaf in leaves)]
-    inserts = [path for op, path in pointers if op in _INSERTING and path.is_whole and _is_into_list(path)]
-    lists = {path.places[-2].steps for path in inserts}
-    changed = {leaf.place.steps for leaf in leaves}
-    changed |= lists | {path.places[-1].steps for op, path in pointers if op == "remove"}
-    if any(_can_tell(each, steps, is_list=steps in lists) for each in tests for steps in changed):
-        return
-    hint = "skip the change where it has been made, or write reinvocationPolicy: Never"
-    for path in inserts:
-        message = f"under IfNeeded this can run twice, and add the item to {_spelt(path.places[-2].steps)} again"
-        yield Problem("not-idempotent", path.site, message, hint)
-    for leaf in leaves:
-        own = (each for each in reads if _holds(leaf.site, each.site) and each.use == "value")
-        if _grows(leaf.site.node) and any(("object", *each.path) == leaf.place.steps for each in own):
-            message = f"under IfNeeded this can run twice, and change {_spelt(leaf.place.steps)} again"
-            yield Problem("not-idempotent", leaf.site, message, hint)
-
-
-def _is_into_list(path: Pointer) -> bool:
-    holder = path.places[-2].schema if len(path.places) > 1 else None
-    return holder.type == "array" if holder else path.text.endswith("/-")
-
-
-def _can_tell(read: Read, changed: Steps, *, is_list: bool) -> bool:
-    """That a list is there says nothing of what has been added to it."""
-    steps = ("object", *read.path)
-    if len(steps) >= len(changed):
-        return steps[: len(changed)] == changed and not (is_list and steps == changed and read.use == "presence")
-    sees_it = read.use == "value" or (read.use == "items" and len(steps) + 1 == len(changed))
-    return sees_it and changed[: len(steps)] == steps
-
-
-def _grows(node: Node) -> bool:
-    """Whether it builds on its operands as they are. `'a/' + image.split('/')[1]` may well come to rest."""
-    if isinstance(node, Call) and node.function in ("string", "int"):
-        return any(map(_grows, node.arguments))
-    return isinstance(node, Call) and node.function in _GROWING and not _may_settle(node)
-
-
-def _may_settle(node: Node) -> bool:
-    is_plain = not isinstance(node, Call) or node.function in (*_GROWING, "string", "int", "orValue")
-    return isinstance(node, Macro) or not is_plain or any(map(_may_settle, node.children()))
-
-
-def _holds(outer: Site, inner: Site) -> bool:
-    start, end, _ = outer.node.span
-    return outer.expression is inner.expression and start <= inner.node.span.start < end
-
-
-explain(
-    "owned-template",
-    "A mutation changes the template of a ReplicaSet that a Deployment may own",
-    reason="The Deployment knows its ReplicaSet by the template, and makes another whenever none has its own.",
-    advice="Mutate the Deployment or its pods, or skip what has `ownerReferences`.",
-)
-
-
-def _owned_templates(analysis: Analysis, trace: Trace, patches: Sequence[Patch]) -> Iterator[Problem]:
-    request = trace.request
-    if (request.resource.group, request.resource.kind, request.subresource) != ("apps", "ReplicaSet", ""):
-        return
-    matches = (analysis.policy.match, *(binding.match for binding in analysis.bindings))
-    labels = {each.key for match in matches for each in match.object_selector.requirements} | analysis.words
-    reads_owners = any(isinstance(each, Read) and each.path[:2] == _OWNERS for each in trace.deciding)
-    if "pod-template-hash" in labels or reads_owners:
-        return
-    changes = [(write.site, write.place) for patch in patches for write in patch.writes if not write.operation]
-    paths = (each.path for patch in patches for each in patch.operations if each.path and each.op != "test")
-    changes += [(path.site, path.places[-1]) for path in paths]
-    if site := next((site for site, place in changes if place.steps[:3] == _TEMPLATE), None):
-        message = "this changes the template of a Deployment's ReplicaSet, so the Deployment makes new ones for ever"
-        hint = "match deployments instead, or add the match condition !has(object.metadata.ownerReferences)"
-        yield Problem("owned-template", site, message, hint)
-
-
-def _spelt(steps: Steps) -> str:
-    return "".join("[*]" if step is None else f".{step}" for step in steps[1:]).lstrip(".") or "the object"
 
 
 def _shown(outline: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.resource_rules import MatchResources
+from vapc.cel.syntax import Select, walk
 from vapc.codes import explain
 from vapc.diagnostics import Diagnostic
 from vapc.kube.selectors import Requirement
@@ -16,6 +17,7 @@ from vapc.presence.suggestions import listed
 from vapc.source import Document, FieldPath
 
 _ONE_OF = "all parts of a selector must hold: for alternatives, list the values under one In"
+_CONNECT_SUBRESOURCES = {"exec", "attach", "portforward"}
 _CONNECT_WORDS = {"CONNECT", "PodExecOptions", "PodAttachOptions", "PodPortForwardOptions"}
 
 
@@ -63,8 +65,11 @@ def unreachable_connections(analysis: Analysis) -> Iterator[Diagnostic]:
     rules, catalog = analysis.policy.match.rules, analysis.catalog
     if any(each.operation == "CONNECT" for rule in rules for each in known_requests(rule, catalog)):
         return
+    nodes = (node for expression in analysis.expressions.values() for node in walk(expression.root))
+    reads_subresource = any(isinstance(each, Select) and each.field == "subResource" for each in nodes)
+    is_tested = analysis.words & _CONNECT_WORDS or (reads_subresource and analysis.words & _CONNECT_SUBRESOURCES)
     for rule in rules:
-        is_meant = "CONNECT" in rule.operations or ("*" in rule.operations and analysis.words & _CONNECT_WORDS)
+        is_meant = "CONNECT" in rule.operations or ("*" in rule.operations and is_tested)
         # A rule that can match nothing at all has an error of its own.
         is_reported = "*" not in rule.groups and not any(known_requests(rule, catalog))
         if is_meant and not is_reported and (names := connections(rule, catalog)):
@@ -101,13 +106,7 @@ explain(
 
 def idle_namespace_selectors(analysis: Analysis) -> Iterator[Diagnostic]:
     if analysis.spec:
-        namespaces = analysis.spec.document.value["spec"].get("namespaces")
-        is_opt_in = isinstance(namespaces, dict) and bool(namespaces.get("names") or namespaces.get("selector"))
-        if is_opt_in and "match" in analysis.spec.document.value["spec"] and (outside := _outside(_deciding(analysis))):
-            message = f"namespaces does not limit {outside}: what is in no namespace is always checked"
-            hint = "give the cluster-scoped kinds a spec without namespaces, and narrow it with when"
-            position = analysis.spec.document.position(("spec", "namespaces"), key=True)
-            yield Diagnostic("idle-selector", message, position, hint, "warning")
+        yield from _idle_namespaces(analysis.spec.document, _deciding(analysis))
     for each in _with_selectors(analysis):
         selector, outside = each.match.namespace_selector, _outside(each.requests)
         is_all_outside = all(map(_is_outside, each.requests))
@@ -119,6 +118,19 @@ def idle_namespace_selectors(analysis: Analysis) -> Iterator[Diagnostic]:
         elif outside and selector.requirements and is_all_outside and not analysis.is_generated:
             message = f"the selector leaves out none of {outside}: what is in no namespace is always selected"
             yield each.finding("idle-selector", "namespaceSelector", message, "use objectSelector, or remove it")
+
+
+def _idle_namespaces(spec: Document, requests: Sequence[MatchedRequest]) -> Iterator[Diagnostic]:
+    fields = spec.value["spec"]
+    kinds = fields.get("match", {}).get("kinds") or ([fields["kind"]] if "kind" in fields else [])
+    namespaces, outside = fields.get("namespaces") or {}, _outside(requests)
+    is_all_outside = len(kinds) == 1 and all(map(_is_outside, requests))
+    if kinds and outside and (namespaces.get("names") or namespaces.get("selector") or (namespaces and is_all_outside)):
+        message = f"namespaces does not limit {outside}: what is in no namespace is always checked"
+        hint = (
+            "remove it" if is_all_outside else "give the cluster-scoped kinds a spec of their own, with no namespaces"
+        )
+        yield Diagnostic("idle-selector", message, spec.position(("spec", "namespaces"), key=True), hint, "warning")
 
 
 def _is_outside(request: MatchedRequest) -> bool:
