@@ -98,8 +98,8 @@ def test_a_name_that_means_something_to_python_is_just_a_name(text):
 def test_no_text_of_an_expression_reaches_the_python_compiler(monkeypatch):
     from vapc.cel.native import writer
 
-    sources = []
-    monkeypatch.setattr(writer, "_compile", lambda source: sources.append(source) or compile(source, "", "exec"))
+    sources, compile_source = [], writer._compile
+    monkeypatch.setattr(writer, "_compile", lambda source: sources.append(source) or compile_source(source))
     source = "secret.all(secret2, has(secret2.secret3) || secret2[?'secret4'].orValue(dyn(4242)) == \"secret5'\")"
     assert cel.evaluate(source, {"secret": [{}]}) is False
     assert [("secret" in each, "4242" in each) for each in sources] == [(False, False)]

@@ -1,5 +1,7 @@
 """Seeded random expressions: whatever the text, there is an answer or a clean refusal."""
 
+import contextlib
+import pickle
 import random
 import re
 from collections import Counter
@@ -21,11 +23,16 @@ SOURCES = [random_test(seed, depth=1 + seed % 4) for seed in range(500)]
 NOISE = [*"()[]{},.?:!-'\"\\\n`é\0", "in", "null", "1e", "0x", "u", "r", "b", "//", "'''", "has", "\ud800"]
 
 
-def outcome(source):
+def outcome(source, is_recalled=False):
     """The kind of result, its text, and the cost."""
     meter = Meter()
     try:
-        return "value", repr(NativeProgram(check(source, ENVIRONMENT)).evaluate(ACTIVATION, meter)), meter.spent
+        program = NativeProgram(check(source, ENVIRONMENT))
+        if is_recalled:
+            program = pickle.loads(pickle.dumps(program.for_later_runs()))(source, ENVIRONMENT)
+            with contextlib.suppress(EvalError):
+                program.evaluate(ACTIVATION, Meter())
+        return "value", repr(program.evaluate(ACTIVATION, meter)), meter.spent
     except CompileError as error:
         assert all(0 <= problem.offset <= len(source) for problem in error.problems)  # noqa: PT017
         return "refused", str(error), 0
@@ -37,8 +44,13 @@ def test_the_shortcuts_change_neither_a_result_nor_a_cost(monkeypatch):
     quick = {source: outcome(source) for source in SOURCES}
     assert min(Counter(kind for kind, _, _ in quick.values()).values()) > 20
     monkeypatch.setattr(generator, "shortcut", lambda *_: None)
+    monkeypatch.setattr(generator.Repeats, "sole_input", lambda *_: None)
     monkeypatch.setattr(paths, "_is_plain", lambda *_: False)
     assert {source: outcome(source) for source in SOURCES} == quick
+
+
+def test_a_stored_program_that_has_run_before_gives_the_same_result_and_cost():
+    assert [outcome(source, is_recalled=True) for source in SOURCES] == list(map(outcome, SOURCES))
 
 
 def test_splitting_code_into_functions_changes_nothing(monkeypatch):

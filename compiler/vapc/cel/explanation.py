@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, cast
 
@@ -41,16 +42,18 @@ def explain(checked: Checked, activation: Activation) -> list[Observation]:
     return found
 
 
+@lru_cache(maxsize=16_384)  # One rule fails in many cases.
+def _function(checked: Checked, node: Node) -> Generated:
+    return generate(checked, node).load()
+
+
 class _Explainer:
     def __init__(self, checked: Checked, activation: Activation) -> None:
         self.checked, self.activation = checked, activation
-        self.functions: dict[Node, Generated] = {}
         self.shown: dict[str, str] = {}
 
     def value(self, node: Node, bindings: Bindings) -> Value:
-        if node not in self.functions:
-            self.functions[node] = generate(self.checked, node)
-        value, _ = self.functions[node](ChainMap(dict(bindings), cast(dict[str, Value], self.activation)))
+        value, _ = _function(self.checked, node)(ChainMap(dict(bindings), cast(dict[str, Value], self.activation)))
         return value
 
     def reasons(self, node: Node, bindings: Bindings) -> Iterator[Observation]:

@@ -188,6 +188,9 @@ class LazyMap(dict[str, Value]):
 
     __slots__ = ()
 
+    def get(self, key: str, default: Value = None, /) -> Value:
+        return self[key] if key in self else default  # noqa: SIM401 - that would be this method.
+
 
 _TYPES: dict[type, Type] = {
     type(None): types.NULL,

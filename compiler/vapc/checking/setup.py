@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from vapc.admission import Admission, Cluster
 from vapc.admission.effect import require_effect
+from vapc.admission.stored_programs import recall_programs
 from vapc.checking.intake import Intake
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import split_api_version
@@ -34,6 +35,8 @@ def build_admission(
     diagnostics = [warning for document in cluster for warning in document.warnings]
     existing = [*cluster, *_usable(from_manifests, release, diagnostics)]
     manifests, compiler_warnings = load_manifests(policies, release, existing, settings.project)
+    if engine_name == "native":
+        recall_programs(manifests, release)
     admission = Admission(manifests, Cluster(release, existing), engine_name)
     if not admission.policy_names:
         hint = "-p takes specs, or plain admission policies with their bindings"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from math import inf, isnan
 
 from vapc.cel import library, registry
@@ -11,8 +11,9 @@ from vapc.cel.checked import Checked
 from vapc.cel.environment import EXPRESSION_COST_LIMIT
 from vapc.cel.errors import AbortError, CostLimitError, EvalError
 from vapc.cel.library import Cost, Implementation, Overload
-from vapc.cel.syntax import Call
+from vapc.cel.syntax import Call, Macro
 from vapc.cel.values import INT_MIN, UInt, Value, unhashable_bytes
+from vapc.releases import Release
 
 Invoker = Callable[..., tuple[Value, int]]
 _Kinds = tuple[type, ...]
@@ -28,55 +29,84 @@ def stops_at_first_error(checked: Checked, node: Call) -> bool:
     return takes_any_number or is_dispatched or node in checked.prepared
 
 
-def invoker(checked: Checked, node: Call) -> Invoker:
-    choose, routes = _router(checked, node)
-    count = len(checked.operands(node))
+def invoker(checked: Checked, node: Call | Macro) -> Invoker:
+    fitting, environment = checked.overloads[node], checked.environment
+    name = fitting[0].name
+    declared = registry.functions(environment.release, environment.patch_types)[name]
+    place = next(place for place, overload in enumerate(declared) if overload is fitting[0])
+    operands = checked.operands(node) if type(node) is Call else ()
+    constants = {number: checked.constants[each] for number, each in enumerate(operands) if each in checked.constants}
+    site = _CallSite(environment.release, environment.patch_types, name, place, len(fitting) > 1, constants)
+    return site.invoke if type(node) is Call else site.sort
 
-    def invoke(cost: int, *arguments: Value) -> tuple[Value, int]:
-        kinds = (type(arguments[0]), type(arguments[-1])) if 0 < count <= 2 else tuple(map(type, arguments))
-        implementation, fixed, measure, measure_result = routes.get(kinds) or choose(kinds, arguments)
+
+class _CallSite:
+    """One call in an expression. It names its overload, so that it can be stored, and looks it up when first made."""
+
+    def __init__(
+        self,
+        release: Release,
+        patch_types: bool,
+        name: str,
+        place: int,
+        is_dispatched: bool,
+        constants: Mapping[int, Value],
+    ) -> None:
+        self._release, self._patch_types, self._name, self._place = release, patch_types, name, place
+        self._is_dispatched, self._constants = is_dispatched, constants
+        self._routes: dict[_Kinds, _Route] = {}
+        """Those that the Python types of the arguments alone have settled."""
+
+    def invoke(self, cost: int, *arguments: Value) -> tuple[Value, int]:
+        kinds = (type(arguments[0]), type(arguments[-1])) if 0 < len(arguments) <= 2 else tuple(map(type, arguments))
+        implementation, fixed, measure, measure_result = self._routes.get(kinds) or self._choose(kinds, arguments)
         cost += measure(*arguments) if measure else fixed
         if cost > EXPRESSION_COST_LIMIT:
             raise CostLimitError(cost)  # Before the call, which may be what takes long.
-        try:
-            value = implementation(*arguments)
-        except AbortError:
-            raise
-        except EvalError as error:
-            value = error.with_traceback(None)
+        value = _attempt(implementation, *arguments)
         return value, cost + measure_result(value) if measure_result else cost
 
-    return invoke
+    def sort(self, cost: int, items: Value, keys: Value) -> tuple[Value, int]:
+        """The call that ends `sortBy`."""
+        first = self._candidates[0]
+        price = first.dispatched_cost if self._is_dispatched else first.cost
+        cost += price if isinstance(price, int) else price(items, keys)
+        if cost > EXPRESSION_COST_LIMIT:
+            raise CostLimitError(cost)
+        return keys if isinstance(keys, EvalError) else _attempt(first.implementation, items, keys), cost
 
+    @cached_property
+    def _candidates(self) -> tuple[Overload, Sequence[Overload]]:
+        """The first overload that fits the checked types, and those that the values choose from."""
+        declared = registry.functions(self._release, self._patch_types)[self._name]
+        first = declared[self._place]
+        if first.prepare and (prepared := first.prepare(self._constants)):
+            first = first._replace(implementation=prepared, guarded=False)
+        return first, declared if self._is_dispatched and first.guarded else [first]
 
-def _router(
-    checked: Checked, node: Call
-) -> tuple[Callable[[_Kinds, Sequence[Value]], _Route], Mapping[_Kinds, _Route]]:
-    """How to choose the route for some arguments, and the routes that their Python types alone have settled."""
-    fitting = checked.overloads[node]
-    first, is_dispatched = fitting[0], len(fitting) > 1
-    if node in checked.prepared:
-        first = first._replace(implementation=checked.prepared[node], guarded=False)
-    is_choice = is_dispatched and first.guarded
-    candidates = registry.functions(checked.environment.release)[first.name] if is_choice else [first]
-    is_constant = all(operand in checked.constants for operand in checked.operands(node))
-    routes: dict[_Kinds, _Route] = {}
-
-    def choose(kinds: _Kinds, arguments: Sequence[Value]) -> _Route:
+    def _choose(self, kinds: _Kinds, arguments: Sequence[Value]) -> _Route:
+        first, candidates = self._candidates
         overload = _accepting(candidates, arguments)
         implementation = overload.implementation if overload else partial(_failure, first.name)
         overload = overload or first
-        price = 0 if overload.result_cost else overload.dispatched_cost if is_dispatched else overload.cost
-        if is_constant and not isinstance(price, int):
+        price = 0 if overload.result_cost else overload.dispatched_cost if self._is_dispatched else overload.cost
+        if len(self._constants) == len(arguments) and not isinstance(price, int):
             price = price(*arguments)
         fixed, measure = (price, None) if isinstance(price, int) else (0, price)
         route = implementation, fixed, measure, overload.result_cost
         # Whether a list or a map fits depends on what it holds.
         if not first.guarded or (list not in kinds and dict not in kinds):
-            routes[kinds] = route
+            self._routes[kinds] = route
         return route
 
-    return choose, routes
+
+def _attempt(implementation: Implementation, *arguments: Value) -> Value:
+    try:
+        return implementation(*arguments)
+    except AbortError:
+        raise
+    except EvalError as error:
+        return error.with_traceback(None)
 
 
 def _accepting(candidates: Sequence[Overload], arguments: Sequence[Value]) -> Overload | None:
@@ -96,32 +126,26 @@ def _failure(function: str, *arguments: Value) -> EvalError:
 
 def builder(build: Callable[[Sequence[Value], Sequence[bool]], Value], optional: Sequence[bool]) -> Implementation:
     """Builds a list or a map from values that are known not to be errors."""
+    return partial(_build_from, build, optional)
 
-    def build_from(*values: Value) -> Value:
-        try:
-            return build(values, optional)
-        except AbortError:
-            raise
-        except EvalError as error:
-            return error
 
-    return build_from
+def _build_from(build: Implementation, optional: Sequence[bool], *values: Value) -> Value:
+    return _attempt(build, values, optional)
 
 
 def membership_test(items: Sequence[Value]) -> Implementation | None:
     """`in` for a constant list of scalars, which the server turns into a set that is free to ask."""
     if not all(type(item) in (str, int, bool, float, UInt) for item in items):
         return None
-    members = {member for item in items for member in _equal_scalars(item)}
+    return partial(_is_member, {member for item in items for member in _equal_scalars(item)})
 
-    def is_member(value: Value) -> Value:
-        if isinstance(value, str | int | float):
-            return (type(value), value) in members
-        if type(value) is bytes:
-            raise unhashable_bytes()
-        return value if isinstance(value, EvalError) else False
 
-    return is_member
+def _is_member(members: set[tuple[type, Value]], value: Value) -> Value:
+    if isinstance(value, str | int | float):
+        return (type(value), value) in members
+    if type(value) is bytes:
+        raise unhashable_bytes()
+    return value if isinstance(value, EvalError) else False
 
 
 def _equal_scalars(item: Value) -> list[tuple[type, Value]]:
@@ -130,22 +154,3 @@ def _equal_scalars(item: Value) -> list[tuple[type, Value]]:
     if type(item) is float and not INT_MIN < item < inf:
         return [] if isnan(item) else [(float, item)]
     return [(int, item), (UInt, item), (float, float(item))]
-
-
-def sorter(overloads: Sequence[Overload]) -> Invoker:
-    """The call that ends `sortBy`. It takes the items and their keys."""
-    first = overloads[0]
-    price = first.dispatched_cost if len(overloads) > 1 else first.cost
-
-    def invoke(cost: int, items: Value, keys: Value) -> tuple[Value, int]:
-        cost += price if isinstance(price, int) else price(items, keys)
-        if cost > EXPRESSION_COST_LIMIT:
-            raise CostLimitError(cost)
-        if isinstance(keys, EvalError):
-            return keys, cost
-        try:
-            return first.implementation(items, keys), cost
-        except EvalError as error:
-            return error.with_traceback(None), cost
-
-    return invoke

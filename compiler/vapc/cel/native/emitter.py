@@ -23,15 +23,16 @@ class Emitter:
         self.checked = checked
         self.writer = Writer()
         self.scope: Mapping[str, MacroVariable] = {}
+        self.evaluated: dict[Node, str] = {}
+        """The nodes that were evaluated ahead of the call around them, with the names that hold their values."""
 
     def value(self, node: Node) -> str:
         """Write the statements that evaluate a node, and give the name that then holds its value."""
         raise NotImplementedError
 
     def in_own_function(self, write: Callable[[], str]) -> str:
-        return self.writer.in_own_function(
-            [name for variable in self.scope.values() for name in variable if name], write
-        )
+        names = [*(name for variable in self.scope.values() for name in variable if name), *self.evaluated.values()]
+        return self.writer.in_own_function(list(dict.fromkeys(names)), write)
 
     def bound(
         self, macro: Macro, locals_: Sequence[str], write: Callable[[], str], accumulator: str | None = None

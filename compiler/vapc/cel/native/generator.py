@@ -9,8 +9,9 @@ from vapc.cel import lists_and_maps
 from vapc.cel.checked import Checked
 from vapc.cel.native import calls, loops, paths
 from vapc.cel.native.emitter import Emitter
+from vapc.cel.native.repeats import LONGEST_REMEMBERED, Repeats
 from vapc.cel.native.shortcuts import shortcut
-from vapc.cel.native.writer import Generated
+from vapc.cel.native.writer import Code
 from vapc.cel.syntax import (
     Call,
     ListLiteral,
@@ -26,7 +27,7 @@ from vapc.releases.cel import Cel
 _COST_OF_BUILDING = {ListLiteral: 10, MapLiteral: 30, Message: 40}
 
 
-def generate(checked: Checked, root: Node) -> Generated:
+def generate(checked: Checked, root: Node) -> Code:
     """`root` may lie inside macros; their variables are then taken from the activation."""
     generator = Generator(checked)
     with room_to_recurse():
@@ -34,9 +35,15 @@ def generate(checked: Checked, root: Node) -> Generated:
 
 
 class Generator(Emitter):
+    def __init__(self, checked: Checked) -> None:
+        super().__init__(checked)
+        self._repeats = Repeats(checked)
+
     def value(self, node: Node) -> str:
         if node in self.checked.constants:
             return self.writer.constant(self.checked.constants[node])
+        if node in self.evaluated:
+            return self.evaluated[node]
         if self.writer.is_deep:
             return self.in_own_function(lambda: self.value(node))
         if paths.is_path(node):
@@ -44,8 +51,12 @@ class Generator(Emitter):
         match node:
             case Call(function="_&&_" | "_||_"):
                 return self._logical(node)
+            case Call(function="hasValue" | "orValue") if opened := paths.write_opened(self, node):
+                return opened
             case Call(function="or" | "orValue"):
                 return self._alternative(node)
+            case Call() if source := self._source_to_remember(node):
+                return self._remembered_call(node, source)
             case Call():
                 return self._call(node)
             case Macro():
@@ -73,6 +84,25 @@ class Generator(Emitter):
             self.writer.line(f"elif type({result}) is not Optional: {result} = not_boolean({result})")
         if node.function == "orValue":
             self.writer.line(f"elif type({result}) is Optional: {result} = {result}.value")
+        return result
+
+    def _source_to_remember(self, node: Call) -> Node | None:
+        source = self._repeats.sole_input(node)
+        may_change = any(variable.accumulator for variable in self.scope.values())
+        return None if may_change or source in self.evaluated else source
+
+    def _remembered_call(self, node: Call, source: Node) -> str:
+        writer, given = self.writer, self.value(source)
+        results, result, extra = writer.constant({}), writer.local(), writer.local()
+        is_text = f"type({given}) is str and len({given}) < {LONGEST_REMEMBERED}"
+        key = writer.assign(f"{given} if {is_text} else () if type({given}) is list and not {given} else None")
+        writer.line(f"if {key} in {results}: {result}, {extra} = {results}[{key}]; cost += {extra}")
+        with writer.block("else:"):
+            self.evaluated[source] = given
+            before = writer.assign("cost")
+            writer.line(f"{result} = {self._call(node)}")
+            del self.evaluated[source]
+            writer.line(f"remember({results}, {key}, {result}, cost - {before})")
         return result
 
     def _call(self, node: Call) -> str:
@@ -104,16 +134,23 @@ class Generator(Emitter):
 
     def _container(self, node: ListLiteral | MapLiteral | Message) -> str:
         result = self.writer.local()
-        build: Callable[..., object] = (
-            lists_and_maps.build_list if type(node) is ListLiteral else lists_and_maps.build_map
-        )
-        if type(node) is Message:
-            build = partial(lists_and_maps.build_initializer, node.name.lstrip("."), node.fields)
-        builder = self.writer.constant(calls.builder(build, [entry.optional for entry in node.entries]))
         names = self._until_error(node.children(), result)
-        self.writer.line(f"if {result} is None: {result} = {builder}({', '.join(names)})")
+        self.writer.line(f"if {result} is None: {result} = {self._built(node, names)}")
         self.writer.line(f"cost += {_COST_OF_BUILDING[type(node)]}")
         return result
+
+    def _built(self, node: ListLiteral | MapLiteral | Message, names: Sequence[str]) -> str:
+        optional, constants = [entry.optional for entry in node.entries], self.checked.constants
+        build: Callable[..., object] = lists_and_maps.build_map
+        if type(node) is ListLiteral:
+            if not any(optional):
+                return f"[{', '.join(names)}]"
+            build = lists_and_maps.build_list
+        elif type(node) is Message:
+            build = partial(lists_and_maps.build_initializer, node.name.lstrip("."), node.fields)
+        elif not any(optional) and all(type(constants.get(key)) is str for key in node.children()[::2]):
+            return "{" + ", ".join(map("{}: {}".format, names[::2], names[1::2])) + "}"
+        return f"{self.writer.constant(calls.builder(build, optional))}({', '.join(names)})"
 
     def _until_error(self, nodes: Sequence[Node], error: str) -> list[str]:
         """Evaluate nodes in turn until one fails. The name `error` then holds that failure, and otherwise None."""

@@ -58,7 +58,7 @@ def write(emitter: Emitter, node: Macro) -> str:
             writer.line(line.format(loop.result))
     writer.line(f"else: {loop.result} = {items}")
     if node.name == "sortBy":
-        sort = writer.constant(calls.sorter(emitter.checked.overloads[node]))
+        sort = writer.constant(calls.invoker(emitter.checked, node))
         writer.line(f"{loop.result}, cost = {sort}(cost + 2, {target}, {loop.result})")
     return loop.result
 

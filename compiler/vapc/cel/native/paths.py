@@ -59,6 +59,25 @@ def write(emitter: Emitter, node: Node, is_bare: bool = False) -> str:
     return _follow(emitter, start, last, cost, ("bare_has" if is_bare else "has") if is_test else "follow")
 
 
+def write_opened(emitter: Emitter, node: Call) -> str | None:
+    """`hasValue()` or `orValue(constant)` at the end of optional fields, with no optional in between. Else None."""
+    target, *alternative = node.children()
+    root, steps = _split(emitter, target)
+    is_simple = all(each in emitter.checked.constants for each in alternative) and _is_plain(emitter, steps, False)
+    if not (is_simple and any(step.node.optional for step in steps)):
+        return None
+    writer, start, cost = emitter.writer, _root(emitter, root), int(not _is_choice(root))
+    result, arguments = writer.local(), f"{start.safe}, {_constant_steps(writer, steps)}, cost + {cost}"
+    if alternative:
+        default = emitter.value(alternative[0])
+        _write_optional_steps(writer, result, start.quick, steps, cost, default, result)
+        writer.line(f"except MISSED: {result}, cost = or_value({arguments}, {default})")
+    else:
+        _write_optional_steps(writer, result, start.quick, steps, cost + 1, "False", "True")
+        writer.line(f"except MISSED: {result}, cost = has_value({arguments})")
+    return result
+
+
 def _split(emitter: Emitter, node: Node) -> tuple[Node, list[_Step]]:
     checked, steps = emitter.checked, []
     while isinstance(node, Select | Index) and node not in checked.names:
@@ -100,7 +119,7 @@ def _root(emitter: Emitter, node: Node) -> _Start:
 def _follow(emitter: Emitter, start: _Start, run: Sequence[_Step], cost: int, helper: str) -> str:
     """`helper` names the function of the runtime that takes these steps from any value."""
     writer, result = emitter.writer, emitter.writer.local()
-    steps = writer.constant(tuple((step.key, step.node.optional) for step in run))
+    steps = _constant_steps(writer, run)
     before = f"cost + {cost}" if cost else "cost"
 
     def general(value: str, steps: str) -> str:
@@ -113,30 +132,44 @@ def _follow(emitter: Emitter, start: _Start, run: Sequence[_Step], cost: int, he
             key = _key(emitter, run[0].computed)
             writer.line(general(value, f"(({key}, {run[0].node.optional}), *{steps}[1:])"))
     elif helper != "follow_partly" and _is_plain(emitter, run, is_test := helper != "follow"):
-        writer.line(f"try: {_subscripts(writer, result, start.quick, run, cost, is_test)}")
+        if any(step.node.optional for step in run):
+            _write_optional_steps(writer, result, start.quick, run, cost, "NONE", f"Optional({result})")
+        else:
+            *keys, last = (writer.constant(step.key) for step in run)
+            holder = start.quick + "".join(f"[{key}]" for key in keys)
+            value = f"has_key({holder}, {last})" if is_test else f"{holder}[{last}]"
+            writer.line(f"try: {result} = {value}; cost += {cost + len(run)}")
         writer.line(f"except MISSED: {general(start.safe, steps)}")
     else:
         writer.line(general(start.safe, steps))
     return result
 
 
-def _subscripts(writer: Writer, result: str, start: str, run: Sequence[_Step], cost: int, is_test: bool) -> str:
-    required = [writer.constant(step.key) for step in takewhile(lambda step: not step.node.optional, run)]
-    cost += len(required)
-    if optional := tuple(step.key for step in run[len(required) :]):
-        holder = start + "".join(f"[{key}]" for key in required)
-        return f"{result}, cost = optional_fields({holder}, {writer.constant(optional)}, cost + {cost})"
-    holder = start + "".join(f"[{key}]" for key in required[:-1])
-    value = f"has_key({holder}, {required[-1]})" if is_test else f"{holder}[{required[-1]}]"
-    return f"{result} = {value}; cost += {cost}"
+def _constant_steps(writer: Writer, run: Sequence[_Step]) -> str:
+    return writer.constant(tuple((step.key, step.node.optional) for step in run))
+
+
+def _write_optional_steps(
+    writer: Writer, result: str, start: str, run: Sequence[_Step], cost: int, if_absent: str, if_present: str
+) -> None:
+    """A `try` that raises for anything but maps. `if_present` may read what was found from `result`."""
+    required = list(takewhile(lambda step: not step.node.optional, run))
+    holder, keyword = start + "".join(f"[{writer.constant(step.key)}]" for step in required), "if"
+    with writer.block("try:"):
+        for taken, step in enumerate(run[len(required) :], start=len(required)):
+            found = f"({result} := {holder}.get({writer.constant(step.key)}, ABSENT))"
+            writer.line(f"{keyword} {found} is ABSENT: {result} = {if_absent}; cost += {cost + taken}")
+            holder, keyword = result, "elif"
+        writer.line(f"else: {result} = {if_present}; cost += {cost + len(run)}")
 
 
 def _is_plain(emitter: Emitter, run: Sequence[_Step], is_test: bool) -> bool:
     """Whether Python's subscripts do the same, or else raise. They cannot test a LazyMap."""
-    holder = run[-1].node.operand
-    may_be_lazy = type(holder) is Call or type(emitter.checked.types[holder]) is ObjectType
-    if is_test and (may_be_lazy or any(step.node.optional for step in run)):
-        return False
+    if is_test:
+        holder = run[-1].node.operand
+        may_be_lazy = type(holder) is Call or type(emitter.checked.types[holder]) is ObjectType
+        if may_be_lazy or any(step.node.optional for step in run):
+            return False
     return all(type(step.key) is str for step in run)
 
 

@@ -18,6 +18,7 @@ Step = tuple[Value, bool]
 # Some work is free by the server's count, and is bounded there only by the request's time-out.
 TIME_LIMIT_SECONDS = 30
 _COST_BETWEEN_CHECKS = 500
+_RESULTS_KEPT = 500
 
 
 class Accumulator:
@@ -95,16 +96,22 @@ def bare_has(value: Value, steps: Sequence[Step], cost: int) -> tuple[Value, int
     return follow(value, steps, cost, is_test=True)
 
 
-def optional_fields(value: Value, names: Sequence[str], cost: int) -> tuple[Value, int]:
-    """`follow` for optional steps through plain dicts. Raises TypeError for any other value."""
-    for name in names:
-        if type(value) is not dict:
-            raise TypeError
-        if name not in value:
-            return NONE, cost
-        value = value[name]
-        cost += 1
-    return Optional(value), cost
+def or_value(value: Value, steps: Sequence[Step], cost: int, alternative: Value) -> tuple[Value, int]:
+    """`follow` for steps of which one is optional, and then `orValue`."""
+    found, cost = follow(value, steps, cost)
+    return alternative if found is NONE else found.value if type(found) is Optional else found, cost
+
+
+def has_value(value: Value, steps: Sequence[Step], cost: int) -> tuple[Value, int]:
+    """`follow` for steps of which one is optional, and then `hasValue`."""
+    found, cost = follow(value, steps, cost)
+    return found is not NONE if type(found) is Optional else found, cost + 1
+
+
+def remember(results: dict[Value, tuple[Value, int]], key: Value, value: Value, cost: int) -> None:
+    is_small = type(value) in (bool, int, EvalError) or (type(value) is str and len(value) < 1000)
+    if key is not None and is_small and len(results) < _RESULTS_KEPT:
+        results[key] = value, cost
 
 
 def follow_partly(value: Value, steps: Sequence[Step], cost: int) -> tuple[Value, int]:
@@ -204,7 +211,9 @@ _HELPERS = (
     follow,
     has,
     bare_has,
-    optional_fields,
+    or_value,
+    has_value,
+    remember,
     follow_partly,
     raw_key,
     resolved,
@@ -215,8 +224,9 @@ GLOBALS: Mapping[str, object] = {
     **{each.__name__: each for each in (*_HELPERS, compare_typed, items_of, pairs_of, insert, insert_all)},
     **{each.__name__: each for each in (Accumulator, EvalError, KeyedMap, Optional)},
     "NONE": NONE,
+    "ABSENT": ABSENT,
     "FIRST_MARK": _COST_BETWEEN_CHECKS,
-    "MISSED": (KeyError, TypeError, EvalError),
+    "MISSED": (KeyError, TypeError, AttributeError, EvalError),
     "SIZED": frozenset({list, str, dict, bytes}),
     "has_key": dict.__contains__,
 }

@@ -5,11 +5,11 @@ No text of the expression is ever written into them: names, literals and functio
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from vapc.cel.environment import Activation
 from vapc.cel.native import runtime
@@ -22,9 +22,22 @@ Generated = Callable[[Activation], tuple[Value, int]]
 _MAX_INDENT = 14
 
 
+class Code(NamedTuple):
+    """A generated function, in a form that can be pickled."""
+
+    bytecode: bytes
+    constants: dict[str, object]
+
+    def load(self) -> Generated:
+        names: dict[str, Any] = {**runtime.GLOBALS, **self.constants}
+        exec(marshal.loads(self.bytecode), names)
+        run: Generated = names["run"]
+        return run
+
+
 class Writer:
     def __init__(self) -> None:
-        self._globals: dict[str, Any] = dict(runtime.GLOBALS)
+        self._constants: dict[str, object] = {}
         self._prologue = ["def run(activation):", " cost, mark, deadline = 0, FIRST_MARK, 0.0"]
         self._lines: list[str] = []
         self._indent = 1
@@ -54,8 +67,8 @@ class Writer:
         return name
 
     def constant(self, value: object) -> str:
-        name = f"k{len(self._globals)}"
-        self._globals[name] = value
+        name = f"k{len(self._constants)}"
+        self._constants[name] = value
         return name
 
     def in_own_function(self, parameters: Sequence[str], write: Callable[[], str]) -> str:
@@ -70,14 +83,12 @@ class Writer:
         self._lines, self._indent = outer
         return self.assign(call)
 
-    def finish(self, result: str) -> Generated:
+    def finish(self, result: str) -> Code:
         self.line(f"return {result}, cost")
-        exec(_compile("\n".join([*self._prologue, *self._lines])), self._globals)
-        run: Generated = self._globals["run"]
-        return run
+        return Code(_compile("\n".join([*self._prologue, *self._lines])), self._constants)
 
 
 @lru_cache(maxsize=256)
-def _compile(source: str) -> CodeType:
+def _compile(source: str) -> bytes:
     """Expressions that differ only in their names and literals share their code."""
-    return compile(source, "<cel>", "exec")
+    return marshal.dumps(compile(source, "<cel>", "exec"))
