@@ -2,6 +2,7 @@
 
 import math
 import random
+from fnmatch import fnmatchcase
 
 from tests.support.sharing_oracle import Scenario
 from tests.support.specs import manifests_of, spec
@@ -17,7 +18,11 @@ SCOPES = [
     {"names": ["lab", "shop"]},
     {"selector": {"matchLabels": {"tier": "research"}}},
     {"selector": {"matchLabels": {"tier": "research"}}, "exclude": ["ops"]},
-    {"names": ["ops"]},
+    {"names": ["*op*"], "exclude": ["s*"]},
+    {"selector": {"matchExpressions": [{"key": "tier", "operator": "In", "values": ["sales", "legal"]}]}},
+    {"selector": {"matchExpressions": [{"key": "tier", "operator": "NotIn", "values": ["research"]}]}},
+    {"selector": {"matchExpressions": [{"key": "tier", "operator": "Exists"}]}, "names": ["*a*"]},
+    {"selector": {"matchExpressions": [{"key": "tier", "operator": "DoesNotExist"}]}},
 ]
 
 
@@ -26,7 +31,7 @@ def random_scenario(seed, count, release=DEFAULT):
     allow = [
         {"namespaces": scope, "tolerations": rng.random() < 0.5}
         | rng.choice([{}, *({"maxDevices": n} for n in (2, 4, 7))])
-        for scope in rng.sample(SCOPES, 3)
+        for scope in (SCOPES[(seed * 3 + index) % len(SCOPES)] for index in range(3))
     ]
     changes = [_random_workloads(rng) if index % 2 else (_random_claim(rng), None) for index in range(count)]
     for change in changes:
@@ -84,8 +89,15 @@ def _is_admitted(allow, new, old):
 
 
 def _covers(scope, namespace):
-    is_selected = "selector" not in scope or TIERS[namespace] == "research"
-    return is_selected and namespace in scope.get("names", TIERS) and namespace not in scope.get("exclude", ())
+    def fits(globs):
+        return any(fnmatchcase(namespace, glob) for glob in globs)
+
+    selector, tier = scope.get("selector", {}), TIERS[namespace]
+    tests = [tier == value for value in selector.get("matchLabels", {}).values()]
+    for each in selector.get("matchExpressions", ()):
+        is_found = tier in each["values"] if "values" in each else tier is not None
+        tests.append(is_found == (each["operator"] in ("In", "Exists")))
+    return all(tests) and fits(scope.get("names", ["*"])) and not fits(scope.get("exclude", ()))
 
 
 def _claim_demand(claim):
