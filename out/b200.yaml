@@ -324,18 +324,13 @@ spec:
     expression: |-
       object.status.?allocation.?devices.?results.orValue([]).filter(result,
         result.driver == 'b200.example.com' && !(result in variables.oldResults))
-  - name: allowances
+  - name: namespaceIsAllowed
     expression: |-
-      // The entries of `allow` that cover this namespace.
-      [
-        {
-          'covers': dyn(
-            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].hasValue() &&
-            namespaceObject.metadata.?labels[?'example.com/gpu-tier'].value() == 'research')},
-        {'covers': dyn(request.namespace == 'gpu-ops')}]
-      .filter(entry, entry.covers)
+      (namespaceObject.metadata.?labels[?'example.com/gpu-tier'].hasValue() &&
+       namespaceObject.metadata.?labels[?'example.com/gpu-tier'].value() == 'research') ||
+      request.namespace == 'gpu-ops'
   validations:
-  - expression: size(variables.newRestrictedResults) == 0 || size(variables.allowances) > 0
+  - expression: size(variables.newRestrictedResults) == 0 || variables.namespaceIsAllowed
     message: This namespace may not use these devices.
     reason: Forbidden
     messageExpression: |-

@@ -291,71 +291,76 @@ spec:
       object.kind == 'Pod' ? oldObject.spec :
       object.kind == 'PodTemplate' ? oldObject.template.spec :
       object.kind == 'CronJob' ? oldObject.spec.jobTemplate.spec.template.spec : oldObject.spec.template.spec
+  - name: entries
+    expression: variables.pod.?resourceClaims.orValue([])
+  - name: oldEntries
+    expression: variables.oldPod.?resourceClaims.orValue([])
   - name: limitedEntries
     expression: |-
-      variables.pod.?resourceClaims.orValue([]).filter(entry,
+      variables.entries.filter(entry,
         entry.?resourceClaimName.orValue(entry.?resourceClaimTemplateName.orValue('')).matches('^(nic-.*)$'))
   - name: limitedClaims
     expression: |-
-      // Each claim once, with the names that it has under resourceClaims.
+      // Each limited claim once, with the names that containers call it by, now and before an update.
       // Entries that name one claim share it. An entry for a template makes a claim of its own.
-      variables.limitedEntries.map(entry,
+      variables.limitedEntries.filter(entry,
+        !has(entry.resourceClaimName) ||
+        entry == variables.limitedEntries.filter(other, other.?resourceClaimName == entry.?resourceClaimName)[0])
+      .map(entry,
         {
-          'name': dyn(entry.name),
-          'entryNames': dyn(variables.pod.?resourceClaims.orValue([]).filter(other,
-            has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
-          .map(other, other.name)),
-          'oldEntryNames': dyn(variables.oldPod.?resourceClaims.orValue([]).filter(other,
-            has(entry.resourceClaimName) ? other.?resourceClaimName == entry.?resourceClaimName : other == entry)
-          .map(other, other.name))})
-      .filter(claim, claim.name == claim.entryNames[0])
+          'names': variables.entries.filter(other,
+            other == entry || (has(entry.resourceClaimName) && other.?resourceClaimName == entry.?resourceClaimName))
+          .map(other, other.name),
+          'oldNames': variables.oldEntries.filter(other,
+            other == entry || (has(entry.resourceClaimName) && other.?resourceClaimName == entry.?resourceClaimName))
+          .map(other, other.name)})
   - name: containers
     expression: |-
-      // The containers that use any claim, with what each uses now and did before an update.
       (variables.pod.?initContainers.orValue([]) + variables.pod.?containers.orValue([])).filter(container,
         has(container.resources.claims))
-      .map(container,
+  - name: oldContainers
+    expression: variables.oldPod.?initContainers.orValue([]) + variables.oldPod.?containers.orValue([])
+  - name: usesOfContainers
+    expression: |-
+      // What each container lists under resources.claims, now and before an update.
+      variables.containers.map(container,
         {
-          'name': dyn(container.name),
-          'uses': dyn(container.resources.claims),
+          'name': container.name,
+          'uses': container.resources.claims,
           'oldUses': dyn(
-            (variables.oldPod.?initContainers.orValue([]) + variables.oldPod.?containers.orValue([])).filter(old,
-              old.name == container.name)[?0].?resources.?claims.orValue([]))})
-  - name: claimsInUse
+            variables.oldContainers.filter(old, old.name == container.name)[?0].?resources.?claims.orValue([]))})
+  - name: usersOfClaims
     expression: |-
-      // Each limited claim with its users: the containers, and which of its requests each uses. '*' is all of them.
-      size(variables.containers) <= 1 ? [] :
-        variables.limitedClaims.map(claim,
+      // For each limited claim, the containers that use it, with the requests that they name. '*' is all requests.
+      variables.limitedClaims.map(claim,
+        variables.usesOfContainers.filter(container, container.uses.exists(use, use.name in claim.names))
+        .map(container,
           {
-            'name': claim.name,
-            'users': dyn(variables.containers.filter(container,
-              container.uses.exists(use, use.name in claim.entryNames))
-            .map(container,
-              {
-                'name': container.name,
-                'requests': dyn(container.uses.filter(use, use.name in claim.entryNames).map(use,
-                  use.?request.orValue('*'))),
-                'oldRequests': dyn(container.oldUses.filter(use, use.name in claim.oldEntryNames).map(use,
-                  use.?request.orValue('*')))}))})
-  - name: overusedClaims
+            'name': container.name,
+            'claim': claim.names[0],
+            'requests': dyn(container.uses.filter(use, use.name in claim.names).map(use, use.?request.orValue('*'))),
+            'oldRequests': dyn(container.oldUses.filter(use, use.name in claim.oldNames).map(use,
+              use.?request.orValue('*')))}))
+  - name: usersOfOverusedClaims
     expression: |-
-      // A user starts to use a request, and that request then has too many users.
-      // One that starts to use '*' thereby uses every request that another user names.
-      variables.claimsInUse.filter(claim,
-        size(claim.users) > 1 &&
-        claim.users.exists(user,
-          !('*' in user.oldRequests) &&
-          ('*' in user.requests ? claim.users : [user]).exists(each,
-            each.requests.exists(item,
-              !(item in user.oldRequests) &&
-              size(claim.users.filter(other, item in other.requests || '*' in other.requests)) > 1))))
+      // The rule: a container may not start to use a request that then has too many users.
+      // One that starts to use '*' starts on every request that any user names.
+      size(variables.containers) <= 1 ? [] :
+        variables.usersOfClaims.filter(users,
+          size(users) > 1 &&
+          users.exists(user,
+            !('*' in user.oldRequests) &&
+            ('*' in user.requests ? users : [user]).exists(each,
+              each.requests.exists(item,
+                !(item in user.oldRequests) &&
+                size(users.filter(other, item in other.requests || '*' in other.requests)) > 1))))
   validations:
-  - expression: size(variables.overusedClaims) == 0
+  - expression: size(variables.usersOfOverusedClaims) == 0
     message: A limited request can be used by at most 1 container. Give each container its own request or its own claim.
     reason: Forbidden
     messageExpression: |-
-      'The resource claim ' + variables.overusedClaims[0].name + ' is used by the containers ' +
-      variables.overusedClaims[0].users.map(user,
+      'The resource claim ' + variables.usersOfOverusedClaims[0][0].claim + ' is used by the containers ' +
+      variables.usersOfOverusedClaims[0].map(user,
         user.name + ' (' + ('*' in user.requests ? 'all requests' : user.requests.join(', ')) + ')').join(', ') +
       ', but each of its limited requests can be used by at most 1 container. Give each container its own ' +
       'request or its own claim.'

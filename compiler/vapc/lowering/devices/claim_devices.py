@@ -14,8 +14,6 @@ from vapc.source import FieldPath, Object
 from vapc.spec import Spec
 from vapc.spec.model import show
 
-_MODES = ("ExactCount", "All")
-
 
 def check_devices(context: Context[Spec], devices: Object, path: FieldPath) -> None:
     """Record the mistakes in `devices`, which is in v1 form and fits its schema."""
@@ -54,9 +52,6 @@ def _check_choice(context: Context[Spec], choice: Object, path: FieldPath) -> No
     name, mode, count = choice["deviceClassName"], choice.get("allocationMode"), choice.get("count")
     if dns1123_subdomain_problems(name):
         context.error("invalid-value", f"{show(name)} is not a valid class name", (*path, "deviceClassName"))
-    if mode and mode not in _MODES:
-        message = f"allocationMode must be {' or '.join(_MODES)}, not {show(mode)}"
-        context.error("invalid-value", message, (*path, "allocationMode"), did_you_mean(mode, _MODES))
     if count and mode == "All":
         context.error("invalid-value", "allocationMode: All takes no count", (*path, "count"), "remove one of the two")
     elif count and count < 0:

@@ -10,7 +10,7 @@ from vapc.kube.catalog import Catalog
 from vapc.kube.schema import OBJECT_META, Schema
 from vapc.lowering.context import Context
 from vapc.lowering.devices.claim_devices import check_devices
-from vapc.releases import SUPPORTED, DeviceApi, Release
+from vapc.releases import DEFAULT, SUPPORTED, DeviceApi, Release
 from vapc.source import FieldPath, Object
 from vapc.spec.cluster_template import ClusterTemplate
 from vapc.spec.model import show
@@ -65,8 +65,9 @@ def _check(context: Context[ClusterTemplate], value: Any, schemas: Schemas, path
     is_right_type = type(value) is expected  # Not `isinstance`, which takes true for a whole number.
     if not is_right_type:
         context.error("wrong-type", f"this must be {description}, not {show(value)}", path)
-    elif schema.enum and value not in schema.enum:
-        context.error("invalid-value", f"this must be {' or '.join(schema.enum)}, not {show(value)}", path)
+    elif schema.enum and value and value not in schema.enum:
+        message = f"{path[-1]} must be {' or '.join(schema.enum)}, not {show(value)}"
+        context.error("invalid-value", message, path, did_you_mean(value, schema.enum))
     elif schema.items or schema.values:
         elements = {release: element for release, each in schemas.items() if (element := each.items or each.values)}
         for key, item in enumerate(value) if schema.items else value.items():
@@ -87,7 +88,8 @@ def _check_fields(context: Context[ClusterTemplate], value: Object, schemas: Sch
         else:
             context.warn("unknown-field", f"{message} that vapc knows of, so it is not checked", (*path, field), hint)
     if not (unknown and context.release.is_known):
-        for field in sorted(schema.required - value.keys()):
+        # Later schemas leave out `required` for fields that the server still insists on.
+        for field in sorted(schemas.get(DEFAULT, schema).required - value.keys()):
             context.error("missing-field", f'{schema.name} needs the field "{field}"', path)
     for field in value:
         if field in fields:
