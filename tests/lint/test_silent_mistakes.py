@@ -82,12 +82,12 @@ def spec(*rules, kind="Pod", **fields):
     return [{"apiVersion": "vapc/v1", "kind": "Policy", "metadata": {"name": "s"}, "spec": fields}]
 
 
-IN_SPECS = {name: case for name, case in EXPRESSIONS.items() if case[1] != "never-fails"}
+IN_SPECS = {name: case[:2] for name, case in EXPRESSIONS.items() if name != "an operation that is not matched"}
 
 
-@pytest.mark.parametrize(("expression", "code", "hint"), IN_SPECS.values(), ids=IN_SPECS.keys())
-def test_the_same_in_a_spec(expression, code, hint):
-    [finding] = findings(spec({"cel": expression}), ignoring=ELSEWHERE)
+@pytest.mark.parametrize(("expression", "code"), IN_SPECS.values(), ids=IN_SPECS.keys())
+def test_the_same_in_a_spec(expression, code):
+    [finding] = findings(spec({"cel": expression}), ignoring=(*ELSEWHERE, "never-refuses", "old-fault-admits-more"))
     assert finding.code == code
     assert "cel:" in finding.position.line_text
 

@@ -1,10 +1,12 @@
 """A finding in a spec speaks of what its author wrote, and following the hint ends it."""
 
+from datetime import date, timedelta
+
 import pytest
 from hypothesis import given
 
 from tests.language import cases
-from tests.support.linting import findings, marked
+from tests.support.linting import as_text, findings, marked
 from vapc.lint import lint
 from vapc.releases import DEFAULT
 
@@ -82,3 +84,51 @@ def test_silent_on_generated_cel(case):
     of_what_was_asked = ("blocks-namespace-deletion", "constant-test", "unmatched-subresource")
     found = lint(cases.compiled(case), DEFAULT, cases.CLUSTER)
     assert [str(each) for each in found if each.code not in of_what_was_asked] == [], case.specs()
+
+
+ON_HOST = "pod.spec.hostname != 'a'"
+NAMED = {"field": "pod.spec.hostname", "required": True}
+BLAMED = {
+    "the same read, guarded by when": ([{"when": [NAMED], "cel": ON_HOST}, {"cel": ON_HOST}], "unguarded-field"),
+    "one list of containers": (
+        [{"field": "spec.containers", "maxItems": 3}, {"field": "spec.containers[*].image", "like": "a*"}],
+        "unchecked-containers",
+    ),
+    "the old object": (
+        [
+            {"cel": "object.spec.?os == oldObject.spec.?os"},
+            {"cel": "oldObject == null || !has(oldObject.spec.hostPID)"},
+        ],
+        "blocks-finalizers",
+    ),
+    "a test that only another rule reads behind": (
+        [{"cel": "!has(pod.spec.securityContext.fsGroup)"}, {"cel": "has(pod.spec.securityContext)"}],
+        "always-set",
+    ),
+}
+
+
+@pytest.mark.parametrize(("rules", "code"), BLAMED.values(), ids=BLAMED.keys())
+def test_a_finding_lands_on_its_own_rule(rules, code):
+    written = spec("Pod", *({"name": name, **rule} for name, rule in zip(("sound", "faulty"), rules, strict=True)))
+    faulty = as_text([written]).splitlines().index("  - name: faulty") + 1
+    assert [(each.code, each.position.line > faulty) for each in findings([written])] == [(code, True)]
+
+
+def test_a_rule_that_is_for_one_of_the_kinds():
+    assert findings([spec("AnyPod", {"cel": "object.kind != 'Job' || !has(pod.spec.hostPID)"})]) == []
+
+
+@pytest.mark.parametrize(
+    ("days_left", "expected"),
+    [(15, []), (14, ["warning review-due"]), (0, ["warning review-due"]), (-1, ["error review-overdue"])],
+)
+def test_the_review_of_an_exception(days_left, expected):
+    fields = {
+        "reason": "r",
+        "rules": ["s/*"],
+        "namespaces": ["a"],
+        "reviewBy": str(date.today() + timedelta(days_left)),
+    }
+    exception = {"apiVersion": "vapc/v1", "kind": "Exception", "metadata": {"name": "e"}, "spec": fields}
+    assert [f"{each.severity} {each.code}" for each in findings([spec("Secret", KEPT), exception])] == expected

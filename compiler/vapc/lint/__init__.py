@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.reading import is_policy_or_binding, read_all
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.kube.catalog import Catalog
 from vapc.lint.analysis import Analysis, FieldsChecked
-from vapc.lint.checks import findings_in, resources
+from vapc.lint.checks import findings_in, idle_rules, resources, reviews
 from vapc.lint.silencing import silenced
+from vapc.lint.specs import SpecSource
 from vapc.loading import is_spec, misread_in
 from vapc.project import NO_PROJECT, Project
 from vapc.releases import Release
 from vapc.source import Document
+from vapc.source.traced import TracedDocument
 
 __all__ = ["lint"]
 
@@ -48,21 +51,28 @@ def lint(
         for each in policies
     ]
     findings += _checks(analyses, bindings, catalog)
+    findings += list(idle_rules.never_failing_in_specs(analyses, findings))
     accepted = set(silenced([each for each in findings if each not in refused], [*specs, *manifests]))
     return sorted((each for each in dict.fromkeys(findings) if each not in accepted), key=_place)
 
 
 def _compile(
     specs: Sequence[Document], release: Release, cluster: Sequence[Document], project: Project
-) -> tuple[dict[Document, Document], list[Diagnostic]]:
+) -> tuple[dict[Document, SpecSource], list[Diagnostic]]:
     """Each generated manifest with its spec, and what the compiler has to say."""
     if not specs:
         return {}, []
     from vapc.lowering import compile_each  # Plain policies do not pay for pydantic and Jinja.
 
     compiled, errors = compile_each(specs, release, cluster, project)
-    spec_of = {manifest: spec.document for spec in compiled for manifest in spec.documents()}
-    return spec_of, [*errors, *(warning for spec in compiled for warning in spec.warnings)]
+    spec_of: dict[Document, SpecSource] = {}
+    for spec in compiled:
+        for manifest in spec.documents():
+            assert isinstance(manifest, TracedDocument)
+            rules = spec.rule_origins.get(manifest.value["metadata"]["name"], ())
+            spec_of[manifest] = SpecSource(spec.document, manifest, rules)
+    due = (each for spec in compiled for each in reviews.due_reviews(spec.document, date.today()))
+    return spec_of, [*errors, *(warning for spec in compiled for warning in spec.warnings), *due]
 
 
 def _checks(analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: Catalog) -> Iterator[Diagnostic]:

@@ -12,7 +12,7 @@ from vapc.diagnostics import Diagnostic, Severity
 from vapc.kube.catalog import Catalog, Resource
 from vapc.lint.patches import Patch
 from vapc.lint.requests import MatchedRequest, matched_requests
-from vapc.lint.specs import Spec
+from vapc.lint.specs import SpecSource
 from vapc.presence.knowledge import Facts, Identity, Known, Path, Place, presence
 from vapc.presence.observations import (
     Hazard,
@@ -28,7 +28,7 @@ from vapc.presence.observations import (
 from vapc.presence.scenarios import Scenario, root, scenario_of
 from vapc.presence.unknown_fields import find_unknown_fields
 from vapc.presence.walker import Outcome, Walker
-from vapc.source import Document, FieldPath
+from vapc.source import FieldPath
 
 _Seen = TypeVar("_Seen", bound=Observation)
 
@@ -77,11 +77,11 @@ class Trace(NamedTuple):
 
 class Analysis:
     def __init__(
-        self, policy: policies.Policy, bindings: Sequence[policies.Binding], catalog: Catalog, spec: Document | None
+        self, policy: policies.Policy, bindings: Sequence[policies.Binding], catalog: Catalog, spec: SpecSource | None
     ) -> None:
         """`spec` is what the policy was compiled from, if it was. Findings then point there."""
         self.policy, self.bindings, self.catalog = policy, bindings, catalog
-        self.spec = Spec(spec) if spec else None
+        self.spec = spec
         self.is_generated = "vapc/spec" in (policy.metadata.get("annotations") or {})
         # An expression that does not compile has its own finding.
         self.expressions = {

@@ -32,7 +32,7 @@ def foregone_tests(analysis: Analysis) -> Iterator[Diagnostic]:
         foregone = {site: each for site, each in foregone.items() if all(map(_is_defaulted, each))}
     reads = set(analysis.seen(Read)) if foregone else set()
     for site, each in foregone.items():
-        if not _guards_a_read(site, each, reads, analysis) and (written := analysis.as_written(site)):
+        if (written := analysis.as_written(site)) and not _guards_a_read(written, each, reads, analysis):
             schema, name = each[0].places[0].schema, each[0].places[0].path[-1]
             is_struct = bool(schema and schema.properties)
             message = f"the server always sets {name}{', if only to {}' * is_struct}, so the test always finds it"
@@ -52,11 +52,15 @@ def _guards_a_read(site: Site, tests: Sequence[Test], reads: set[Read], analysis
     # A variable or a match condition can guard what another expression reads.
     is_shared = not analysis.spec and site.expression.path[1] != "validations"
     for read in reads:
-        if is_shared or read.site.expression == site.expression:
-            steps = (read.variable, *read.path)
-            longest = len(steps) - (read.use == "presence")
-            if any(steps[:length] in tested for length in range(longest + 1)):
-                return True
+        steps = (read.variable, *read.path)
+        longest = len(steps) - (read.use == "presence")
+        is_below = any(steps[:length] in tested for length in range(longest + 1))
+        if (
+            is_below
+            and (written := analysis.as_written(read.site))
+            and (is_shared or written.expression is site.expression)
+        ):
+            return True
     return False
 
 

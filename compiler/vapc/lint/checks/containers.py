@@ -11,7 +11,7 @@ from vapc.diagnostics import Diagnostic
 from vapc.kube.catalog import Resource
 from vapc.kube.workloads import NOT_IN_EPHEMERAL, ONLY_IN_SIDECARS
 from vapc.lint.analysis import Analysis, FieldsChecked, innermost
-from vapc.lint.specs import Spec
+from vapc.lint.specs import SpecSource
 from vapc.presence.knowledge import Path
 from vapc.presence.observations import Lookup, Site
 from vapc.source import FieldPath
@@ -39,15 +39,18 @@ def unchecked_containers(analysis: Analysis, reads: FieldsChecked) -> Iterator[D
         if (pod_path := analysis.catalog.pod_path(resource.group, resource.kind)) is not None:
             pod_spec = (*pod_path, "spec")
             lookups = (each for each in trace.deciding if isinstance(each, Lookup) and each.site.node not in demands)
+            # The last place counts, and one that the author wrote comes after any that the compiler did.
+            ordered = sorted(lookups, key=lambda each: analysis.as_written(each.site) is not None)
             sites = {
-                each.found.path[1:]: each.site for each in lookups if each.found and each.found.path[:1] == ("object",)
+                each.found.path[1:]: each.site for each in ordered if each.found and each.found.path[:1] == ("object",)
             }
             for gap in _container_gaps(resource, pod_spec, set(sites), reads):
                 forgotten.setdefault(sites[*pod_spec, "containers"], {})[gap] = None
     for site, gaps in forgotten.items():
         message = f"containers are checked, but not {' or '.join(gaps)}"
         if analysis.spec:
-            yield analysis.finding("unchecked-containers", *_in_spec(analysis.spec, site, message))
+            rule = _rule_that_reads(analysis, analysis.spec, site)
+            yield analysis.finding("unchecked-containers", *_in_spec(analysis.spec, rule, site, message))
         else:
             yield analysis.finding(
                 "unchecked-containers", site, message, "; ".join(_CONTAINER_HINTS[gap] for gap in gaps)
@@ -74,13 +77,20 @@ def _container_gaps(resource: Resource, pod_spec: Path, paths: set[Path], reads:
             yield f"pods/{subresource}" if subresource and (*pod_spec, name) in paths else name
 
 
-def _in_spec(spec: Spec, site: Site, message: str) -> tuple[Site | FieldPath, str, str]:
+def _rule_that_reads(analysis: Analysis, spec: SpecSource, site: Site) -> FieldPath:
+    """Rules share variables, so of those that reach the place it is the first that names the list."""
+    outcomes = (pair for trace in analysis.traces for pair in zip(spec.rules, trace.validations, strict=False))
+    reaching = (rule for rule, outcome in outcomes if any(each.site == site for each in outcome.observations))
+    return next((rule for rule in reaching if spec.path_of("containers", rule) != rule), ("spec",))
+
+
+def _in_spec(spec: SpecSource, rule: FieldPath, site: Site, message: str) -> tuple[Site | FieldPath, str, str]:
     if written := spec.origin(site):
         return written, message, "write containers.all(...), which covers every kind of container"
     hint = "name the same field of those too"
     if spec.document.value["kind"] == "Policy":
         hint = 'start the path with "container.", which covers every kind of container'
-    return spec.path_of("containers"), message, hint
+    return spec.path_of("containers", rule), message, hint
 
 
 def _below(holder: Path, paths: Iterable[Path]) -> set[Path]:

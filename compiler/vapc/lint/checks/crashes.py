@@ -35,7 +35,7 @@ def type_checker_crashes(analysis: Analysis) -> Iterator[Diagnostic]:
         else:
             continue
         message = f"{cause}, so this policy can crash kube-controller-manager {release}"
-        where = analysis.spec.path_of(resource.kind) if analysis.spec else path
+        where = analysis.spec.path_of(resource.kind, ("spec",)) if analysis.spec else path
         yield analysis.finding("crashes-controller-manager", where, message, hint)
 
 

@@ -11,6 +11,7 @@ from vapc.lint.analysis import Analysis, Trace, innermost
 from vapc.lint.requests import MatchedRequest, is_taken_by, known_requests, matched_requests, may_be_custom
 from vapc.presence.observations import Comparison, Lookup, Observation
 from vapc.presence.suggestions import listed
+from vapc.presence.walker import Outcome
 
 _NAMESPACE_CONTROLLER = "system:serviceaccount:kube-system:namespace-controller"
 _SOME_TIME = "2025-01-01T00:00:00Z"
@@ -87,15 +88,17 @@ def wildcard_with_custom_parameters(analysis: Analysis) -> Iterator[Diagnostic]:
 
 
 def _blocked_finalizers(analysis: Analysis) -> Iterator[Diagnostic]:
-    spec = analysis.spec
-    # The compiler lets an unchanged object pass, except in a `cel` rule that reads the old object itself.
-    if (spec and not spec.path_of("oldObject")) or not (blocked := _first(analysis, _blocks_finalizers)):
-        return
     message = "an object that fails this policy cannot have a finalizer removed, so its deletion never ends"
     hint = "refuse only what differs from oldObject, or skip objects that have metadata.deletionTimestamp"
-    yield analysis.finding(
-        "blocks-finalizers", spec.path_of("oldObject") if spec else blocked.entry("operations"), message, hint
-    )
+    if not analysis.spec:
+        if blocked := _first(analysis, lambda analysis, trace: bool(_refusing_finalizers(analysis, trace))):
+            yield analysis.finding("blocks-finalizers", blocked.entry("operations"), message, hint)
+    # The compiler lets an unchanged object pass, except in a `cel` rule that reads the old object itself.
+    elif comparing := {path for path, text in analysis.spec.texts("cel") if "oldObject" in text}:
+        outcomes = (each for trace in analysis.traces for each in _refusing_finalizers(analysis, trace))
+        sites = (analysis.as_written(each.site) for outcome in outcomes for each in outcome.observations)
+        for path in sorted(comparing & {site.expression.path for site in sites if site}):
+            yield analysis.finding("blocks-finalizers", path, message, hint)
 
 
 def _blocked_namespace_deletion(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -104,7 +107,7 @@ def _blocked_namespace_deletion(analysis: Analysis) -> Iterator[Diagnostic]:
     if blocked.has_guessed_scope:
         message = f"whether refusing this DELETE holds up the namespace controller depends on the scope of {blocked}"
         ask = "give its CRD with --cluster" + ("" if analysis.spec else ", or give the rule a scope")
-        path = analysis.spec.path_of("DELETE") if analysis.spec else blocked.entry("resources")
+        path = analysis.spec.path_of("DELETE", ("spec",)) if analysis.spec else blocked.entry("resources")
         yield analysis.finding("missing-crd", path, message, ask)
         return
     message = "the namespace controller can be refused a DELETE, so a namespace stays Terminating"
@@ -112,7 +115,7 @@ def _blocked_namespace_deletion(analysis: Analysis) -> Iterator[Diagnostic]:
     hint = f"add the match condition request.userInfo.username != '{_NAMESPACE_CONTROLLER}'"
     if analysis.spec:
         where, hint = (
-            analysis.spec.path_of("DELETE"),
+            analysis.spec.path_of("DELETE", ("spec",)),
             "add exempt: {serviceAccounts: [kube-system/namespace-controller]}",
         )
     yield analysis.finding("blocks-namespace-deletion", where, message, hint)
@@ -123,18 +126,16 @@ def _first(analysis: Analysis, is_blocked: Callable[[Analysis, Trace], bool]) ->
     return next((trace.request for trace in traces if is_blocked(analysis, trace)), None)
 
 
-def _blocks_finalizers(analysis: Analysis, matched: Trace) -> bool:
+def _refusing_finalizers(analysis: Analysis, matched: Trace) -> list[Outcome]:
     """Removing a finalizer is an UPDATE that changes nothing else, of an object that may be older than the policy."""
     request, scenario = matched.request, matched.scenario
     if request.operation != "UPDATE" or request.subresource not in ("", "finalize"):
-        return False
+        return []
     controller = "namespace-controller" if request.subresource else "generic-garbage-collector"
     being_deleted = {(name, "metadata", "deletionTimestamp"): _SOME_TIME for name in ("object", "oldObject")}
     trace = analysis.trace(request, scenario.sent_by(controller).with_constants(being_deleted.items()))
-    return any(
-        value.constant is not True and not _needs_another_change([*trace.conditions, *observations])
-        for value, observations in trace.validations
-    )
+    undecided = (each for each in trace.validations if each.value.constant is not True)
+    return [each for each in undecided if not _needs_another_change([*trace.conditions, *each.observations])]
 
 
 def _needs_another_change(observations: Sequence[Observation]) -> bool:

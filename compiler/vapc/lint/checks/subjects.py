@@ -47,8 +47,10 @@ def impossible_names(analysis: Analysis) -> Iterator[Diagnostic]:
         if not problem:
             continue
         written: list[Site | FieldPath] = [site for site in map(analysis.as_written, analysis.literals(text)) if site]
-        in_subjects = analysis.spec.path_of_text(text) if analysis.spec and path in (_USER, _GROUP) else ()
-        for where in written or ([in_subjects] if in_subjects else []):
+        if analysis.spec and path in (_USER, _GROUP):
+            field = "users" if path == _USER else "groups"
+            written += [each for each in analysis.spec.paths_of_text(text) if each[-2] == field]
+        for where in written:
             yield analysis.finding(problem.code, where, problem.message, problem.hint)
 
 
