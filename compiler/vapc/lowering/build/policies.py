@@ -50,6 +50,34 @@ def manifests(context: Context[Spec], rule_set: RuleSet) -> list[Object]:
     return found
 
 
+def resource_rules(
+    target: Target, operations: Sequence[str], subresources: Mapping[str, Mapping[str, bool]]
+) -> Iterator[Object]:
+    for group, run in itertools.groupby(target.kinds, lambda kind: kind.resources[0].group):
+        kinds = list(run)
+        resources = [kind.resources[0] for kind in kinds]
+        versions = list(dict.fromkeys(resource.version for resource in kinds[0].resources))
+        yield resource_rule(group, versions, [resource.plural for resource in resources], operations)
+        parts = [
+            f"{each.plural}/{name}"
+            for each in resources
+            for name, is_object in sorted(subresources.get(each.kind, {}).items())
+            if is_object
+        ]
+        if parts:
+            yield resource_rule(group, versions, parts, ["UPDATE"])
+
+
+def left_to_other_policies(rule_set: RuleSet) -> list[Object]:
+    resources = {group: list(plurals) for group, plurals in _NOT_AMONG_EVERY_KIND.items()}
+    for other in (
+        each for target in rule_set.checks if not (target.is_every_kind or target.connect) for each in target.resources
+    ):
+        if resources.get(other.group) != ["*"]:
+            resources.setdefault(other.group, []).append(f"{other.plural}/*")
+    return [resource_rule(group, "*", plurals, ["*"]) for group, plurals in resources.items()]
+
+
 class _Policies:
     def __init__(self, context: Context[Spec], rule_set: RuleSet, target: Target) -> None:
         self._context, self._rule_set, self._target, self._checks = context, rule_set, target, rule_set.checks[target]
@@ -70,7 +98,7 @@ class _Policies:
         ]
         subresources = target.writers_of(fields if "UPDATE" in taken else [])
         if writes := [operation for operation in taken if operation != "DELETE"]:
-            rules = list(self._resource_rules(writes, subresources))
+            rules = list(resource_rules(target, writes, subresources))
             yield from self._policies(
                 target.suffix, rules, lambda it: View(target, writes, it, values), self._checks, self._rule_set.selector
             )
@@ -80,7 +108,7 @@ class _Policies:
             yield from self._on_binding()
         if "DELETE" in taken:
             rules, kept = (
-                list(self._resource_rules(["DELETE"], {})),
+                list(resource_rules(target, ["DELETE"], {})),
                 [each for each in self._checks if isinstance(each, Requirement)],
             )
             yield from self._policies(
@@ -90,23 +118,6 @@ class _Policies:
                 kept,
                 self._rule_set.selector,
             )
-
-    def _resource_rules(
-        self, operations: Sequence[str], subresources: Mapping[str, Mapping[str, bool]]
-    ) -> Iterator[Object]:
-        for group, run in itertools.groupby(self._target.kinds, lambda kind: kind.resources[0].group):
-            kinds = list(run)
-            resources = [kind.resources[0] for kind in kinds]
-            versions = list(dict.fromkeys(resource.version for resource in kinds[0].resources))
-            yield resource_rule(group, versions, [resource.plural for resource in resources], operations)
-            parts = [
-                f"{each.plural}/{name}"
-                for each in resources
-                for name, is_object in sorted(subresources.get(each.kind, {}).items())
-                if is_object
-            ]
-            if parts:
-                yield resource_rule(group, versions, parts, ["UPDATE"])
 
     def _warn_of_other_versions(self) -> None:
         """The server converts a request to a subresource only to a version that has that subresource too."""
@@ -197,7 +208,7 @@ class _Policies:
                 rules,
                 in_every_namespace=not target.resources[0].namespaced,
                 object_selector=object_selector,
-                excluded=self._left_to_other_policies() if target.is_every_kind else (),
+                excluded=left_to_other_policies(self._rule_set) if target.is_every_kind else (),
                 enforcement=enforcement,
             )
             if is_own_version is not TRUE:
@@ -209,18 +220,6 @@ class _Policies:
             selector = self._selector if object_selector and "UPDATE" in view.operations else []
             self._fill(policy, view, [check for check in checks if tuple(check.enforcement) == enforcement], selector)
             yield from policy.manifests()
-
-    def _left_to_other_policies(self) -> list[Object]:
-        resources = {group: list(plurals) for group, plurals in _NOT_AMONG_EVERY_KIND.items()}
-        for other in (
-            each
-            for target in self._rule_set.checks
-            if not (target.is_every_kind or target.connect)
-            for each in target.resources
-        ):
-            if resources.get(other.group) != ["*"]:
-                resources.setdefault(other.group, []).append(f"{other.plural}/*")
-        return [resource_rule(group, "*", plurals, ["*"]) for group, plurals in resources.items()]
 
     def _fill(self, policy: PolicyBuilder, view: View, checks: Sequence[Check], selector: Sequence[Condition]) -> None:
         waived = Waived(view, [waiver for check in checks for waiver in check.waivers])

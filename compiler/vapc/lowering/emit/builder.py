@@ -174,16 +174,19 @@ class PolicyBuilder:
         if not self._rules and not self._audit_annotations:
             return []
         policy = self._policy()
-        if len(json.dumps(policy)) > _LARGEST_ANNOTATIONS:
-            message = f"{self.name} is too large for the copy that `kubectl apply` keeps in an annotation"
-            hint = "apply it with --server-side, or shorten its longest list, or split the spec"
-            self._context.warn("too-large", message, ("metadata", "name"), hint)
+        self._warn_if_too_large(policy)
         binding = {
             "policyName": self.name,
             "paramRef": self._param_ref,
             "validationActions": [each.capitalize() for each in self._actions],
         }
         return [policy, self._manifest("ValidatingAdmissionPolicyBinding", binding, {})]
+
+    def _warn_if_too_large(self, policy: Object) -> None:
+        if len(json.dumps(policy)) > _LARGEST_ANNOTATIONS:
+            message = f"{self.name} is too large for the copy that `kubectl apply` keeps in an annotation"
+            hint = "apply it with --server-side, or shorten its longest list, or split the spec"
+            self._context.warn("too-large", message, ("metadata", "name"), hint)
 
     def _policy(self) -> Object:
         conditions, rules = self._conditions | self._last_conditions, [*map(_with_final_texts, self._rules)]

@@ -17,7 +17,7 @@ from vapc.cel.lexer import RESERVED_WORDS
 from vapc.cel.parser import MAX_CODE_POINTS
 from vapc.cel.printer import length, on_one_line, printed
 from vapc.cel.syntax import Node, room_to_recurse
-from vapc.cel.types import BOOL, DYN, STRING, Type
+from vapc.cel.types import BOOL, DYN, STRING, ListOf, Type
 from vapc.kube.environments import environment, variable_type
 from vapc.lowering.context import Context
 from vapc.lowering.emit.passes import Draft, improved, uses, variable
@@ -29,7 +29,7 @@ _LONGEST_NAME = 40
 
 
 class Result(NamedTuple):
-    """An expression that is no variable. Without a `wanted` type it is not checked."""
+    """An expression that is no variable. Without a `wanted` type it is not checked. Only a mutation wants a list."""
 
     node: Node
     wanted: Type | None = None
@@ -107,7 +107,11 @@ class Expressions:
         # Few expressions differ in the variables that they read, so few are checked twice.
         variables = {name: types[name] for name in uses(node) if name in types}
         declared = environment(
-            self._context.release, params=self.has_params, authorizer=has_authorizer, variables=variables
+            self._context.release,
+            params=self.has_params,
+            authorizer=has_authorizer,
+            variables=variables,
+            patch_types=isinstance(wanted, ListOf),
         )
         try:
             if length(node) > MAX_CODE_POINTS:

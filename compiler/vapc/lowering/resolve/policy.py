@@ -78,11 +78,11 @@ def resolve_rules(
             for trap in traps(check, its_checks, target, match):
                 context.warn(trap.code, str(trap), (*check.origin, *trap.path), trap.hint)
     return RuleSet(
-        _with_waivers(context, checks, names), match.operations, match.selector, match.blind_scale, match.callers
+        with_waivers(context, checks, names), match.operations, match.selector, match.blind_scale, match.callers
     )
 
 
-def _with_waivers(
+def with_waivers(
     context: Context[Spec], checks: dict[Target, list[Check]], names: Sequence[str]
 ) -> dict[Target, list[Check]]:
     if context.errors or not context.exceptions:
@@ -151,27 +151,31 @@ def _checks(
     own = actions_of(rule.enforcement or [])
     checks = []
     for bare in _bare_checks(context, reader, rule, name, title, at):
-        _check_pairing(context, bare, when, unless, at)
-        phrases = [
-            f" {word} {' and '.join(each.statement(bare.loops) for each in part)}"
-            for word, part in (("when", when), ("unless", unless))
-            if part
-        ]
         check = replace(
-            bare,
+            with_conditions(context, target, bare, when, unless),
             rule=name,
-            demand=bare.demand + ",".join(phrases),
             message=(rule.message or "").strip() or None,
             help=rule.help,
-            when=when,
-            unless=unless,
             enforcement=own if set(own) != set(actions_of(context.model.spec.enforcement)) else (),
         )
-        checks.append(replace(check, when=[*_pod_is_there(check, target), *when]))
+        checks.append(check)
     if re.search(r"\{\{.*\}\}", rule.message or ""):
         hint = "leave message out for one that says what was found, and put your advice in help"
         context.warn("literal-template", "{{ }} is no template here, only text", (*at, "message"), hint)
     return checks
+
+
+def with_conditions(
+    context: Context[Spec], target: Target, bare: Check, when: Sequence[Condition], unless: Sequence[Condition]
+) -> Check:
+    _check_pairing(context, bare, when, unless, bare.origin)
+    phrases = [
+        f" {word} {' and '.join(each.statement(bare.loops) for each in part)}"
+        for word, part in (("when", when), ("unless", unless))
+        if part
+    ]
+    check = replace(bare, demand=bare.demand + ",".join(phrases), when=when, unless=unless)
+    return replace(check, when=[*_pod_is_there(check, target), *when])
 
 
 def _bare_checks(
