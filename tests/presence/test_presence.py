@@ -114,5 +114,6 @@ NULL_OLD_OBJECT = {
 @pytest.mark.parametrize(("source", "fails", "allows"), NULL_OLD_OBJECT.values(), ids=NULL_OLD_OBJECT.keys())
 def test_a_null_old_object(source, fails, allows):
     expression = parsed(source)
-    assert presence.usage(expression, [scenario(operation="CREATE")]).fails_without("oldObject") is fails
+    hazards = presence.usage(expression, [scenario(operation="CREATE")]).hazards
+    assert any(each.cause == "null-object" for each in hazards) is fails
     assert presence.allows_for_null(expression.root, "oldObject") is allows

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from vapc.cel import syntax
 from vapc.cel.syntax import Node
 from vapc.kube.workloads import CONTAINER_LISTS, NOT_IN_EPHEMERAL
 from vapc.lowering.fields.paths import Field, Key
@@ -130,14 +129,6 @@ class UserCel:
     @property
     def compares_objects(self) -> bool:
         return "oldObject" in self.mentions.values()
-
-    def compares_with_null(self, name: str) -> bool:
-        pairs = (node.arguments for node in syntax.walk(self.expression.root) if isinstance(node, syntax.Call))
-        return any(
-            name in map(self.mentions.get, pair)
-            and any(isinstance(each, syntax.Literal) and each.value is None for each in pair)
-            for pair in pairs
-        )
 
     def demand(self) -> str:
         return f"this must hold: {self.expression.source[:_LONGEST_QUOTED]}"

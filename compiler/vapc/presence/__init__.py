@@ -24,6 +24,7 @@ __all__ = [
     "UnknownField",
     "Usage",
     "allows_for_null",
+    "compares_with_null",
     "scenario_of",
     "unknown_fields",
     "usage",
@@ -36,10 +37,6 @@ class Usage(NamedTuple):
     reads: list[Read]
     hazards: list[Hazard]
     """Where it can fail for want of a value, with no guard on that very path. A chain's shortest part comes first."""
-
-    def fails_without(self, variable: str) -> bool:
-        """Whether it can fail because `variable` is null, as it is in one of the scenarios."""
-        return any(each.cause == "null-object" and each.site.holder.text == variable for each in self.hazards)
 
 
 def usage(expression: ParsedExpression, scenarios: Sequence[Scenario]) -> Usage:
@@ -55,7 +52,11 @@ def unknown_fields(expression: ParsedExpression, scenarios: Sequence[Scenario], 
 
 def allows_for_null(root: Node, variable: str) -> bool:
     """Whether it asks if `object` or `oldObject` is null, or for the operation. A test for a field is neither."""
-    return any(_tests_for_null(node, variable) or _is_operation(node) for node in walk(root))
+    return compares_with_null(root, variable) or any(map(_is_operation, walk(root)))
+
+
+def compares_with_null(root: Node, variable: str) -> bool:
+    return any(_tests_for_null(node, variable) for node in walk(root))
 
 
 @room_to_recurse()

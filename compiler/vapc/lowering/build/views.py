@@ -18,7 +18,7 @@ from vapc.lowering.fields.places import Place
 from vapc.lowering.resolve.targets import Target
 from vapc.lowering.resolve.user_cel import type_of_value
 from vapc.lowering.rules import Check, UserCel
-from vapc.presence import Read, allows_for_null
+from vapc.presence import Read, allows_for_null, compares_with_null
 
 Role = Literal["rule", "alternative", "when", "excuse"]
 """What a condition is there for. In each role, what a request does not show counts against it."""
@@ -151,7 +151,7 @@ class DeleteView(View):
 
     def said(self, rule: UserCel, scope: Scope, role: Role) -> Node:
         root, names = rule.expression.root, self._names(rule, scope)
-        if not (rule.compares_objects or rule.compares_with_null("object")):
+        if not (rule.compares_objects or compares_with_null(root, "object")):
             return Said(rule, names).whole()
         said = Said(rule, names | {"object": OBJECT})
         return (
