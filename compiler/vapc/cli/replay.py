@@ -44,6 +44,7 @@ def _print_audit_policy(ctx: click.Context, param: click.Parameter, is_asked: bo
 @options.summary
 @options.engine
 @options.output_format("json")
+@options.jobs
 @click.option(
     "--audit-policy",
     is_flag=True,
@@ -59,6 +60,7 @@ def command(
     total_by: str | None,
     engine_name: str,
     format_name: str,
+    jobs: int | None,
 ) -> None:
     """Decide the writes in a cluster's audit logs again.
 
@@ -74,6 +76,7 @@ def command(
     """
     from vapc.admission.decision import Inquiry
     from vapc.checking.setup import build_admission
+    from vapc.checking.workers import default_jobs
     from vapc.kube.catalog import Catalog
     from vapc.loading import read_policy_files
     from vapc.replay.flagged import flagged
@@ -91,7 +94,8 @@ def command(
         outcomes: Iterable[Outcome]
         if policy_paths:
             admission, diagnostics = build_admission(read_policy_files(policy_paths), settings, None, engine_name)
-            outcomes = chain(diagnostics, replay(logs, admission, Inquiry(waivers=total_by == "exception")))
+            inquiry = Inquiry(waivers=total_by == "exception")
+            outcomes = chain(diagnostics, replay(logs, admission, inquiry, jobs or default_jobs()))
             exceptions = admission.exception_names
         else:
             outcomes, exceptions = flagged(logs, Catalog(settings.release, settings.cluster)), []

@@ -31,7 +31,7 @@ class Targets:
             (policy, binding)
             for policy in admission.policies
             for binding in admission.bindings
-            if (binding.is_mutating, binding.policy_name) == (policy.is_mutating, policy.name)
+            if binding.policy_name == policy.name and not (policy.is_mutating or binding.is_mutating)
         ]
         self._find = cache(self._find_anew)
         self.needs_old_objects = cache(self._needs_old_objects)
