@@ -60,7 +60,6 @@ class Admission:
         self.policy_names = [policy.name for policy in own]
         self.rules = [each.expression.rule for policy in own for each in policy.validations or policy.mutations]
         self.mutates = any(policy.is_mutating for policy in self.policies)
-        self.exception_names = sorted({name for policy in own for name in policy.exceptions})
         self._evaluators = evaluators_of(tuple(self.policies))
         self._bindings_of: dict[tuple[bool, str], list[Binding]] = {}
         for binding in self.bindings:

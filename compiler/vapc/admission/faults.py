@@ -12,7 +12,8 @@ from typing import Any
 
 from vapc.admission.activation import Activation, Variables
 from vapc.admission.evaluation import Evaluator
-from vapc.admission.policies import Validation
+from vapc.admission.policies import Policy, Validation
+from vapc.cel import syntax
 from vapc.cel.engine import Meter
 from vapc.cel.errors import EvalError
 from vapc.cel.values import Value
@@ -31,6 +32,13 @@ def waivers(evaluator: Evaluator, activation: Activation) -> Iterator[str]:
     for name in covering:
         if _failures(evaluator, activation, [other for other in covering if other != name]) != without_any:
             yield name
+
+
+def exception_names(policy: Policy) -> Iterator[str]:
+    """Those that are folded into the policy."""
+    for name, expression in policy.variables:
+        if name in policy.exceptions and isinstance(table := expression.program.checked.root, syntax.MapLiteral):
+            yield from (str(key.value) for key, *_ in table.entries if isinstance(key, syntax.Literal))
 
 
 def _failures(evaluator: Evaluator, activation: Activation, left_out: Sequence[str]) -> list[Sequence[str] | None]:

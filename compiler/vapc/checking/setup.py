@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from vapc.admission import Admission, Cluster
 from vapc.admission.effect import require_effect
+from vapc.admission.faults import exception_names
 from vapc.admission.stored_programs import recall_programs
 from vapc.checking.intake import Intake
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import split_api_version
-from vapc.loading import load_manifests
+from vapc.loading import is_spec, load_manifests
 from vapc.releases import Release
 from vapc.settings import Settings
 from vapc.source import Document, Object
@@ -52,6 +53,13 @@ def build_admission(
     said_later = set(admission.cluster.mistakes_in(parameters)[1])
     of_admission = [each for each in admission.diagnostics if each not in said_later]
     return admission, list(dict.fromkeys([*diagnostics, *compiler_warnings, *of_admission, *of_cluster]))
+
+
+def exceptions_among(policies: Sequence[Document], admission: Admission, settings: Settings) -> set[str]:
+    """Their names. Compiled policies have no Exception beside them, and one that can cover nothing is in no policy."""
+    written = (each for each in policies if is_spec(each) and each.value["kind"] == "Exception")
+    names = {each.value["metadata"]["name"] for each in filter(settings.project.includes, written)}
+    return names.union(*map(exception_names, admission.policies))
 
 
 def _parameters(intake: Intake, admission: Admission, namespace: str) -> Iterator[Document]:

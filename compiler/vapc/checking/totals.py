@@ -66,10 +66,15 @@ class _Totals:
 
     def _units(self) -> Counter[_Unit]:
         groups = dict(self._named)
+        alone, roots = Counter(self._alone), set(self._named)
         for name, unit in self._owned:
             root = self._root(name)
-            groups[root] = groups[root].joined(unit) if root in groups else unit
-        return self._alone + Counter(groups.values())
+            if root == name and name in roots:  # Another of the same name, as from one generateName.
+                alone[unit] += 1
+            else:
+                groups[root] = groups[root].joined(unit) if root in groups else unit
+                roots.update([name] if root == name else [])
+        return alone + Counter(groups.values())
 
     def _root(self, name: _Name) -> _Name:
         for _ in range(8):  # Owners can form a circle.

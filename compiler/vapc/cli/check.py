@@ -22,19 +22,10 @@ _NOT_WRITTEN = "The baseline was not written, since it would lack the objects th
 
 @click.command("check")
 @click.argument("manifest_paths", metavar="MANIFEST...", type=options.INPUT_PATH, nargs=-1, required=True)
-@click.option(
-    "-p",
-    "--policy",
-    "policy_paths",
-    metavar="POLICY",
-    type=options.INPUT_PATH,
-    multiple=True,
-    help="A file or folder of specs, or of plain policies with their bindings. Repeatable.  "
-    "[default: the project's, or policies]",
-)
+@options.policy
 @options.exclude
 @options.settings()
-@options.namespace
+@options.namespace()
 @options.user
 @options.group
 @options.extra
@@ -71,7 +62,8 @@ def command(
 ) -> None:
     """Decide each manifest as a cluster would decide its CREATE.
 
-    A MANIFEST is a file, a folder, or - for standard input. Namespaces, CRDs and parameters among the manifests
+    A MANIFEST is a file, a folder, or - for standard input. Without -p, the policies are the project's, or policies/.
+    Namespaces, CRDs and parameters among the manifests
     count as part of the cluster. With --format yaml, the output is the objects as the cluster would admit them, after
     mutation.
 
@@ -90,7 +82,7 @@ def command(
     from vapc.checking.checker import Judge, Manner, decide_all
     from vapc.checking.intake import Intake
     from vapc.checking.results import Summary
-    from vapc.checking.setup import build_admission
+    from vapc.checking.setup import build_admission, exceptions_among
     from vapc.checking.workers import default_jobs
     from vapc.cli.watching import watch
     from vapc.loading import read_policy_files
@@ -122,7 +114,8 @@ def command(
             marked = baseline.applied_to(batches, summary) if baseline else batches
             findings: Findings = watch(chain([diagnostics], marked), len(intake), summary, progress, manifest_paths)
             if total_by:
-                write_totals(findings, total_by, admission.exception_names, summary, format_name, sys.stdout)
+                exceptions = exceptions_among(policies, admission, settings)
+                write_totals(findings, total_by, exceptions, summary, format_name, sys.stdout)
             else:
                 REPORTS[format_name](findings, summary, sys.stdout)
     if baseline and new_baseline_path:

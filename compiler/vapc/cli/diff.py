@@ -49,7 +49,7 @@ def _read_side(ctx: click.Context, param: click.Parameter, paths: Sequence[str])
 )
 @options.exclude
 @options.settings()
-@options.namespace
+@options.namespace()
 @options.user
 @options.group
 @options.extra

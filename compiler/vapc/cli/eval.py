@@ -37,7 +37,7 @@ class _Command(click.Command):
 @click.option("--as-written", is_flag=True, help="Take the files as plain data: no defaults, and no request.")
 @click.option("--subresource", metavar="NAME", default="", help="The subresource of the request, such as status.")
 @options.settings()
-@options.namespace
+@options.namespace()
 @options.user
 @options.group
 @options.engine

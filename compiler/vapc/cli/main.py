@@ -17,7 +17,7 @@ from vapc.cli.options import FORMAT
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.report.diagnostics import print_diagnostics
 
-COMMANDS = ("compile", "test", "check", "diff", "replay", "lint", "eval", "init", "schema")
+COMMANDS = ("compile", "test", "check", "diff", "replay", "docs", "lint", "eval", "init", "schema")
 EXIT_UNUSABLE_INPUT = 2
 # What a shell reports for a program that the signal ended. Neither may look like a verdict.
 EXIT_INTERRUPTED = 130

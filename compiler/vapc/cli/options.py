@@ -99,23 +99,26 @@ def settings(*, serves_upgrades: bool = False) -> Callable[[Callable[..., None]]
     return decorate
 
 
-def _read_namespace(ctx: click.Context, param: click.Parameter, name: str) -> str:
+def _read_namespace(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
     from vapc.cel.names import dns1123_label_problems
 
-    if problems := dns1123_label_problems(name):
+    if name is not None and (problems := dns1123_label_problems(name)):
         raise click.BadParameter(problems[0])
     return name
 
 
-namespace = click.option(
-    "-n",
-    "--namespace",
-    metavar="NAME",
-    default="default",
-    show_default=True,
-    callback=_read_namespace,
-    help="The namespace of objects that name none.",
-)
+def namespace(default: str | None = "default") -> Callable[[Command], Command]:
+    return click.option(
+        "-n",
+        "--namespace",
+        metavar="NAME",
+        default=default,
+        show_default=True,
+        callback=_read_namespace,
+        help="The namespace of objects that name none; in docs, the only one to describe.",
+    )
+
+
 user = click.option("--user", metavar="NAME", default="user", show_default=True, help="Who makes the requests.")
 group = click.option("--group", "groups", metavar="NAME", multiple=True, help="A group of that user. Repeatable.")
 
@@ -141,6 +144,15 @@ strict = click.option(
     "--strict", is_flag=True, help="Fail on a warning too; in check, on what kubectl would refuse or drop."
 )
 
+policy = click.option(
+    "-p",
+    "--policy",
+    "policy_paths",
+    metavar="POLICY",
+    type=INPUT_PATH,
+    multiple=True,
+    help="A file or folder of specs, or of plain policies with their bindings. Repeatable.",
+)
 exclude = click.option(
     "--exclude",
     "excluded",

@@ -31,15 +31,7 @@ def _print_audit_policy(ctx: click.Context, param: click.Parameter, is_asked: bo
 
 @click.command("replay")
 @click.argument("log_paths", metavar="LOG...", type=options.INPUT_PATH, nargs=-1, required=True)
-@click.option(
-    "-p",
-    "--policy",
-    "policy_paths",
-    metavar="POLICY",
-    type=options.INPUT_PATH,
-    multiple=True,
-    help="A file or folder of specs, or of plain policies with their bindings. Repeatable.",
-)
+@options.policy
 @options.settings()
 @options.summary
 @options.engine
@@ -75,7 +67,7 @@ def command(
       vapc replay audit.log
     """
     from vapc.admission.decision import Inquiry
-    from vapc.checking.setup import build_admission
+    from vapc.checking.setup import build_admission, exceptions_among
     from vapc.checking.workers import default_jobs
     from vapc.kube.catalog import Catalog
     from vapc.loading import read_policy_files
@@ -93,12 +85,13 @@ def command(
         logs = Logs(log_paths, lambda events: progress.show(f"read {events:,} events"))
         outcomes: Iterable[Outcome]
         if policy_paths:
-            admission, diagnostics = build_admission(read_policy_files(policy_paths), settings, None, engine_name)
+            policies = read_policy_files(policy_paths)
+            admission, diagnostics = build_admission(policies, settings, None, engine_name)
             inquiry = Inquiry(waivers=total_by == "exception")
             outcomes = chain(diagnostics, replay(logs, admission, inquiry, jobs or default_jobs()))
-            exceptions = admission.exception_names
+            exceptions = exceptions_among(policies, admission, settings)
         else:
-            outcomes, exceptions = flagged(logs, Catalog(settings.release, settings.cluster)), []
+            outcomes, exceptions = flagged(logs, Catalog(settings.release, settings.cluster)), set()
         results = _watch(chain(outcomes, _if_empty(logs, summary, log_paths)), summary, progress)
         write_report(results, summary, total_by, exceptions, format_name, sys.stdout)
     sys.exit(2 if summary.errors else 1 if summary.denied else 0)

@@ -26,6 +26,13 @@ def _word(word: str) -> str:
     return f"<code>{re.sub(r'(?<=.)@', '<!---->@', escaped)}</code>" if _ACTED_ON.search(word) else escaped
 
 
+def code(plain: str) -> str:
+    """Not for a table's cell, which a `|` would end."""
+    plain = printable(plain)
+    fence = "`" * (1 + max(map(len, re.findall("`+", plain)), default=0))
+    return f"{fence} {plain} {fence}" if "`" in plain else f"{fence}{plain}{fence}"
+
+
 def table_rows(rows: Iterable[Sequence[str]]) -> list[str]:
     return [f"| {' | '.join(cells)} |\n" for cells in rows]
 

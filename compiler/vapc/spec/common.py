@@ -137,8 +137,8 @@ class Subjects(Model):
         accounts = [f"system:serviceaccount:{account.replace('/', ':')}" for account in self.service_accounts]
         return [*self.users, *accounts]
 
-    def describe(self) -> str:
-        """Who they are, in words for a denial message."""
+    def describe(self, in_full: bool = False) -> str:
+        """Who they are, in words. A denial message has room for only a few."""
         parts = [f"user {user}" for user in self.users]
         parts += [f"group {group}" for group in self.groups]
         parts += [f"service account {account}" for account in self.service_accounts]
@@ -148,7 +148,7 @@ class Subjects(Model):
             resource = ".".join(filter(None, [can.resource, can.group]))
             target = "/".join(filter(None, [resource, can.subresource]))
             parts.append(" ".join(filter(None, ["whoever may", can.verb, target, can.name])))
-        return listed(parts)
+        return " or ".join(parts) if in_full else listed(parts)
 
     @property
     def title(self) -> str:
