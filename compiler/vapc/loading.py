@@ -24,6 +24,7 @@ SPEC_KINDS = (
     "FieldMutability",
     "ClusterTemplate",
     "Policy",
+    "PodSecurity",
     "Exception",
 )
 _NOT_FOR_A_CLUSTER = ("TestSuite", "Project")

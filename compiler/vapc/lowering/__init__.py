@@ -1,6 +1,6 @@
 """Specs to manifests, in stages.
 
-resolve -> rules -> build -> emit   a Policy or FieldMutability, by way of `fields` and `operators`
+resolve -> rules -> build -> emit   a Policy, PodSecurity or FieldMutability, by way of `fields` and `operators`
 devices -> emit                     the device kinds, by way of templates/
 output                              the folder that the manifests go to
 """
@@ -18,6 +18,7 @@ from vapc.lowering.context import Context
 from vapc.lowering.devices import admin_access, cluster_template, device_access, device_sharing
 from vapc.lowering.resolve import waivers
 from vapc.lowering.resolve.field_mutability import resolve_field_mutability
+from vapc.lowering.resolve.pod_security import resolve_pod_security
 from vapc.lowering.resolve.policy import resolve_policy
 from vapc.lowering.resolve.targets import RuleSet
 from vapc.project import NO_PROJECT, Project, Resolved
@@ -42,6 +43,7 @@ _LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
 _RESOLVERS: dict[str, Callable[[Context[Any]], RuleSet]] = {
     "FieldMutability": resolve_field_mutability,
     "Policy": resolve_policy,
+    "PodSecurity": resolve_pod_security,
 }
 # Mistakes that leaving out another part of the spec can cause.
 _CONSEQUENTIAL = ("no-effect", "needs-cluster", "unknown-rule")

@@ -12,6 +12,7 @@ from vapc.spec.device_sharing import DeviceSharing
 from vapc.spec.exception import ExceptionSpec
 from vapc.spec.field_mutability import FieldMutability
 from vapc.spec.model import Model, SpecError, show, validate
+from vapc.spec.pod_security import PodSecurity
 from vapc.spec.policy import Policy
 
 __all__ = ["KINDS", "Header", "Model", "Spec", "SpecError", "kind_of", "read_spec", "validate"]
@@ -23,6 +24,7 @@ KINDS: dict[str, type[Header]] = {
     "FieldMutability": FieldMutability,
     "ClusterTemplate": ClusterTemplate,
     "Policy": Policy,
+    "PodSecurity": PodSecurity,
     "Exception": ExceptionSpec,
 }
 
