@@ -35,8 +35,12 @@ def find_project_file(start: str = os.curdir) -> str | None:
 def _holds_objects(file: str) -> bool:
     """A file of specs or manifests may have the same name."""
     values = [document.value for document in read_documents(file)]
-    kinds = [value.get("kind") if isinstance(value, dict) else None for value in values]
-    return bool(kinds) and all(isinstance(kind, str) and not nearest(kind, ["Project"], 0.75) for kind in kinds)
+    return bool(values) and all(map(_is_another_object, values))
+
+
+def _is_another_object(value: Any) -> bool:
+    has_a_body = isinstance(value, dict) and value.keys() & {"metadata", "items", "cases"}
+    return bool(has_a_body) and not nearest(str(value.get("kind", "Project")), ["Project"], 0.75)
 
 
 def read_project_file(file: str) -> tuple[Document, list[Diagnostic]]:
@@ -128,6 +132,8 @@ def _mistakes_in_settings(settings: Document) -> Iterator[Diagnostic]:
             readers[field]()
         except ValueError as error:
             yield _invalid(str(error), settings.position((field,)))
+    if "\0" in settings.value.get("out", ""):
+        yield _invalid("no folder can have this name", settings.position(("out",)))
     for name, value in settings.value.get("values", {}).items():
         at = ("values", name)
         if not re.fullmatch(VALUE_NAME, name):

@@ -122,7 +122,11 @@ def compiled(case):
     try:
         specs = _compile(json.dumps(case.specs()))
     except InputError as error:
-        if {each.code for each in error.diagnostics if each.severity == "error"} <= {"never-holds", "no-effect"}:
+        if {each.code for each in error.diagnostics if each.severity == "error"} <= {
+            "never-holds",
+            "no-effect",
+            "untyped-items",
+        }:
             reject()
         pytest.fail(f"{error}\n\n{case.as_suite(case.writes[0])}", pytrace=False)
     return [Document.of(manifest) for each in specs for manifest in each.manifests]
@@ -169,7 +173,7 @@ def _writes(draw, author, fields, exceptions, most):
     @st.composite
     def writes(draw):
         dice = Dice(draw)
-        return write(dice, dice.pick(KINDS[author.kinds]), read, operations)
+        return write(dice, dice.pick(KINDS[author.kinds]), fields, read, operations)
 
     return draw(st.lists(writes(), min_size=1, max_size=most))
 

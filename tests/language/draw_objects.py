@@ -107,3 +107,16 @@ def _edited_list(dice, items, shape, path, paths):
         case "reverse":
             items.reverse()
     return items if shape.type == "any" else _valid(items, shape, dice)
+
+
+def planted(dice, value, shape, path, wanted):
+    """With an operand of the spec at its path, if the path leads that far. Chance alone seldom hits a whole one."""
+    if not path:
+        return wanted if wanted or not shape.required else value
+    if not value or shape.type == "any":
+        return value
+    if isinstance(value, list):
+        return _valid([planted(dice, value[0], shape.item, path[1:], wanted), *value[1:]], shape, dice)
+    name = next(iter(value)) if is_loop(path[0]) else path[0]
+    inner = planted(dice, value.get(name), shape.child(name), path[1:], wanted)
+    return value if inner is None else value | {name: inner}

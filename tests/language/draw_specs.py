@@ -53,15 +53,17 @@ class Author:
         self.leaves = [
             leaf for leaf in _leaves(struct(fields)) if not any(leaf[: len(each)] == each for each in aliases)
         ]
-        self.leaves += [leaf for leaf in self.leaves if leaf == ("spec", "replicas")] * 3
+        # A subresource writes one of these, and no schema says what is in the other.
+        self.leaves += [leaf for leaf in self.leaves if leaf in (("spec", "replicas"), ("spec", "extra"))] * 3
 
     def uses(self, feature, percent):
         return feature in self.features and self.dice.chance(percent)
 
-    def path(self, near=(), stop=20):
+    def path(self, near=(), stop=30):
         start = near[: self.dice.pick(range(len(near), -1, -1))]
         leaves = [leaf for leaf in self.leaves if leaf[: len(start)] == tuple(start)] or self.leaves
-        path = self.dice.pick(leaves)
+        # Most mistakes need a list, so the path with more of them is taken.
+        path = max(self.dice.some(leaves), key=lambda leaf: leaf.count(ALL))
         if self.dice.chance(stop):
             shorter = [path[:length] for length in range(len(path), 0, -1) if self._can_end(path[:length])]
             path = self.dice.pick(shorter)
@@ -98,7 +100,7 @@ class Author:
         is_list = shape.type == "list" and (shape.item.is_scalar or "contains" in self.features)
         table = {
             "required,forbidden": not shape.required and path[-1] != KEYS,
-            "equals,oneOf,noneOf": True,
+            "equals,oneOf,noneOf,noneOf": True,
             "like,notLike,matches,like notLike": is_text,
             "notMatches": is_text and "notMatches" in self.features,
             "within,within": "within" in self.features and any(str(each)[:3] == "10." for each in shape.samples),

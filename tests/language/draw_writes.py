@@ -1,6 +1,6 @@
 """Draws valid requests for the paths that a spec reads."""
 
-from tests.language.draw_objects import edited, value_of
+from tests.language.draw_objects import edited, planted, value_of
 from tests.language.kinds import EXEC, NAMESPACE, POD
 from tests.language.mutability import real_paths
 from tests.language.shapes import ALL, stored
@@ -61,11 +61,24 @@ def _update(dice, kind, old, paths):
     return new, ""
 
 
-def write(dice, kind, read, operations):
+def _operands(part):
+    """Each list, map or object that a part of a spec compares with, and the path that it is compared at."""
+    if isinstance(part, dict) and "field" in part:
+        values = [part.get("equals"), *(each for name in ("oneOf", "noneOf") for each in part.get(name, ()))]
+        yield from ((part["field"], each) for each in values if isinstance(each, dict | list) and "$field" not in each)
+    for each in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        yield from _operands(each)
+
+
+def write(dice, kind, fields, read, operations):
     paths = [real for path in read for real in _read_in(kind, path)] or [()]
     namespace_paths = [path[1:] for path in read if path[0] == "namespaceObject"]
     namespace = stored(value_of(dice, NAMESPACE, namespace_paths), NAMESPACE) if namespace_paths else {}
-    obj = _mended(value_of(dice, kind.shape, paths), kind)
+    obj = value_of(dice, kind.shape, paths)
+    for path, operand in _operands(fields):
+        if dice.chance(40):
+            obj = planted(dice, obj, kind.shape, _read_in(kind, path)[0], operand)
+    obj = _mended(obj, kind)
     request = Write(kind, None, None, "", dice.pick(USERS), dice.pick(NAMESPACES), namespace)
     match "CREATE" if kind is EXEC else dice.pick(operations):
         case "CREATE":

@@ -60,6 +60,11 @@ def test_a_spec_may_have_the_name_of_the_file(vapc):
     assert "$web" in vapc("compile", "vapc.yaml", "-o", "-").stdout
 
 
+def test_a_wrong_kind_does_not_hide_the_file(vapc):
+    write("vapc.yaml", 'apiVersion: vapc/v1\nkind: Config\nkubernetes: "1.31"\n')
+    assert "kind must be Project" in vapc("compile").stderr
+
+
 def test_the_file_is_no_spec_manifest_or_cluster_object(vapc):
     project("policies: [.]\ncluster: [.]\n")
     policy(RULE)
@@ -101,6 +106,7 @@ MISTAKES = {
     "policies: [gone]": "3:12: error[unreadable]: there is no file or folder gone",
     "cluster: [gone]": "3:11: error[unreadable]: there is no file or folder gone",
     "out:": "3:1: error[invalid-value]: this field has no value",
+    'out: "a\\0"': "3:6: error[invalid-value]: no folder can have this name",
     "out: a\nout: b": "4:1: error[duplicate-key]",
     "featureGates: {ImageVolum: true}": 'there is no feature gate "ImageVolum"',
     'kubernetes: "1.30"\nfeatureGates: {ImageVolume: true}': "4:16: error[invalid-value]: the feature gate ImageVolume",
