@@ -25,6 +25,8 @@ class Cel(StrEnum):
     SEARCH_OF_EMPTY = "search-of-empty"
     """`lastIndexOf` takes an empty string to search."""
     LIST_EXTENSION = "list-extension"
+    LABELS_IN_BYTES = "labels-in-bytes"
+    """`validate` words its complaints about a label's key or value anew."""
     STRICT_COMPARISONS = "strict-comparisons"
     """Built-in objects are Go values, which `==` compares by meaning and refuses to compare with another type."""
     QUOTED_FIELDS = "quoted-fields"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from vapc.cel import names
 from vapc.cel.errors import no_such_overload
@@ -107,8 +108,26 @@ def _validation_cost(named_format: Value, text: Value) -> int:
     return matching_cost(text, named_format.pattern_size) if type(named_format) is Format else 1
 
 
-@library.function("validate", [FORMAT, STRING], OptionalOf(ListOf(STRING)), member=True, cost=_validation_cost)
+_validating = partial(
+    library.function, "validate", [FORMAT, STRING], OptionalOf(ListOf(STRING)), member=True, cost=_validation_cost
+)
+
+
+@_validating(until=Cel.LABELS_IN_BYTES)
 def validate(named_format: Format, text: str) -> Optional:
     """What is wrong with the string. It has no value if the string is valid."""
     problems = named_format.check(text)
     return Optional(problems) if problems else NONE
+
+
+@_validating(since=Cel.LABELS_IN_BYTES)
+def validate_in_new_words(named_format: Format, text: str) -> Optional:
+    """The same, in other words for `qualifiedName` and `labelValue`."""
+    found = validate(named_format, text)
+    if found is NONE or named_format.name not in ("qualifiedName", "labelValue"):
+        return found
+    return Optional([_reworded(problem) for problem in found.value])
+
+
+def _reworded(problem: str) -> str:
+    return re.sub(r"(?<=\d) characters$", " bytes", problem).replace("a qualified name must", "a valid label key must")
