@@ -20,7 +20,7 @@ import celpy
 from vapc import cel
 from vapc.cel.engine import Environment, Meter, load_engine
 from vapc.cel.types import BOOL, DYN
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 
 REQUIRED_RATIO = 200
 ROUNDS = 7
@@ -49,7 +49,7 @@ def stock_cel_python() -> Callable[[], object]:
 
 
 def native() -> Callable[[], object]:
-    program = load_engine("native").compile(EXPRESSION, Environment(LATEST, {"object": DYN}), [BOOL])
+    program = load_engine("native").compile(EXPRESSION, Environment(DEFAULT, {"object": DYN}), [BOOL])
     activation, meter = {"object": POD}, Meter()
     return lambda: program.evaluate(activation, meter)
 

@@ -14,7 +14,7 @@ from cel_fuzz.comparison import run
 from cel_fuzz.expressions import FAMILIES
 
 from vapc.live import control_plane
-from vapc.releases import LATEST, Release
+from vapc.releases import DEFAULT, Release
 
 
 def main() -> int:
@@ -23,7 +23,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--family", action="append", choices=FAMILIES, help="repeatable; all by default")
     parser.add_argument("--engine", choices=["native", "cel-python"], default="native")
-    parser.add_argument("--kubernetes", type=Release.parse, default=LATEST)
+    parser.add_argument("--kubernetes", type=Release.parse, default=DEFAULT)
     options = parser.parse_args()
     with control_plane(options.kubernetes) as server:
         return int(run(server, options.seed, options.count, options.family or FAMILIES, options.engine) > 0)

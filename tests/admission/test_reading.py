@@ -7,7 +7,7 @@ from tests.support.admission_refusals import EDGES
 from vapc.admission import reading
 from vapc.diagnostics import InputError
 from vapc.kube.catalog import Catalog
-from vapc.releases import LATEST, Release
+from vapc.releases import DEFAULT, Release
 from vapc.source import Document, parse_documents
 
 POLICY = """\
@@ -34,7 +34,7 @@ MISTAKES = {
 }
 
 
-def diagnostics_of(manifest, release=LATEST):
+def diagnostics_of(manifest, release=DEFAULT):
     return reading.read(Document.of(manifest), Catalog(release)).diagnostics
 
 
@@ -46,7 +46,7 @@ def test_refuses_what_the_server_refuses(manifest, code):
 @pytest.mark.parametrize(("right", "wrong", "code", "line", "text"), MISTAKES.values(), ids=MISTAKES.keys())
 def test_points_at_the_mistake(right, wrong, code, line, text):
     documents = parse_documents(POLICY.replace(right, wrong), "p.yaml")
-    found = reading.read_all(documents, Catalog(LATEST)).diagnostics[0]
+    found = reading.read_all(documents, Catalog(DEFAULT)).diagnostics[0]
     assert (found.code, found.position.line) == (code, line)
     assert found.position.line_text[found.position.column - 1 :].startswith(text)
 

@@ -9,7 +9,7 @@ from vapc.cel.checker import check
 from vapc.cel.engine import Environment
 from vapc.cel.syntax import Macro, walk
 from vapc.cel.types import INT, STRING, ListOf, MapOf, ObjectType
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 
 
 class TreeFields(UserDict):
@@ -20,7 +20,7 @@ class TreeFields(UserDict):
 
 
 TREE = ObjectType("Tree", TreeFields(children=None, size=INT, labels=MapOf(STRING, STRING)))
-ENVIRONMENT = Environment(LATEST, {"object": TREE})
+ENVIRONMENT = Environment(DEFAULT, {"object": TREE})
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@ import pytest
 
 from vapc.cel.engine import Environment, load_engine
 from vapc.cel.types import DYN
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 
-ENVIRONMENT = Environment(LATEST, {"object": DYN})
+ENVIRONMENT = Environment(DEFAULT, {"object": DYN})
 OBJECT = {"replicas": 7, "name": "web", "empty": [], "ports": [{"port": 80}, {"port": 22}, {}], "long": "x" * 500}
 
 EXPLAINED = {

@@ -5,12 +5,12 @@ from tests.support.cel_expressions import SPEC
 from vapc import cel
 from vapc.cel.engine import Environment, Meter, load_engine
 from vapc.cel.types import DYN
-from vapc.releases import LATEST, Release
+from vapc.releases import DEFAULT, Release
 
 VARIABLES = {"object": {"spec": SPEC}}
 
 
-def cost_of(source, release=LATEST):
+def cost_of(source, release=DEFAULT):
     meter = Meter()
     load_engine().compile(source, Environment(release, {"object": DYN})).evaluate(VARIABLES, meter)
     return meter.spent

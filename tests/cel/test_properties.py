@@ -15,9 +15,9 @@ from vapc.cel.native.program import NativeProgram
 from vapc.cel.parser import parse
 from vapc.cel.syntax import walk
 from vapc.cel.types import DYN
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 
-ENVIRONMENT = Environment(LATEST, {"object": DYN})
+ENVIRONMENT = Environment(DEFAULT, {"object": DYN})
 ACTIVATION = {"object": {"spec": SPEC}}
 SOURCES = [random_test(seed, depth=1 + seed % 4) for seed in range(500)]
 NOISE = [*"()[]{},.?:!-'\"\\\n`é\0", "in", "null", "1e", "0x", "u", "r", "b", "//", "'''", "has", "\ud800"]

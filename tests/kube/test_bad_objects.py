@@ -12,7 +12,7 @@ from vapc.diagnostics import InputError
 from vapc.kube.catalog import Catalog
 from vapc.kube.conversion import UnknownConversionError, convert
 from vapc.kube.prepare import Preparer
-from vapc.releases import LATEST, OLDEST
+from vapc.releases import DEFAULT, OLDEST
 from vapc.source import Document
 
 WRONG = {
@@ -105,7 +105,7 @@ def decide(case, steps):
                 convert(obj, other.api_version, steps.catalog)
 
 
-@pytest.mark.parametrize("release", [OLDEST, LATEST], ids=str)
+@pytest.mark.parametrize("release", [OLDEST, DEFAULT], ids=str)
 def test_no_object_causes_a_traceback_or_is_changed(release):
     catalog, chance = preparer(release).catalog, random.Random(release.minor)
     requests = [
@@ -132,7 +132,7 @@ def test_no_cluster_causes_a_traceback():
     for index in [*range(len(cluster))] * ROUNDS + [-1] * 50 * ROUNDS:
         documents = [Document.of(damaged(each, chance) if each is cluster[index] else each) for each in cluster]
         with contextlib.suppress(InputError):
-            steps = Preparer(Catalog(LATEST, documents), documents)
+            steps = Preparer(Catalog(DEFAULT, documents), documents)
             for obj in objects:
                 if steps.catalog.find(obj["apiVersion"], obj["kind"]):
                     decide({"object": obj, "oldObject": obj | {"status": {"size": 1}}, "of": obj}, steps)

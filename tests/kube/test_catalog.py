@@ -13,7 +13,7 @@ from vapc.kube.catalog import Catalog
 from vapc.kube.snapshots import FOLDER
 from vapc.kube.subresources import only_subresources_write, writers
 from vapc.kube.workloads import WORKLOADS
-from vapc.releases import LATEST, SUPPORTED, Release
+from vapc.releases import DEFAULT, SUPPORTED, Release
 from vapc.source import Document
 
 CRD = read_samples("cluster")[-1]
@@ -56,7 +56,7 @@ def test_says_how_a_field_reaches_a_policy(name, drops_zero, always_present, nul
 
 def test_a_default_counts_once_every_version_has_it():
     only_v1 = patched(CRD, {"spec": {"versions": CRD["spec"]["versions"][:1]}})
-    spec = Catalog(LATEST, [Document.of(only_v1)]).find("example.com/v1", "Widget").schema.properties["spec"]
+    spec = Catalog(DEFAULT, [Document.of(only_v1)]).find("example.com/v1", "Widget").schema.properties["spec"]
     assert spec.properties["size"].always_present
     assert spec.properties["parts"].items.properties["weight"].always_present
 
@@ -137,7 +137,7 @@ def test_knows_which_versions_need_enabling(minor, versions):
 def test_a_definition_prefers_versions_by_name_and_matches_them_as_written():
     served = {"v1beta1": True, "v3": False, "v1": True, "v2": True}
     versions = [CRD["spec"]["versions"][1] | {"name": name, "served": each} for name, each in served.items()]
-    catalog = Catalog(LATEST, [Document.of(patched(CRD, {"spec": {"versions": versions}}))])
+    catalog = Catalog(DEFAULT, [Document.of(patched(CRD, {"spec": {"versions": versions}}))])
     assert [each.version for each in catalog.versions("example.com", "Widget")] == ["v2", "v1", "v1beta1"]
     equivalents = catalog.equivalents(catalog.find("example.com/v1", "Widget"))
     assert [each.version for each in equivalents] == ["v1beta1", "v3", "v2"]
@@ -157,7 +157,7 @@ def test_a_definition_prefers_versions_by_name_and_matches_them_as_written():
 )
 def test_refuses_a_malformed_definition(spec, message):
     with pytest.raises(InputError) as refusal:
-        Catalog(LATEST, [Document.of(patched(CRD, {"spec": spec}))])
+        Catalog(DEFAULT, [Document.of(patched(CRD, {"spec": spec}))])
     assert refusal.value.diagnostics[0].message == f"CustomResourceDefinition: {message}"
 
 

@@ -4,7 +4,7 @@ from tests.support.kube_objects import ABSENT, at, document, kind, preparer, wid
 from tests.support.object_samples import kind_samples, patched, read_samples
 from vapc.kube.catalog import Catalog
 from vapc.kube.conversion import UnknownConversionError, convert
-from vapc.releases import LATEST, SUPPORTED
+from vapc.releases import DEFAULT, SUPPORTED
 from vapc.source import Document
 
 REQUEST = "spec.devices.requests.0"
@@ -53,7 +53,7 @@ def test_a_built_in_kind_comes_back_from_each_of_its_versions(release):
 def test_a_webhook_conversion_is_not_guessed():
     crd = patched(read_samples("cluster")[-1], {"spec": {"conversion": {"strategy": "Webhook"}}})
     with pytest.raises(UnknownConversionError, match="converts through a webhook"):
-        convert(document(widget()).value, "example.com/v2", Catalog(LATEST, [Document.of(crd)]))
+        convert(document(widget()).value, "example.com/v2", Catalog(DEFAULT, [Document.of(crd)]))
 
 
 def test_a_version_that_the_release_lacks_is_an_error():

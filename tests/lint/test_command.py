@@ -6,7 +6,7 @@ from tests.support.linting import as_text, findings, policy
 from tests.support.paths import ROOT, SHARED, needs_shared
 from tests.support.sarif import valid_sarif
 from vapc.lint import lint
-from vapc.releases import LATEST, Release
+from vapc.releases import DEFAULT, Release
 from vapc.source import read_documents
 
 MISSPELT = as_text(policy("pods", "has(object.spec.hostNetwrk)"))
@@ -125,4 +125,4 @@ def test_no_error_in_a_public_collection():
             [suite.child(key, index) for index in range(len(suite.value.get(key, ())))]
             for key in ("policies", "cluster")
         )
-        assert [str(each) for each in lint(policies, LATEST, cluster) if each.severity == "error"] == []
+        assert [str(each) for each in lint(policies, DEFAULT, cluster) if each.severity == "error"] == []

@@ -3,7 +3,7 @@ import pytest
 from tests.support.linting import policy
 from tests.support.paths import recorded_cel
 from vapc.lint import lint
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.source import Document
 
 
@@ -16,5 +16,5 @@ def test_any_expression_can_be_followed(name):
         for index, row in enumerate(rows)
         for manifest in policy("widgets", row["expr"], name=f"p{index}")
     ]
-    invalid = {each.position.file for each in lint(documents, LATEST) if each.code in ("invalid-cel", "missing-field")}
+    invalid = {each.position.file for each in lint(documents, DEFAULT) if each.code in ("invalid-cel", "missing-field")}
     assert invalid == {str(index) for index, row in enumerate(rows) if row["want"] == "refused"}

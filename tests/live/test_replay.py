@@ -7,7 +7,7 @@ import pytest
 from tests.support.suites import OWNED, config_map, manifest, policy
 from vapc.admission import Request, User
 from vapc.live import ServerPool, SetUpError, replay
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.source import Document
 
 pytestmark = pytest.mark.live
@@ -208,7 +208,7 @@ def test_a_pool_replaces_its_server_only_for_a_new_custom_parameter_kind(require
 
         def server_with(api_version, kind):
             policies = policy("p", "true", paramKind={"apiVersion": api_version, "kind": kind})
-            return pool.server_for(LATEST, documents(policies), documents([WIDGETS]))
+            return pool.server_for(DEFAULT, documents(policies), documents([WIDGETS]))
 
         first = server_with("v1", "ConfigMap")
         assert server_with("v1", "Secret") is first

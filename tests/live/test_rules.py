@@ -9,22 +9,22 @@ from hypothesis import given
 from tests.language import cases
 from tests.support.rule_scenarios import CLUSTER, SCENARIOS, is_as_expected
 from vapc.live import replay
-from vapc.releases import LATEST, OLDEST
+from vapc.releases import DEFAULT, OLDEST
 
 pytestmark = pytest.mark.live
 
 SHARING_A_SERVER = cases.FEATURES - {"namespaces", "namespaceObject", "Exception", "enforcement"}
 
 
-@pytest.mark.parametrize("release", [LATEST, OLDEST], ids=str)
+@pytest.mark.parametrize("release", [DEFAULT, OLDEST], ids=str)
 def test_scenarios(server_for, release):
-    scenarios = [each for each in SCENARIOS if release == LATEST or not re.search("1.34|cost limit", each.title)]
+    scenarios = [each for each in SCENARIOS if release == DEFAULT or not re.search("1.34|cost limit", each.title)]
     policies = [policy for scenario in scenarios for policy in scenario.policies(release)]
     asked = {
         (scenario.title, name): (request, denial)
         for scenario in scenarios
         for name, (request, denial) in scenario.cases.items()
-        if release == LATEST or request.subresource != "resize"
+        if release == DEFAULT or request.subresource != "resize"
     }
     answers = replay(server_for(release), policies, CLUSTER, [request for request, _ in asked.values()])
     wrong = {

@@ -6,7 +6,7 @@ from tests.support import access_oracle
 from tests.support.sharing_oracle import large_scenario, random_scenario
 from tests.support.spec_suites import OWN, RECORDED, short_name
 from vapc.admission import Admission, Cluster
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.testing.running import Runner
 from vapc.testing.suites import read_suite
 
@@ -25,7 +25,7 @@ def test_suite_passes_with_one_decision_on_both_engines(path):
 
 
 def assert_verdicts(scenario):
-    admission = Admission(scenario.policies, Cluster(LATEST, scenario.cluster))
+    admission = Admission(scenario.policies, Cluster(DEFAULT, scenario.cluster))
     decisions = [admission.decide(request) for request in scenario.requests]
     assert [each.message for decision in decisions for each in decision.violations if each.is_error] == []
     assert [decision.verdict for decision in decisions] == scenario.verdicts

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.rule_scenarios import CLUSTER, SCENARIOS, is_as_expected
 from vapc.admission import Admission, Cluster
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 
 # cel-python would take minutes over those with 5,000 items.
 RUNS = [
@@ -17,7 +17,7 @@ RUNS = [
 
 @pytest.mark.parametrize(("scenario", "engine"), RUNS)
 def test_scenario(scenario, engine):
-    admission = Admission(scenario.policies(), Cluster(LATEST, CLUSTER), engine)
+    admission = Admission(scenario.policies(), Cluster(DEFAULT, CLUSTER), engine)
     decisions = {name: (admission.decide(request), denial) for name, (request, denial) in scenario.cases.items()}
     wrong = {
         name: decision.message[:600] or "allowed"

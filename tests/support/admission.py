@@ -1,7 +1,7 @@
 """Short ways to write policies, objects and requests."""
 
 from vapc.admission import Admission, Cluster, Request
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.source import Document
 
 API = "admissionregistration.k8s.io/v1"
@@ -84,7 +84,7 @@ def documents(objects):
     return [Document.of(obj) for obj in objects]
 
 
-def admission(policies, cluster=(), release=LATEST):
+def admission(policies, cluster=(), release=DEFAULT):
     return Admission(documents(policies), Cluster(release, documents(cluster)))
 
 

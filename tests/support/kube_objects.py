@@ -5,7 +5,7 @@ from functools import cache
 from tests.support.object_samples import read_samples
 from vapc.kube.catalog import Catalog
 from vapc.kube.prepare import Preparer
-from vapc.releases import LATEST, Release
+from vapc.releases import DEFAULT, Release
 from vapc.source import Document, parse_documents
 
 ABSENT = "<absent>"
@@ -16,7 +16,7 @@ def document(text):
 
 
 @cache
-def preparer(release=LATEST, *, with_cluster=False):
+def preparer(release=DEFAULT, *, with_cluster=False):
     """The cluster is that of tests/kube/samples/cluster.yaml. Its CRD is known either way."""
     cluster = [Document.of(obj) for obj in read_samples("cluster")]
     return Preparer(Catalog(Release.parse(str(release)), cluster), cluster if with_cluster else ())

@@ -1,7 +1,7 @@
 """Hand-written policies in a few words, for the linter's tests."""
 
 from vapc.lint import lint
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.source import Document, dump_yaml, parse_documents
 
 GROUPS = {
@@ -71,7 +71,7 @@ def as_text(objects):
     return "---\n".join(map(dump_yaml, objects))
 
 
-def findings(objects, release=LATEST, ignoring=(), cluster=()):
+def findings(objects, release=DEFAULT, ignoring=(), cluster=()):
     documents = list(parse_documents(as_text(objects), "policy.yaml"))
     found = lint(documents, release, list(map(Document.of, cluster)))
     return [finding for finding in found if finding.code not in ignoring]

@@ -11,7 +11,7 @@ from tests.support.policy_cases import POLICY_CASES
 from tests.support.random_rules import WIDGET_CRD
 from tests.support.rule_objects import GADGET_CRD
 from tests.support.specs import manifests_of, spec
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.source import Document
 
 CRDS = [GADGET_CRD, WIDGET_CRD]
@@ -23,7 +23,7 @@ class Scenario(NamedTuple):
     spec: dict
     cases: dict
 
-    def policies(self, release=LATEST):
+    def policies(self, release=DEFAULT):
         return [Document.of(manifest) for manifest in manifests_of(self.spec, release=release, cluster=CRDS)]
 
 

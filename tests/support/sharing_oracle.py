@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tests.support.specs import manifests_of, spec
 from vapc.admission import Request
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.source import Document
 
 LIMITED, OTHER = "nic", "gpu"
@@ -22,7 +22,7 @@ class Scenario(NamedTuple):
     verdicts: list
 
 
-def scenario(fields, stored, changes, release=LATEST):
+def scenario(fields, stored, changes, release=DEFAULT):
     """`stored` maps (source field, name) to requests. Each change is an object and its old version, or None."""
     fields = {"deviceClasses": [LIMITED], **fields}
     cluster = [_stored_object(source, name, requests) for (source, name), requests in stored.items()]
@@ -112,7 +112,7 @@ def _limited_requests(fields, requests, name):
     return [request for request, classes in requests.items() if fields.get("lookup") and LIMITED in classes]
 
 
-def random_scenario(seed, count, release=LATEST):
+def random_scenario(seed, count, release=DEFAULT):
     rng = random.Random(seed)
     fields = {"maxPodsPerClaim": 1 + seed % 3, "maxContainersPerRequest": 1 + seed // 2 % 2}
     fields |= {"lookup": True} if seed % 2 else {"claimNames": ["nic-*"], "drivers": [LIMITED_DRIVER]}

@@ -3,7 +3,7 @@
 import copy
 
 from vapc.lowering import compile_specs
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 from vapc.source import Document
 
 TEMPLATE = {"spec": {"devices": {"requests": [{"name": "gpu", "exactly": {"deviceClassName": "gpu.example.com"}}]}}}
@@ -38,7 +38,7 @@ def spec(kind, fields, name="example", **metadata):
     return {"apiVersion": "vapc/v1", "kind": kind, "metadata": {"name": name, **metadata}, "spec": fields}
 
 
-def manifests_of(*specs, release=LATEST, cluster=()):
+def manifests_of(*specs, release=DEFAULT, cluster=()):
     compiled = compile_specs([Document.of(each) for each in specs], release, [Document.of(each) for each in cluster])
     return [manifest for each in compiled for manifest in each.manifests]
 

@@ -43,6 +43,8 @@ def compare(bench: Bench, case: Case, refusal: Outcome | None, engine: str) -> t
     if kind := difference(case, ours, theirs):
         if refusal or all(bench.ask(case) != ours for _ in range(REPEATS)):
             return theirs, kind, f"  vapc:   {' '.join(ours)}\n  server: {' '.join(theirs)}"
+    elif ours.text.startswith("internal error"):
+        pass  # The server's evaluator has crashed, and nothing is charged.
     elif not refusal and cost <= EXPRESSION_COST_LIMIT and (actual := bench.cost(case, cost)) != cost:
         within = EXPRESSION_COST_LIMIT - cost
         if not any(bench.ask(case, within) == ours != bench.ask(case, within + 1) for _ in range(REPEATS)):

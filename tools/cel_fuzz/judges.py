@@ -15,7 +15,7 @@ from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES, Attributes, authoriz
 from vapc.cel.types import BOOL, DYN
 from vapc.live import Server, ServerError
 from vapc.live.errors import wait_for
-from vapc.releases import LATEST, SUPPORTED, Release
+from vapc.releases import DEFAULT, SUPPORTED, Release
 
 from .expressions import Case
 
@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
     text: str = ""
 
 
-def ask_engine(engine: str, case: Case, release: Release = LATEST) -> tuple[Outcome, int]:
+def ask_engine(engine: str, case: Case, release: Release = DEFAULT) -> tuple[Outcome, int]:
     """The outcome, and the cost of the case as `Bench` runs it."""
     meter = Meter()
     try:

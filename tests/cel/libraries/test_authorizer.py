@@ -2,7 +2,7 @@ import pytest
 
 from vapc.cel.engine import Environment, Meter, load_engine
 from vapc.cel.libraries.authorizer import AUTHORIZER_TYPES, Attributes, authorizer_variables
-from vapc.releases import LATEST
+from vapc.releases import DEFAULT
 
 ALICE = Attributes("alice", ("tenants",))
 REQUEST = ALICE._replace(group="apps", resource="deployments", subresource="scale", namespace="shop", name="web")
@@ -31,6 +31,6 @@ def test_puts_the_question_and_passes_on_the_answer(engine, chain, expected):
         return True, "by a role"
 
     source = f"[authorizer.{chain}.check('get')].map(d, d.allowed() ? d.reason() : '')"
-    program = load_engine(engine).compile(source, Environment(LATEST, AUTHORIZER_TYPES))
+    program = load_engine(engine).compile(source, Environment(DEFAULT, AUTHORIZER_TYPES))
     assert program.evaluate(authorizer_variables(REQUEST, authorize), Meter()) == ["by a role"]
     assert asked == {expected._replace(verb="get")}
