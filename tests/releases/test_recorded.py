@@ -7,6 +7,7 @@ import pytest
 from tests.support.kube_objects import preparer
 from tests.support.object_probe import differences, masked, prepared
 from tests.support.object_samples import RECORDED_RELEASES, all_requests, recorded_file
+from tests.support.paths import RECORDED
 from vapc.releases import SUPPORTED
 
 
@@ -25,3 +26,9 @@ def test_every_kind_reaches_admission_as_recorded(release):
         shown = recorded.get(name) or [{side: masked(obj) for side, obj in prepared(earlier_steps, case).items()}]
         lines += [f"{name}: {line}" for line in differences(steps, case, shown)]
     assert not lines, "\n".join(lines)
+
+
+@pytest.mark.parametrize(("release", "count"), [("1.35", 9), ("1.36", 10)])
+def test_every_case_gets_the_recorded_decision(vapc, release, count):
+    result = vapc("test", RECORDED / f"releases/objects-{release}.test.yaml")
+    assert (result.exit_code, f"{count} passed in 1 suite" in result.stdout) == (0, True), result.output

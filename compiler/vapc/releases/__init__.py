@@ -14,7 +14,6 @@ from vapc.releases.profiles import PROFILES, DeviceApi, Profile
 
 __all__ = [
     "DEFAULT",
-    "LATEST",
     "NEWEST",
     "OLDEST",
     "SUPPORTED",
@@ -114,7 +113,6 @@ SUPPORTED = tuple(Release(*number) for number in PROFILES)
 OLDEST, NEWEST = SUPPORTED[0], SUPPORTED[-1]
 DEFAULT = Release(1, 34)
 """Stored output depends on it, so it does not move with the newest."""
-LATEST = DEFAULT
 
 
 @cache

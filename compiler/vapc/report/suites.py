@@ -54,7 +54,8 @@ class TextReport(Report):
             self._print(f"{paint(*_LABELS[result.passed])} {where}: {paint(printable(result.case.name), 'bold')}")
             if not result.passed:
                 self._print(f"{(explain_failure if result.problems else show_decision)(result, paint)}\n")
-        self._print(f"{printable(suite.file)}: {self._counts([suite])}")
+        release = f" ({suite.release})" if suite.release else ""
+        self._print(f"{printable(suite.file)}{release}: {self._counts([suite])}")
         self._stream.flush()
 
     def finish(self, suites: Sequence[SuiteResult], coverage: Coverage | None) -> None:

@@ -31,6 +31,8 @@ class SuiteResult(NamedTuple):
     file: str
     results: Sequence[CaseResult]
     diagnostics: Sequence[Diagnostic]
+    release: str = ""
+    """Given where a suite runs on several."""
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -124,7 +126,9 @@ class Session:
             except SetUpError as error:
                 results, diagnostics = [], [*diagnostics, *error.diagnostics]
         self._runs.append((runner, results))
-        return SuiteResult(file, results, self._untold(diagnostics))
+        return SuiteResult(
+            file, results, self._untold(diagnostics), str(suite.release) if suite.release.upgrade else ""
+        )
 
     def _untold(self, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
         """Suites share specs and fixtures, and a warning about one is worth reading once."""
