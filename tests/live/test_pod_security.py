@@ -11,6 +11,8 @@ from vapc.admission import Request
 from vapc.live import replay
 from vapc.source import Document
 
+pytestmark = pytest.mark.live
+
 PODS = int(os.environ.get("VAPC_PODS", "120"))
 # What the plugin calls each control.
 REASONS = {

@@ -103,6 +103,30 @@ def test_an_update_of_fifty_faulty_containers_is_within_the_cost_limit(restricte
     ]
 
 
+ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+ROLLOUTS = {
+    "group": "example.com",
+    "scope": "Namespaced",
+    "names": {"kind": "Rollout", "plural": "rollouts"},
+    "versions": [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": ANYTHING}}],
+}
+
+
+def test_a_custom_workload_without_a_schema_fails_as_its_pods_would(vapc, tmp_path, monkeypatch):
+    """It keeps the zeros and empty strings that the server drops from a pod. A volume must name its type."""
+    monkeypatch.chdir(tmp_path)
+    crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": ROLLOUTS}
+    project = {"apiVersion": "vapc/v1", "kind": "Project", "podTemplates": {"example.com/Rollout": "spec.template"}}
+    rows = [row for row in ROWS if all(len(volume) > 1 for volume in row["pod"]["spec"].get("volumes", ()))]
+    rollouts = [as_deployment(row["pod"]) | {"apiVersion": "example.com/v1", "kind": "Rollout"} for row in rows]
+    (tmp_path / "crd.yaml").write_text(dump_yaml(crd | {"metadata": {"name": "rollouts.example.com"}}))
+    (tmp_path / "vapc.yaml").write_text(dump_yaml(project | {"kubernetes": "1.36", "cluster": ["crd.yaml"]}))
+    (tmp_path / "rollouts.json").write_text("\n".join(map(json.dumps, rollouts)))
+    result = vapc("check", "-p", written(tmp_path, level="restricted"), "rollouts.json", "--format", "json")
+    failed = [{each["rule"] for each in found["violations"]} for found in json.loads(result.stdout)["results"]]
+    assert failed == [set(row["failed"]["restricted 1.36"]) for row in rows]
+
+
 def written(tmp_path, **fields):
     path = tmp_path / "standards.yaml"
     path.write_text(dump_yaml(spec("PodSecurity", fields)))

@@ -128,9 +128,8 @@ def resolve(start: Field, segments: Sequence[Segment]) -> Field:
             message, hint = _why_not(field, segments[index:])
             raise SpecError(message, hint=hint, code="unknown-field", offset=segment.offset, length=segment.length)
         is_glob = "*" in (segment.name or "") and field.names[-1:] in (("labels",), ("annotations",))
-        field = (
-            field.child(None, glob=segment.name) if is_glob and field.shape.form == "map" else field.child(segment.name)
-        )
+        may_be_map = field.shape.form in ("map", "any")
+        field = field.child(None, glob=segment.name) if is_glob and may_be_map else field.child(segment.name)
     return field
 
 
