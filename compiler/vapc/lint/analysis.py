@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from types import MappingProxyType
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from vapc.admission import policies
@@ -43,7 +44,8 @@ class Problem(NamedTuple):
     severity: Severity = "warning"
 
 
-class Trace(NamedTuple):
+@dataclass(frozen=True)
+class Trace:
     """`conditions` and `validations` decide the request. `rest` is what messages and annotations look at."""
 
     request: MatchedRequest
@@ -51,18 +53,19 @@ class Trace(NamedTuple):
     conditions: list[Observation]
     validations: list[Outcome]
     rest: list[Observation]
-    message_hazards: Mapping[int, list[Hazard]] = MappingProxyType({})
+    message_hazards: Mapping[int, list[Hazard]] = field(default_factory=dict)
     """For each validation that can fail and has a messageExpression, by its index."""
     mutations: Sequence[Outcome] = ()
 
-    @property
+    @cached_property
     def deciding(self) -> list[Observation]:
+        """What is seen in a variable is here once, however many rules read it."""
         outcomes = (*self.validations, *self.mutations)
-        return self.conditions + [each for outcome in outcomes for each in outcome.observations]
+        return list(dict.fromkeys(self.conditions + [each for outcome in outcomes for each in outcome.observations]))
 
-    @property
+    @cached_property
     def observations(self) -> list[Observation]:
-        return self.deciding + self.rest
+        return list(dict.fromkeys(self.deciding + self.rest))
 
     @property
     def may_object(self) -> bool:
@@ -163,7 +166,7 @@ class Analysis:
         for (value, observations), patch in zip(trace.mutations, self.patches(trace), strict=True):
             mutations.append(Outcome(value, uncured(observations, frozenset(written))))
             written.update(*(presence(write.place.steps) for write in patch.writes))
-        return trace._replace(mutations=mutations)
+        return replace(trace, mutations=mutations)
 
     def patches(self, trace: Trace) -> list[Patch]:
         """What each mutation does to the object of one request."""

@@ -34,6 +34,20 @@ def findings_in(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic
     yield from selection.idle_namespace_selectors(analysis)
     yield from selection.contradictory_selectors(analysis)
     yield from selection.wildcard_names(analysis)
+    if not analysis.spec or any(analysis.spec.texts("cel")):
+        yield from _in_own_cel(analysis)
+    yield from subjects.impossible_names(analysis)
+    yield from lockouts.vanishing_parameters(analysis)
+    yield from lockouts.wildcard_with_custom_parameters(analysis)
+    if not analysis.policy.is_mutating:
+        yield from _in_validating(analysis, reads)
+    elif not analysis.spec:
+        yield from mutations.faulty_patches(analysis)
+        yield from side_effects.harmful_mutations(analysis)
+        yield from side_effects.pinned_versions(analysis)
+
+
+def _in_own_cel(analysis: Analysis) -> Iterator[Diagnostic]:
     causes = [
         *values.impossible_operands(analysis),
         *fields.unknown_fields(analysis),
@@ -45,15 +59,6 @@ def findings_in(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic
     # Each of those can make a whole rule constant, and says better why.
     yield from causes or idle_rules.never_failing(analysis)
     yield from fields.failing_reads(analysis)
-    yield from subjects.impossible_names(analysis)
-    yield from lockouts.vanishing_parameters(analysis)
-    yield from lockouts.wildcard_with_custom_parameters(analysis)
-    if not analysis.policy.is_mutating:
-        yield from _in_validating(analysis, reads)
-    elif not analysis.spec:
-        yield from mutations.faulty_patches(analysis)
-        yield from side_effects.harmful_mutations(analysis)
-        yield from side_effects.pinned_versions(analysis)
 
 
 def _in_validating(analysis: Analysis, reads: FieldsChecked) -> Iterator[Diagnostic]:
