@@ -233,6 +233,18 @@ _topic(
             "To keep pods off nodes, use taints, or rules on `nodeSelector` and `affinity`.",
         ),
         "blind-scale": ("A rule on replicas needs fields that /scale does not show", "Choose with `match.blindScale`."),
+        "rule-order": (
+            "A later rule of a Mutation gives an earlier one more to do",
+            "Put the later rule first, or keep the two apart with `when`.",
+        ),
+        "incomplete-parent": (
+            "A Mutation would make a parent that lacks other fields which the server demands",
+            "Limit the rule with `when` to where the parent is there, or give the whole parent.",
+        ),
+        "unmatched-version": (
+            "A Mutation's rule does not fit another version of its kind",
+            "Hold objects to the result with a Policy, which covers every version.",
+        ),
         "duplicate-field": ("Two entries say who may change one field", "Name them all in one `by`."),
         "frozen-finalizers": ("Nobody could remove a finalizer", "Add `metadata.finalizers` to `mutable`."),
         "unsafe-waiting": (

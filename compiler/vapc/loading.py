@@ -25,6 +25,7 @@ SPEC_KINDS = (
     "ClusterTemplate",
     "Policy",
     "PodSecurity",
+    "Mutation",
     "Exception",
 )
 _NOT_FOR_A_CLUSTER = ("TestSuite", "Project")

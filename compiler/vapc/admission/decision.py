@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from vapc.diagnostics import Diagnostic, Position
@@ -138,7 +138,8 @@ class Decision(NamedTuple):
     """Notes and warnings about the request's objects."""
     trace: Trace | None
     prepared: Object | None = None
-    """See `object`."""
+    """The object as the validating policies saw it, if it is admitted."""
+    read_back: Callable[[Object], Object] = dict
     shows_object: bool = False
     """Whether a mutating policy is loaded, so that the object is part of the decision."""
     alternatives: Sequence[Decision] = ()
@@ -149,7 +150,7 @@ class Decision(NamedTuple):
     @property
     def object(self) -> Object | None:
         """The object as admitted. None if the request is denied, or has none."""
-        return self.prepared and without_stand_ins(self.prepared)
+        return self.prepared and without_stand_ins(self.read_back(self.prepared))
 
     @property
     def denials(self) -> list[Violation]:

@@ -23,7 +23,6 @@ from vapc.admission.validator import Validator
 from vapc.cel.errors import UnsupportedError
 from vapc.diagnostics import InputError
 from vapc.kube.catalog import Resource
-from vapc.kube.custom_resources import through_storage
 from vapc.source import Document
 
 if TYPE_CHECKING:  # Loaded only with a mutating policy, so that other runs start no slower.
@@ -96,11 +95,7 @@ class Admission:
         if findings.violations:
             return findings.decision(attributes)
         attributes.apply_strategy()
-        decision, resource = self._validate(route, attributes, findings), attributes.draft.resource
-        if decision.prepared and resource and resource.crd and attributes.draft.to_be_stored():
-            # An unknown field that a patch has added is dropped only now.
-            return decision._replace(prepared=through_storage(decision.prepared, resource, self.cluster.catalog))
-        return decision
+        return self._validate(route, attributes, findings)
 
     def _validate(self, route: _Route, attributes: Attributes, findings: Findings) -> Decision:
         if repeats_a_deletion(attributes):

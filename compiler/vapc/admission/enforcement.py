@@ -85,6 +85,7 @@ class Findings:
             request.diagnostics,
             self.trace,
             None if reason else request.object,
+            request.cluster.preparer.read_back,
             shows_object,
             waived=self.waived,
         )

@@ -67,9 +67,9 @@ def _is_plain_policy(document: Document) -> bool:
     metadata = document.value.get("metadata")
     labels = metadata.get("labels") if isinstance(metadata, dict) else None
     is_generated = isinstance(labels, dict) and MANAGED_BY.items() <= labels.items()
-    return document.value["kind"] == "ValidatingAdmissionPolicy" and not is_generated
+    return document.value["kind"] in ("ValidatingAdmissionPolicy", "MutatingAdmissionPolicy") and not is_generated
 
 
 def _left_out(document: Document) -> Diagnostic:
-    message = "a plain ValidatingAdmissionPolicy is not copied to the output"
+    message = f"a plain {document.value['kind']} is not copied to the output"
     return Diagnostic("not-a-spec", message, document.position(("kind",)), "apply its file as it is", "note")

@@ -21,6 +21,8 @@ from vapc.source import Document, Object
 
 # The server acts on these bodies as they come, with no uid or time of creation.
 _NEVER_STAMPED = (("v1", "Binding"), ("policy/v1", "Eviction"))
+# The commonest large objects, which are not worth decoding again.
+_READ_BACK_AS_THEY_ARE = ("CronJob", "DaemonSet", "Deployment", "Pod", "ReplicaSet")
 
 
 class Prepared(NamedTuple):
@@ -147,6 +149,15 @@ class Preparer:
             prepare_for_update(obj, old, resource)
         elif resource:
             draft.object = through_subresource(obj, old, resource, draft.subresource)
+
+    def read_back(self, obj: Object) -> Object:
+        """A prepared object as the server gives it back: pruned, and with defaults for what the strategy changed."""
+        resource = self.catalog.find(obj["apiVersion"], obj["kind"])
+        if resource is None or (resource.kind in _READ_BACK_AS_THEY_ARE and not resource.crd):
+            return obj
+        if resource.crd:
+            return through_storage(obj, resource, self.catalog)
+        return dict(built_in_decoder(resource.schema, from_storage=True)(obj, (), []))
 
     def stored(self, document: Document, namespace: str = "default") -> Object:
         """An existing object as the server holds it: created, and then given the status that the document has."""

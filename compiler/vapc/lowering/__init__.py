@@ -1,6 +1,7 @@
 """Specs to manifests, in stages.
 
 resolve -> rules -> build -> emit   a Policy, PodSecurity or FieldMutability, by way of `fields` and `operators`
+mutation -> emit                    a Mutation, with the conditions and scopes of `resolve` and `build`
 devices -> emit                     the device kinds, by way of templates/
 output                              the folder that the manifests go to
 """
@@ -16,6 +17,8 @@ from vapc.kube.catalog import Catalog
 from vapc.lowering.build.policies import manifests
 from vapc.lowering.context import Context
 from vapc.lowering.devices import admin_access, cluster_template, device_access, device_sharing
+from vapc.lowering.mutation.policies import mutating_manifests
+from vapc.lowering.mutation.resolve import resolve_mutation
 from vapc.lowering.resolve import waivers
 from vapc.lowering.resolve.field_mutability import resolve_field_mutability
 from vapc.lowering.resolve.pod_security import resolve_pod_security
@@ -42,6 +45,7 @@ _LOWERINGS: dict[str, Callable[[Context[Any]], list[Object]]] = {
 }
 _RESOLVERS: dict[str, Callable[[Context[Any]], RuleSet]] = {
     "FieldMutability": resolve_field_mutability,
+    "Mutation": resolve_mutation,
     "Policy": resolve_policy,
     "PodSecurity": resolve_pod_security,
 }
@@ -69,10 +73,11 @@ class CompiledSpec(NamedTuple):
         return self.model.kind != "Exception"
 
     def documents(self) -> Iterator[Document]:
-        """The manifests. The position of a validation is that of its rule in the spec, and any other the spec's own."""
+        """The manifests. A validation or a mutation has the position of its rule, and any other part the spec's."""
         for manifest in self.manifests:
             rules = self.rule_origins.get(manifest["metadata"]["name"], ())
-            origins: dict[FieldPath, FieldPath] = {("spec", "validations", n): path for n, path in enumerate(rules)}
+            part = "mutations" if self.model.kind == "Mutation" else "validations"
+            origins: dict[FieldPath, FieldPath] = {("spec", part, n): path for n, path in enumerate(rules)}
             yield TracedDocument(manifest, self.document, origins, self.copied.get(manifest["metadata"]["name"]))
 
 
@@ -163,7 +168,8 @@ def _compile(context: Context[Any]) -> CompiledSpec:
     try:
         kind = context.model.kind
         rule_set = _RESOLVERS[kind](context) if kind in _RESOLVERS else None
-        objects = manifests(context, rule_set) if rule_set else _LOWERINGS[kind](context)
+        build = mutating_manifests if kind == "Mutation" else manifests
+        objects = build(context, rule_set) if rule_set else _LOWERINGS[kind](context)
     except InputError as error:
         raise InputError(*context.errors, *error.diagnostics) from None
     except CompileError as error:

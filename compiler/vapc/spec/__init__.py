@@ -12,6 +12,7 @@ from vapc.spec.device_sharing import DeviceSharing
 from vapc.spec.exception import ExceptionSpec
 from vapc.spec.field_mutability import FieldMutability
 from vapc.spec.model import Model, SpecError, show, validate
+from vapc.spec.mutation import Mutation
 from vapc.spec.pod_security import PodSecurity
 from vapc.spec.policy import Policy
 
@@ -25,6 +26,7 @@ KINDS: dict[str, type[Header]] = {
     "ClusterTemplate": ClusterTemplate,
     "Policy": Policy,
     "PodSecurity": PodSecurity,
+    "Mutation": Mutation,
     "Exception": ExceptionSpec,
 }
 
