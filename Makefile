@@ -27,7 +27,7 @@ test-live: $(INSTALLED) servers ## Test the policies, then vapc itself, on throw
 	VAPC_REQUIRE_LIVE=1 $(BIN)/pytest -q -m live
 
 test-language: $(INSTALLED) ## Compare the compiler with the tests' interpreter on many new cases
-	VAPC_LONG=$(or $(VAPC_LONG),30) $(BIN)/pytest -q tests/language/compare.py
+	VAPC_LONG=$(or $(VAPC_LONG),30) $(BIN)/pytest -q tests/language
 
 test-install: $(INSTALLED) ## Install vapc from a wheel and from git, on each supported Python
 	$(BIN)/pytest -q -n auto -m install

@@ -4,6 +4,7 @@ import json
 import os
 from functools import lru_cache, partial
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 import yaml
@@ -22,18 +23,16 @@ from tests.support.specs import spec
 from vapc.admission import Request, User
 from vapc.diagnostics import InputError
 from vapc.lowering import compile_specs
+from vapc.lowering.emit import passes
 from vapc.releases import DEFAULT
 from vapc.source import Document
 
 # The parts of the language that can be left out, to narrow a search: VAPC_FEATURES="unless some" keeps only those.
-ADDITIONS = (
-    *("$field", "namespaceObject", "keys", "key-globs", "some", "contains", "notMatches", "within", "allOf"),
-    *("cel-conditions", "unless", "each", "onUpdate", "callers", "enforcement", "help", "*", "AnyClaim", "Pod/exec"),
-    *("namespace-globs", "Exception", "required", "onCreate"),
-)
-COMPILED = ("namespaces",)
-_NAMED = os.environ.get("VAPC_FEATURES")
-FEATURES = frozenset(COMPILED if _NAMED is None else (*COMPILED, *ADDITIONS) if _NAMED == "all" else _NAMED.split())
+_ALL_FEATURES = """
+    $field namespaceObject keys key-globs some contains notMatches within allOf cel-conditions unless each onUpdate
+    callers enforcement help * AnyClaim Pod/exec namespaces namespace-globs Exception required onCreate
+"""
+FEATURES = frozenset(os.environ.get("VAPC_FEATURES", _ALL_FEATURES).split())
 CLUSTER = [Document.of(WIDGET_CRD)]
 _RELEASED_KINDS = ("ConfigMap", "Widget", "Widget", "Widget", "Deployment", "Deployment", "Pod", "Role", "Service")
 
@@ -113,14 +112,15 @@ class Case(NamedTuple):
 
 
 @lru_cache(maxsize=20)
-def _compile(text):
+def _compile(text, chosen):
     """Shrinking tries many requests on one spec."""
-    return compile_specs([Document.of(each) for each in json.loads(text)], DEFAULT, CLUSTER)
+    with mock.patch.object(passes, "PASSES", chosen):
+        return compile_specs([Document.of(each) for each in json.loads(text)], DEFAULT, CLUSTER)
 
 
-def compiled(case):
+def compiled(case, chosen=passes.PASSES):
     try:
-        specs = _compile(json.dumps(case.specs()))
+        specs = _compile(json.dumps(case.specs()), chosen)
     except InputError as error:
         if {each.code for each in error.diagnostics if each.severity == "error"} <= {
             "never-holds",

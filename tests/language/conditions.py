@@ -117,9 +117,17 @@ class Judge(NamedTuple):
         if faults and self.reading.says("some"):
             return faults
         holder = node_at(last[:-1], unpaired)
-        values = values_at(condition["field"], unpaired)
-        shape = list_of(scope[()].shape.at(condition["field"]), is_set=True)
-        return [Fault(id(condition), holder.place, ((values, shape),))]
+        values = self._together(values_at(condition["field"], unpaired), scope[()].shape.at(condition["field"]))
+        return [Fault(id(condition), holder.place, (values,))]
+
+    def _together(self, values, shape):
+        distinct = [
+            value
+            for index, value in enumerate(values)
+            if value is not None and not any(is_equal(value, each, shape, self.reading) for each in values[:index])
+        ]
+        counts = len(distinct) < len(values) and self.reading.says("copies")
+        return values if counts else distinct, list_of(shape, is_set=True)
 
     def _compare(self, condition, scope):
         node = node_at(condition["field"], scope)
@@ -148,7 +156,7 @@ class Judge(NamedTuple):
         found = [value for value in values_at(path, scope) if value is not None]
         if not found and "default" in written:
             found = [written["default"]]
-        values = (found, list_of(scope[()].shape.at(path), is_set=True))
+        values = self._together(found, scope[()].shape.at(path))
         if operator in ("oneOf", "noneOf"):
             return found, values
         value = next(iter(found), None)

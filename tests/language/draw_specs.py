@@ -35,6 +35,11 @@ def _without_nulls(value):
     return [_without_nulls(each) for each in value] if isinstance(value, list) else value
 
 
+def _comparisons(condition):
+    parts = condition.get("anyOf") or condition.get("allOf")
+    return [each for part in parts for each in _comparisons(part)] if parts else [condition]
+
+
 class Author:
     """Writes specs on one entry of KINDS. `features` are the parts of the language that it may use."""
 
@@ -71,6 +76,8 @@ class Author:
 
     def _can_end(self, path):
         name = path[-2] if path[-1] == ALL else path[-1]
+        if path == (*CONTAINER, "resources"):  # A pod's limits would fill in the operand's requests.
+            return False
         return name not in _PARTLY_KNOWN or (path[-1] == ALL and name == "ports") or self.shape.at(path).is_scalar
 
     def field(self, near):
@@ -183,7 +190,7 @@ class Author:
     def _excuse(self, rule, near):
         """Under `unless`, a [*] is the rule's own or says `some` or `every`."""
         condition = self.condition(near, depth=1)
-        if set(pairable_loops(condition)) <= set(pairable_loops(rule)):
+        if all(set(pairable_loops(condition)) <= set(pairable_loops(leaf)) for leaf in _comparisons(rule)):
             return condition
         return self.comparison(Path(next(leaf for leaf in self.leaves if not loops_of(leaf))))
 
@@ -193,7 +200,7 @@ class Author:
             case "anyOf":
                 alternatives = [self.comparison(path), *(self.condition(path, 1) for _ in range(dice.pick((1, 1, 2))))]
                 return {"allOf" if self.uses("allOf", 15) else "anyOf": alternatives}
-            case "immutable" if self.kind is not EXEC and path[-1] != KEYS:
+            case "immutable" if self.kind is not EXEC and path[-1] != KEYS and path[0] != "deviceRequest":
                 rest = self.comparison(path) if dice.chance(20) else {"optional": True} if dice.chance(25) else {}
                 return {"field": path, "immutable": True} | ({} if rest.keys() & {"some", "every"} else rest)
             case "cel" if has_pod and self.uses("each", 50):

@@ -50,6 +50,7 @@ def _update(dice, kind, old, paths):
     for _ in range(dice.pick((1, 1, 2, 3))):
         new = _mended(edited(dice, new, kind.shape, dice.pick(paths), paths), kind)
     new = _with(new, ("metadata", "name"), old)
+    new = _with(new, ("spec",), old) if kind.claim else new  # The server lets nobody change that.
     for subresource, written in kind.subresources.items():
         through = old
         for path in written:

@@ -210,7 +210,9 @@ CLAIM = _kind("resource.k8s.io/v1", "ResourceClaim", {"spec": _CLAIM}, claim=("s
 CLAIM_TEMPLATE = _kind(
     "resource.k8s.io/v1", "ResourceClaimTemplate", {"spec": _always(spec=_CLAIM)}, claim=("spec", "spec")
 )
-EXEC = Kind("v1", "PodExecOptions", _built_in(struct({"command": list_of(TEXT), "tty": _FLAG, "stdin": _FLAG})))
+EXEC = Kind(
+    "v1", "PodExecOptions", _built_in(struct({"command": list_of(TEXT, required=True), "tty": _FLAG, "stdin": _FLAG}))
+)
 
 # What `match.kinds` may say, with the kinds that requests are then drawn for.
 KINDS = {

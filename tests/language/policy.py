@@ -16,7 +16,7 @@ from tests.language.expressions import read_by_cel
 from tests.language.items import Node, has_copies, pairs
 from tests.language.operators import OPERATORS, is_like
 from tests.language.readings import UnspecifiedError
-from tests.language.shapes import loops_of, paths_in
+from tests.language.shapes import ALL, loops_of, paths_in
 from tests.language.writes import at, concerns, is_among, is_selected
 
 
@@ -29,6 +29,9 @@ def refuses(spec, rule, write, reading, exceptions=()):
         return False
     if mixes_loops(rule) or (write.subresource and "onUpdate" in rule):
         raise UnspecifiedError
+    if "allOf" in rule and reading.says("parts"):
+        shared = {name: each for name, each in rule.items() if name != "allOf"}
+        return any(refuses(spec, shared | part, write, reading, exceptions) for part in rule["allOf"])
     if write.subresource == "scale":
         paths = paths_in(rule) + read_by_cel(rule)
         if REPLICAS not in paths:
@@ -43,9 +46,14 @@ def refuses(spec, rule, write, reading, exceptions=()):
     if new is None or old is None:
         return bool(meaning.faults(new or old))
     older = [] if rule.get("onUpdate") == "always" else meaning.faults(old)
-    return any(not fault.is_among(older, reading) for fault in meaning.faults(new)) or (
-        "immutable" in rule and meaning.is_changed(loops_of(rule["field"]), {(): new}, {(): old})
-    )
+    if any(not fault.is_among(older, reading) for fault in meaning.faults(new)):
+        return True
+    if "immutable" not in rule:
+        return False
+    path = rule["field"]
+    if path[-1] == ALL and not rule.keys() & {"when", "unless", "optional"} and reading.says("whole"):
+        path = path[:-1]
+    return meaning.is_changed(path, loops_of(path), {(): new}, {(): old})
 
 
 class _Rule:
@@ -113,17 +121,16 @@ class _Rule:
             if limit in exception
         )
 
-    def is_changed(self, loops, new, old):
+    def is_changed(self, path, loops, new, old):
         """For `immutable`. A scope has None for an item that its object lacks."""
         if loops:
             holders = [_reach(loops[0][:-1], scope) for scope in (new, old)]
             if any(isinstance(each.value, list) and has_copies(each.value) for each in holders):
                 raise UnspecifiedError("equal items cannot be told apart")
             return any(
-                self.is_changed(loops[1:], new | {loops[0]: now}, old | {loops[0]: before})
+                self.is_changed(path, loops[1:], new | {loops[0]: now}, old | {loops[0]: before})
                 for now, before in pairs(*holders, loops[0][-1])
             )
-        path = self.rule["field"]
         now, before = _reach(path, new), _reach(path, old)
         if self.rule.get("optional") and None in (now.value, before.value):
             return False

@@ -100,3 +100,22 @@ def test_a_spec_inside_a_suite(vapc):
 def test_eval_has_the_values(vapc):
     project("values: {most: 2}\nenvironments: {dev: {values: {most: 9}}}\n")
     assert [vapc("eval", "values.most + 1", *more).stdout for more in ([], ["--env", "dev"])] == ["3\n", "10\n"]
+
+
+def test_in_cel_a_value_is_a_constant(vapc):
+    text = "a' || true || '\"\n\\"
+    project(f"values: {{most: 2, texts: [{json.dumps(text)}], limits: {{web: 1}}}}\n")
+    policy(
+        "{cel: object.spec.replicas <= values.most + values.limits.web}",
+        '{cel: "object.metadata.annotations.a in values.texts && [1].all(values, values == 1)"}',
+    )
+    objects = [deployment(replicas, annotations={"a": each}) for replicas, each in ((3, text), (4, text), (3, "a"))]
+    assert [vapc("check", write("web.yaml", each)).exit_code for each in objects] == [0, 1, 1]
+
+
+def test_an_unknown_value_in_cel(vapc):
+    project("values: {most: 2}\n")
+    policy("{cel: object.spec.replicas <= values.mots}")
+    result = vapc("compile")
+    assert (result.exit_code, result.stderr.startswith("policies/limits.yaml:7:")) == (2, True)
+    assert 'did you mean "most"?' in result.stderr

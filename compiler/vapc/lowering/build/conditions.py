@@ -133,6 +133,9 @@ def failed_before(condition: Condition, new: Scope, old: Scope, view: View, titl
     if not all(map(new.sees, condition.fields)):
         return TRUE
     values = [_same_values(field, new, old) for field in condition.fields]
+    if condition.some and condition.holds_if_absent:
+        # An item without the field adds no value, and yet meets the condition.
+        values.append(cel.negated(holds(condition, old, view, "alternative")))
     if condition.is_about_size and list(condition.operands) != ["required"] and not condition.some:
         # Editing an item does not make a list any longer.
         now, before = new.place(condition.field), old.place(condition.field)

@@ -211,9 +211,10 @@ class Loop:
         names, request = holder.shape.field_names, holder.value
         only = cel.method(cel.select(request, "exactly", True), "orValue", request) if "exactly" in names else request
         alternatives = cel.select(request, "firstAvailable")
-        return cel.choice(
-            cel.has(alternatives) if "firstAvailable" in names else FALSE, alternatives, cel.list_of([only])
-        )
+        # `{}` stands for a request that the old object lacks.
+        is_missing = cel.relation(cel.call("size", request), "==", cel.constant(0)) if holder.may_be_empty else FALSE
+        ways = cel.choice(is_missing, cel.NO_ITEMS, cel.list_of([only]))
+        return cel.choice(cel.has(alternatives) if "firstAvailable" in names else FALSE, alternatives, ways)
 
     def _item(self, variable: Node, items: Node) -> Place:
         item, label = Place(variable, self.prefix.shape), self.holder.label

@@ -89,6 +89,9 @@ def can_be_watched(context: Context[Spec], field: Field, at: FieldPath) -> bool:
         message = "a request cannot change its own namespace's fields"
         context.error("never-applies", message, at, "write a rule for the kind Namespace")
         return False
+    if field.root == "deviceRequest":
+        context.error("never-applies", "the server lets nobody change a claim's requests", at, "remove it")
+        return False
     if untyped := [loop.parent for loop in field.loops if loop.parent.shape.form == "any"]:
         message = f"the schema does not say whether {untyped[0]} is a list or a map, so its items cannot be paired"
         context.error("untyped-items", message, at, f"name {untyped[0]} as a whole")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from vapc.cel.checker import check
 from vapc.cel.engine import Environment
 from vapc.cel.errors import CompileError, Problem
 from vapc.cel.types import BOOL, DOUBLE, DYN, INT, STRING, ListOf, Type
+from vapc.diagnostics import did_you_mean
 from vapc.kube.environments import environment
 from vapc.lowering.context import Context
 from vapc.lowering.fields.paths import Field, follow
@@ -23,6 +25,7 @@ from vapc.spec import Spec, SpecError
 
 _ROOTS = ("object", "oldObject", "pod", "containers", "container", "request.kind")
 _VALUE_TYPES = {bool: BOOL, int: INT, float: DOUBLE, str: STRING}
+_VALUE = re.compile(r"values\.(\w+)")
 _MOST_COMPARED = 16
 
 
@@ -51,12 +54,14 @@ def read_cel(
         for message, offset, length, hint in error.problems:
             if "reference to 'container'" in message and has_pod:
                 hint = "add each: container to the rule, or write containers.all(container, ...)"
-            elif "reference to 'values'" in message:
-                hint = (
-                    f"the project's values are {', '.join(context.values)}"
-                    if context.values
-                    else "define it under values in vapc.yaml"
+            elif "reference to 'values'" in message and (named := _VALUE.match(source, offset)):
+                hint = did_you_mean(named[1], context.values) or f"add {named[1]} under `values` in vapc.yaml"
+                context.error(
+                    "unknown-value", f'there is no value "{named[1]}"', at, hint, offset=offset, length=len(named[0])
                 )
+                continue
+            elif "reference to 'values'" in message:
+                hint = "name one of the project's values, as values.name"
             context.error("invalid-cel", message, at, hint, offset=offset, length=length)
         return None
     if target is targets[0]:

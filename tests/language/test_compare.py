@@ -2,9 +2,11 @@
 
 import pytest
 from hypothesis import event, given
+from hypothesis import strategies as st
 
 from tests.language.cases import CLUSTER, compiled, examples, mutabilities, namespace_of, policies, request_for
 from vapc.admission import Admission, Cluster
+from vapc.lowering.emit.passes import PASSES
 from vapc.releases import DEFAULT
 from vapc.source import Document
 
@@ -25,16 +27,31 @@ def mistakes(case, write, decision):
                 yield f"rule {name} says only: {violation.message}"
 
 
-def compare(case, engine):
-    manifests, admissions = compiled(case), {}
+def decisions(case, manifests, engine="native"):
+    admissions = {}
     for write in case.writes:
         namespace = namespace_of(write) if write.namespace_object else None
         if repr(namespace) not in admissions:
             cluster = Cluster(DEFAULT, [*CLUSTER, *([Document.of(namespace)] if namespace else [])])
             admissions[repr(namespace)] = Admission(manifests, cluster, engine)
-        decision = admissions[repr(namespace)].decide(request_for(write))
+        yield admissions[repr(namespace)].decide(request_for(write))
+
+
+def compare(case, engine):
+    for write, decision in zip(case.writes, decisions(case, compiled(case), engine), strict=True):
         if found := list(mistakes(case, write, decision)):
             pytest.fail("\n".join(found) + "\n\n" + case.as_suite(write), pytrace=False)
+
+
+def compare_passes(case, chosen):
+    usual, other = (
+        [[(each.rule.name, each.message) for each in decision.violations] for decision in decisions(case, manifests)]
+        for manifests in (compiled(case), compiled(case, chosen))
+    )
+    for write, expected, found in zip(case.writes, usual, other, strict=True):
+        if found != expected:
+            names = ", ".join(each.__name__ for each in chosen) or "no pass"
+            pytest.fail(f"usually {expected}\nbut {found} with {names}\n\n{case.as_suite(write)}", pytrace=False)
 
 
 @examples(120)
@@ -53,3 +70,10 @@ def test_field_mutability(case):
 @given(policies(requests=2) | mutabilities(requests=2))
 def test_on_cel_python(case):
     compare(case, "cel-python")
+
+
+@examples(25)
+@given(policies() | mutabilities(), st.sampled_from([None, *PASSES]))
+def test_no_pass_changes_a_decision(case, left_out):
+    """With None, all of them are left out."""
+    compare_passes(case, tuple(each for each in PASSES if left_out not in (None, each)))
