@@ -285,16 +285,22 @@
   without: DRAConsumableCapacity
   object: {<<: *gated-claim, spec: {devices: {requests: [{name: a, exactly: {deviceClassName: gpu}}], constraints: [{matchAttribute: example.com/b, distinctAttribute: example.com/a}]}}}
 - name: gated fields of an allocation
-  since: 34
+  since: 35
   oldObject: *gated-claim
   subresource: status
-  change:
+  change: &shares
     status:
       devices: [{driver: example.com, pool: p, device: d, shareID: 00000000-0000-4000-8000-000000000000}]
       allocation:
         devices:
           results:
             - {request: a, driver: example.com, pool: p, device: d, tolerations: [{key: a, value: b}], bindingConditions: [A], bindingFailureConditions: [B], consumedCapacity: {memory: 1}, shareID: 00000000-0000-4000-8000-000000000000}
+- name: shares of a claim whose devices must differ
+  since: 34
+  until: 34
+  oldObject: {<<: *gated-claim, spec: {devices: {requests: [{name: a, exactly: {deviceClassName: gpu}}], constraints: [{distinctAttribute: example.com/a}]}}}
+  subresource: status
+  change: *shares
 - name: devices with taints, capacity and conditions
   with: DRAConsumableCapacity
   object:
