@@ -34,6 +34,10 @@ def version_entries(crd: Document) -> list[Object]:
     scope = _require(crd, ("spec", "scope"), str)
     if scope not in ("Namespaced", "Cluster"):
         _refuse(crd, ("spec", "scope"), "must be Namespaced or Cluster")
+    if crd.value["spec"].get("conversion") is not None:
+        _require(crd, ("spec", "conversion"), dict)
+        if _require(crd, ("spec", "conversion", "strategy"), str) not in ("None", "Webhook"):
+            _refuse(crd, ("spec", "conversion", "strategy"), "must be None or Webhook")
     common = {
         "kind": _require(crd, ("spec", "names", "kind"), str),
         "plural": _require(crd, ("spec", "names", "plural"), str),

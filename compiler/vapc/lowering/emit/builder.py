@@ -26,7 +26,7 @@ from vapc.lowering.context import Context
 from vapc.lowering.emit.expressions import Expressions, Result, Text
 from vapc.lowering.emit.scope import match_conditions, namespace_selector, selector_of
 from vapc.lowering.emit.simplification import simplified
-from vapc.lowering.emit.templating import TEMPLATES, one_line
+from vapc.lowering.emit.templating import TEMPLATES, one_line, snippet
 from vapc.source import FieldPath, Object
 from vapc.spec import Spec
 from vapc.spec.common import LabelSelector, actions_of
@@ -265,6 +265,8 @@ def _with_final_texts(rule: _Rule) -> _Rule:
     if rule.help:
         ending = f"{'' if message.endswith(('.', '!', '?')) else '.'} {rule.help}"
         message, denial = message + ending, denial and cel.joined(denial, ending)
+    if denial and rule.validation.faults:
+        denial = snippet("items.cel.j2", "unless_empty", faults=rule.validation.faults, message=denial)
     return rule._replace(message=message, validation=rule.validation._replace(denial=denial))
 
 

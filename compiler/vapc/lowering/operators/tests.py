@@ -16,6 +16,7 @@ from vapc.lowering.fields.places import Place
 from vapc.lowering.operators.operands import Parts
 
 _operator = partial(snippet, "operators.cel.j2")
+_AMOUNTS = {">=": "at_least", "<=": "at_most", "==": "as_much"}
 _NUMBERS = ("integer", "number")
 _MOST_ADDED_IN_TURN = 4
 
@@ -99,7 +100,7 @@ def _compares_with_other(place: Place, relation: str, bound: Other) -> Node:
 
 
 def _orders(place: Place, relation: str, bound: Node) -> Node:
-    return cel.relation(_operator("order", amount=place.text, bound=bound), relation, cel.constant(0))
+    return _operator(_AMOUNTS[relation], amount=place.text, bound=bound)
 
 
 def _multiple(amount: Node, times: int) -> Node:

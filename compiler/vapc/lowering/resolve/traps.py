@@ -38,10 +38,23 @@ def traps(check: Check, others: Sequence[Check], target: Target, match: Match) -
     if leaves and len(needed) == len(leaves) and all(map(target.is_set_later, needed)) and "CREATE" in match.operations:
         message = f"a new object has no {needed[0]} yet, and an absent field fails, so this refuses each CREATE"
         yield SpecError(message, hint="add optional: true, or set match.operations to [UPDATE]", code="set-later")
+    gates = [_closed_gate(leaf) for leaf in leaves]
+    if gates and all(gates):
+        message = f"the server drops this field while the feature gate {gates[0]} is off, and an absent field fails"
+        hint = f"add optional: true, or pass --feature-gates {gates[0]}=true if the cluster has it on"
+        yield SpecError(message, hint=hint, code="gated-field")
     if target.claim_path:
         yield from _missed_alternatives(check, others, target)
     if isinstance(check.condition, UserCel) and "UPDATE" in match.operations and not target.connect:
         yield from _in_updates(check, check.condition, target)
+
+
+def _closed_gate(leaf: Condition) -> str | None:
+    """The gate that keeps a comparison from ever holding."""
+    if not isinstance(leaf, Comparison) or leaf.holds_if_absent or leaf.field.shape.custom:
+        return None
+    gates = ({schema.closed_gate for schema in step.shape.schemas} for step in leaf.field.steps)
+    return next((each.pop() for each in gates if None not in each), None)
 
 
 def _limits_names(check: Requirement) -> bool:
