@@ -124,6 +124,61 @@ ERRORS = {
         "as a whole",
     ),
     "a template's name": (mutability("frozen: [§pod.metadata.name]"), "never-applies", "only a Pod"),
+    "a misspelt other field": (
+        rule("{field: container.name, equals: {$field: container.§imag}}"),
+        "unknown-field",
+        '"image"',
+    ),
+    "a misspelt default": (
+        rule("{field: container.name, equals: {$field: container.image, defualt: §a}}"),
+        "unknown-field",
+        '"default"',
+    ),
+    "a list for a bound": (
+        rule("{field: pod.spec.priority, max: {$field: §container.args}}"),
+        "wrong-type",
+        "cannot be compared",
+    ),
+    "times without a bound": (
+        rule("{field: container.name, equals: {$field: container.image, times: §2}}"),
+        "invalid-value",
+        "min or max",
+    ),
+    "a default of another type": (
+        rule("{field: pod.spec.priority, max: {$field: metadata.labels.a, default: §a}}"),
+        "wrong-type",
+        "whole number",
+    ),
+    "a misspelt field under keys()": (rule("{field: keys(metadata.§lables), like: a*}"), "unknown-field", '"labels"'),
+    "the keys of a list": (rule("{field: §keys(container.args), like: a*}"), "wrong-type", "for a map"),
+    "no namespace": (
+        rule("{field: §namespaceObject.metadata.name, like: a*}", "Node"),
+        "never-applies",
+        "in no namespace",
+    ),
+    "some without a list": (rule("{field: metadata.name, like: a*, some: §true}"), "invalid-value", "has no [*]"),
+    "an address for a range": (
+        rule("{field: 'spec.externalIPs[*]', within: [§192.0.2.1]}", "Service"),
+        "invalid-value",
+        "/32",
+    ),
+    "any container as an excuse": (
+        rule("{field: pod.spec.hostPID, noneOf: [true], unless: [§{field: container.name, equals: a}]}"),
+        "unpaired-items",
+        "some: true",
+    ),
+    "each without a pod": (rule("{cel: 'true', each: §container}", "Service"), "never-applies", "AnyPod"),
+    "a spec of every kind": (rule("{field: §spec.replicas, max: 1}", "'*'"), "unknown-field", "every kind"),
+    "a selector for exec": (
+        rule("{field: tty, noneOf: [true]}", "Pod/exec", ", selector: §{matchLabels: {a: b}}"),
+        "never-applies",
+        "no labels",
+    ),
+    "onCreate without by": (
+        mutability("mutable: [{field: spec.replicas, max: 1, onCreate: §true}]"),
+        "invalid-value",
+        "add by",
+    ),
     "no restriction": (mutability("mutable: [{field: spec}]", "§Deployment"), "invalid-value", "restricts nothing"),
 }
 WARNINGS = {

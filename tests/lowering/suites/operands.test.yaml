@@ -12,7 +12,7 @@ anchors:
         metadata: {labels: {app: web}}
         spec: {containers: [{name: app, image: ok/app, resources: {requests: {cpu: 100m}, limits: {cpu: 1100m}}}]}
   - &map {apiVersion: v1, kind: ConfigMap, metadata: {name: m}}
-  - &pod {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: app, image: bad/app}]}}
+  - &pod {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: app, image: bad/app, resources: {limits: {cpu: 1}}}]}}
   - &shell {apiVersion: v1, kind: PodExecOptions, command: [sh], container: app, stdout: true}
 cluster:
   - {apiVersion: v1, kind: Namespace, metadata: {name: quota, annotations: {example.com/max-replicas: "8"}}}
@@ -63,7 +63,7 @@ policies:
       match: {kinds: [Pod]}
       rules:
         - {name: trusted, each: container, cel: container.image.startsWith('ok/'), message: Use our registry.}
-        - {name: limited, each: container, cel: "has(container.resources.limits) || container.name == 'app'"}
+        - {name: limited, each: container, cel: has(container.resources.limits)}
   - apiVersion: vapc/v1
     kind: Policy
     metadata: {name: always}
@@ -120,7 +120,12 @@ cases:
 
   - {name: the namespace's bound, namespace: quota, object: *web, set: {spec.replicas: 8}, expect: allow}
   - {name: past that, namespace: quota, object: *web, set: {spec.replicas: 9}, expect: deny}
-  - {name: through /scale, namespace: quota, subresource: scale, oldObject: *web, set: {spec.replicas: 9}, expect: deny}
+  - name: through /scale
+    namespace: quota
+    subresource: scale
+    oldObject: *web
+    object: {apiVersion: autoscaling/v1, kind: Scale, metadata: {name: web}, spec: {replicas: 9}}
+    expect: deny
   - {name: the default stands in, namespace: quota-b, object: *web, set: {spec.replicas: 6}, expect: deny}
   - {name: a bound that is no number, namespace: quota-odd, object: *web, expect: {verdict: deny, message: is "many"}}
   - {name: a namespace that a glob excludes, namespace: quota-free, object: *web, set: {spec.replicas: 9}, expect: allow}

@@ -110,14 +110,16 @@ def _in_updates(check: Requirement, rule: UserCel, target: Target) -> Iterator[S
             hint = "test oldObject inside the expression, or use immutable, which applies if either object meets when"
             yield SpecError(message, "when", hint=hint, code="escapable-when")
         return
-    unset = [
-        read.path[1]
+    fields = [
+        read.path[1:2] if read.variable == "containers" else read.path[:1]
         for read in reads
-        if read.variable == "containers" and read.path[1:] and read.path[1] in NOT_IN_EPHEMERAL
+        if "container" in read.variable
     ]
-    if unset and target.is_pod and _each_item_must(rule) and _demands(rule, str(unset[0])):
-        message = f"containers has the ephemeral ones too, which cannot set {unset[0]}, so this refuses kubectl debug"
-        hint = "add each: container and write the test for container, which then leaves those out"
+    unset = next((str(name) for names in fields for name in names if name in NOT_IN_EPHEMERAL), None)
+    is_of_all = not check.skips_ephemeral_containers if rule.loops else _each_item_must(rule)
+    if unset and target.is_pod and is_of_all and _demands(rule, unset):
+        message = f"an ephemeral container cannot set {unset}, so this refuses kubectl debug"
+        hint = f"give the test of {unset} a rule of its own with each: container, which then leaves those out"
         yield SpecError(message, "cel", hint=hint, code="refuses-debugging")
     if check.on_update == "always":
         return

@@ -1,0 +1,81 @@
+"""What the compiler says of an Exception, and what one leaves in the output. suites/ has their verdicts."""
+
+import pytest
+
+from tests.support.specs import spec
+from vapc.lowering import compile_each
+from vapc.releases import DEFAULT
+from vapc.source import Document, dump_yaml
+
+RULES = [
+    {"name": "no-host-network", "field": "pod.spec.hostNetwork", "noneOf": [True]},
+    {"name": "trusted", "field": "container.image", "like": "ok/*"},
+]
+SPECS = [
+    spec("Policy", {"match": {"kinds": ["AnyPod"]}, "rules": RULES}, "pods"),
+    spec(
+        "Policy",
+        {"match": {"kinds": ["Node"]}, "rules": [{"name": "zone", "field": "metadata.labels.zone", "required": True}]},
+        "nodes",
+    ),
+    spec("FieldMutability", {"kind": "ConfigMap", "frozen": ["data"]}, "maps"),
+]
+HERE = {"namespaces": ["shop"]}
+
+FINDINGS = {
+    "a misspelt spec": ({"rules": ["pod/trusted"], **HERE}, "error", "unknown-rule", 'did you mean "pods"?'),
+    "a misspelt rule": ({"rules": ["pods/trustd"], **HERE}, "error", "unknown-rule", 'did you mean "pods/trusted"?'),
+    "no rule": ({"rules": ["pods"], **HERE}, "error", "invalid-value", "spec/rule"),
+    "another kind of spec": ({"rules": ["maps/*"], **HERE}, "error", "unknown-rule", "exempt"),
+    "no namespaces": ({"rules": ["pods/trusted"]}, "error", "missing-field", '["*"]'),
+    "namespaces of a node": ({"rules": ["nodes/zone"], **HERE}, "error", "never-applies", "names or a selector"),
+    "a node's account": ({"rules": ["nodes/zone"], "serviceAccountNames": ["a"]}, "error", "never-applies", "names"),
+    "containers, for the pod's own rule": (
+        {"rules": ["pods/no-host-network"], "containers": ["a"], **HERE},
+        "error",
+        "never-applies",
+        "without containers",
+    ),
+    "no date": ({"rules": ["pods/*"], "reviewBy": "2027-02-30", **HERE}, "error", "invalid-value", "2027-06-01"),
+    "an exact name": ({"rules": ["pods/*"], "names": ["web"], **HERE}, "warning", "generated-names", '"web-*"'),
+    "a label that pods gain": (
+        {
+            "rules": ["pods/*"],
+            "selector": {"matchExpressions": [{"key": "pod-template-hash", "operator": "DoesNotExist"}]},
+            **HERE,
+        },
+        "warning",
+        "generated-names",
+        "another label",
+    ),
+}
+
+
+def exception(name="waiver", **fields):
+    return spec("Exception", {"reason": "It must.", **fields}, name)
+
+
+def findings(*documents):
+    compiled, errors = compile_each([*map(Document.of, documents)], DEFAULT)
+    return [*errors, *(warning for each in compiled for warning in each.warnings)]
+
+
+@pytest.mark.parametrize(("fields", "severity", "code", "hint"), FINDINGS.values(), ids=FINDINGS.keys())
+def test_mistake(fields, severity, code, hint):
+    [finding] = findings(exception(**fields), *SPECS)
+    assert (finding.severity, finding.code) == (severity, code)
+    assert hint in finding.hint
+
+
+def test_names_that_cover_the_pods_get_no_warning():
+    assert findings(*SPECS, exception(rules=["pods/*"], names=["web", "web-*", "db*"], **HERE)) == []
+
+
+def test_it_gets_no_file_and_its_mistake_is_in_its_own(vapc, tmp_path):
+    (tmp_path / "pods.yaml").write_text(dump_yaml(SPECS[0]))
+    (tmp_path / "waiver.yaml").write_text(dump_yaml(exception(rules=["pods/trusted"], **HERE)))
+    out = tmp_path / ".out"
+    assert vapc("compile", tmp_path / "pods.yaml", tmp_path / "waiver.yaml", "-o", out).exit_code == 0
+    assert sorted(path.name for path in out.iterdir()) == ["Kustomization", "pods.yaml"]
+    (tmp_path / "waiver.yaml").write_text(dump_yaml(exception(rules=["pods/trustd"], **HERE)))
+    assert "waiver.yaml:8:5: error[unknown-rule]" in vapc("compile", tmp_path, "-o", out).stderr
