@@ -13,7 +13,7 @@ from vapc.lowering.operators.operands import ZEROS, is_dropped
 from vapc.lowering.rules import Comparison, Reference
 from vapc.spec import SpecError
 
-_REGEX_SIGNS = re.compile(r"^\^|\$$|[?\\]|\.\+|\[[^]]*[-^][^]]*\]|\(.*\|.*\)|^\.\*.|[^.\w]\.\*$")
+_REGEX_SIGNS = re.compile(r"^\^|\$$|[?\\]|\.\+|\[[^]]*[-^][^]]*\]|\(.*\|.*\)|^\.\*.|[^.\w*]\.\*$")
 # In these a star is part of the value, as in a wildcard host.
 _HOLD_STARS = frozenset({"host", "hosts", "dnsNames", "nonResourceURLs", "resources", "schedule", "args", "command"})
 

@@ -61,7 +61,10 @@ def resolve_rules(
                 "never-applies", "immutable is about UPDATE, which match.operations leaves out", (*at, "immutable")
             )
         title = name if rule.name or origin else " ".join(name.split("-")[-3:]) if rule.field else f"rule {index + 1}"
+        mistakes = len(context.errors)
         for target in targets:
+            if targets[0].is_every_kind and len(context.errors) > mistakes:
+                break
             try:
                 checks[target] += _checks(
                     context, ConditionReader(context, target, targets, match.operations), target, rule, name, title, at
