@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from vapc.cel.parser import parse
 from vapc.cel.syntax import (
@@ -28,7 +28,7 @@ from vapc.releases import NEWEST
 AND, OR, NOT, PLUS, CHOICE = "_&&_", "_||_", "!_", "_+_", "_?_:_"
 
 _NOWHERE = Span(0, 0, 0)
-_NODES: dict[tuple[Any, ...], Any] = {}
+_NODES: dict[tuple[Any, ...], Node] = {}
 
 
 class Excerpt(NamedTuple):
@@ -52,13 +52,15 @@ class Verbatim(Node):
         return [excerpt.node for excerpt in self.excerpts if excerpt.node]
 
 
-def _node(kind: Callable[..., Node], *parts: Any) -> Any:
+def _node(kind: Callable[..., Node], *parts: Any) -> Node:
     key = (kind, *parts)
     return _NODES.get(key) or _NODES.setdefault(key, kind(_NOWHERE, *parts))
 
 
 def constant(value: Any) -> Node:
     """A JSON value, or bytes or an unsigned integer."""
+    if type(value) is str:
+        return _node(Literal, value)
     if isinstance(value, list | tuple):
         return list_of(_of_one_type(value))
     if isinstance(value, dict):
@@ -66,8 +68,7 @@ def constant(value: Any) -> Node:
     if isinstance(value, float) and not math.isfinite(value):
         return call("double", constant(str(value)))
     key = (type(value), repr(value))  # Python takes 1, 1.0 and true for one key.
-    found: Node = _NODES.get(key) or _NODES.setdefault(key, Literal(_NOWHERE, value))
-    return found
+    return _NODES.get(key) or _NODES.setdefault(key, Literal(_NOWHERE, value))
 
 
 def _of_one_type(values: Sequence[Any]) -> list[Node]:
@@ -82,32 +83,30 @@ def _type_of(value: Any) -> object:
 
 
 def name(text: str) -> Node:
-    found: Node = _node(Identifier, text)
-    return found
+    return _node(Identifier, text)
 
 
 def select(operand: Node, field: str, optional: bool = False) -> Select:
-    found: Select = _node(Select, operand, field, optional)
-    return found
+    return cast(Select, _node(Select, operand, field, optional))
 
 
 def index(operand: Node, key: Node, optional: bool = False) -> Node:
-    found: Node = _node(Index, operand, key, optional)
-    return found
+    return _node(Index, operand, key, optional)
 
 
 def has(field: Select) -> Node:
-    found: Node = _node(Has, field)
-    return found
+    return _node(Has, field)
 
 
 def call(function: str, *arguments: Node, target: Node | None = None) -> Node:
     """A run of `&&`, of `||` or of `+` is one node, however many operands it has."""
-    if function in (AND, OR):
-        arguments = tuple(each for argument in arguments for each in operands(argument, function))
-    elif function == PLUS:
-        arguments = (*operands(arguments[0], PLUS), *arguments[1:])
-    found: Node = _node(Call, function, arguments, target)
+    key = (function, arguments, target)
+    if (found := _NODES.get(key)) is None:
+        if function in (AND, OR):
+            arguments = tuple(each for argument in arguments for each in operands(argument, function))
+        elif function == PLUS:
+            arguments = (*operands(arguments[0], PLUS), *arguments[1:])
+        found = _NODES[key] = _node(Call, function, arguments, target)
     return found
 
 
@@ -121,28 +120,23 @@ def method(target: Node, function: str, *arguments: Node) -> Node:
 
 
 def macro(target: Node, function: str, variable: Node, body: Node, condition: Node | None = None) -> Node:
-    found: Node = _node(Macro, function, target, (variable,), condition, body)
-    return found
+    return _node(Macro, function, target, (variable,), condition, body)
 
 
 def list_of(items: Iterable[Node]) -> Node:
-    found: Node = _node(ListLiteral, tuple(Entry(None, item) for item in items))
-    return found
+    return _node(ListLiteral, tuple(Entry(None, item) for item in items))
 
 
 def map_of(entries: Iterable[tuple[Node, Node]]) -> Node:
-    found: Node = _node(MapLiteral, tuple(Entry(*entry) for entry in entries))
-    return found
+    return _node(MapLiteral, tuple(Entry(*entry) for entry in entries))
 
 
 def message(type_name: str, fields: Mapping[str, Node]) -> Node:
-    found: Node = _node(Message, type_name, tuple(Entry(constant(field), value) for field, value in fields.items()))
-    return found
+    return _node(Message, type_name, tuple(Entry(constant(field), value) for field, value in fields.items()))
 
 
 def verbatim(excerpts: Iterable[Excerpt], operator: str, origin: Any) -> Node:
-    found: Node = _node(Verbatim, tuple(excerpts), operator, origin)
-    return found
+    return _node(Verbatim, tuple(excerpts), operator, origin)
 
 
 TRUE, FALSE, NULL, NO_TEXT, NO_ITEMS, NO_ENTRIES = map(constant, (True, False, None, "", [], {}))

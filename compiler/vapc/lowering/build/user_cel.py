@@ -49,6 +49,8 @@ class Said:
             ]
             start = span.end
         excerpts.append(Excerpt(self._source[start:end] + ending, start))
+        # Without their offsets, equal texts are one node, and so a test that two terms need is made once.
+        excerpts = [each if self._origin else each._replace(offset=0) for each in excerpts]
         return cel.verbatim(
             excerpts, node.function if isinstance(node, Call) else "-_" * isinstance(node, syntax.Literal), self._origin
         )

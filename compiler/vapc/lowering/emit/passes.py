@@ -150,6 +150,7 @@ def _key_for(name: str) -> str:
     return name if key in RESERVED_WORDS else key
 
 
+@cache
 def _has_loop(node: Node) -> bool:
     return isinstance(node, Macro | Verbatim) or any(map(_has_loop, node.children()))
 

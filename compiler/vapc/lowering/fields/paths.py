@@ -98,7 +98,14 @@ class Field:
     def child(self, name: str | None, *, glob: str | None = None, skipped: tuple[str, ...] = ()) -> Field:
         shape = self.shape.child(name)
         assert shape is not None, f"{self} has no {name}"
-        return Field(self.root, self.root_shape, (*self.steps, Step(name, shape, glob, skipped)), self.secret)
+        step = Step(name, shape, glob, skipped)
+        if step not in self._children:
+            self._children[step] = Field(self.root, self.root_shape, (*self.steps, step), self.secret)
+        return self._children[step]
+
+    @cached_property
+    def _children(self) -> dict[Step, Field]:
+        return {}
 
     def with_step(self, position: int, step: Step) -> Field:
         return replace(self, steps=(*self.steps[:position], step, *self.steps[position + 1 :]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from vapc.cel import builders as cel
@@ -32,6 +33,7 @@ class Place(NamedTuple):
     key: Node | None = None
     """If it is each entry of a map: that entry's key."""
 
+    @cache  # noqa: B019 (a place lives as long as its trees do)
     def child(self, step: Step) -> Place:
         """A field, or the entry of a map with a known key."""
         name = str(step.name)
