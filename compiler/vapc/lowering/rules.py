@@ -47,7 +47,7 @@ class Comparison:
     is_part: bool = False
     """Whether it is under an `allOf`, which can fail while this holds."""
 
-    @property
+    @cached_property
     def operators(self) -> list[tuple[Operator, Any]]:
         return [(OPERATORS[name], operand) for name, operand in self.operands.items()]
 
@@ -55,20 +55,20 @@ class Comparison:
     def leaves(self) -> list[Leaf]:
         return [self]
 
-    @property
+    @cached_property
     def references(self) -> list[tuple[Operator, Reference]]:
         return [(operator, operand) for operator, operand in self.operators if isinstance(operand, Reference)]
 
-    @property
+    @cached_property
     def fields(self) -> list[Field]:
         return [self.field, *(reference.field for _, reference in self.references)]
 
-    @property
+    @cached_property
     def loops(self) -> list[Field]:
         """Those for each of whose items it must hold."""
         return [loop for loop in self.field.loops if not (self.some and loop.steps[-1].owner)]
 
-    @property
+    @cached_property
     def holds_if_absent(self) -> bool:
         return self.optional or all(operator.holds_if_absent for operator, _ in self.operators)
 

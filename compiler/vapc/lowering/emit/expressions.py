@@ -16,8 +16,8 @@ from vapc.cel.errors import CompileError
 from vapc.cel.lexer import RESERVED_WORDS
 from vapc.cel.parser import MAX_CODE_POINTS
 from vapc.cel.printer import length, on_one_line, printed
-from vapc.cel.syntax import Node, room_to_recurse
-from vapc.cel.types import BOOL, DYN, STRING, ListOf, Type
+from vapc.cel.syntax import Literal, MapLiteral, Node, room_to_recurse
+from vapc.cel.types import BOOL, DYN, STRING, ListOf, MapOf, Type
 from vapc.kube.environments import environment, variable_type
 from vapc.lowering.context import Context
 from vapc.lowering.emit.passes import Draft, improved, uses, variable
@@ -104,25 +104,42 @@ class Expressions:
         node, wanted, origin, has_authorizer = result
         if wanted is None:
             return Text(on_one_line(node), node), DYN
-        # Few expressions differ in the variables that they read, so few are checked twice.
+        try:
+            if length(node) > MAX_CODE_POINTS:
+                raise CompileError.of_whole("size exceeds limit")
+            found = self._type(node, types, has_authorizer=has_authorizer, patch_types=isinstance(wanted, ListOf))
+        except CompileError as error:
+            self._context.refused(error, origin)
+            return Text("", node), DYN
+        if found is DYN and wanted in (BOOL, STRING):
+            node = cel.relation(node, "==", cel.TRUE) if wanted is BOOL else cel.call("string", node)
+        return Text(_source(node), node, list(_copied(node, _source(node)))), found
+
+    def _type(self, node: Node, types: Mapping[str, Type], *, has_authorizer: bool, patch_types: bool) -> Type:
+        """Policies share most of their expressions, and the entries of their tables. Each is checked only once."""
+        if isinstance(node, MapLiteral) and all(
+            isinstance(key, Literal) and type(key.value) is str and not mark for key, _, mark in node.entries
+        ):
+            found = {
+                self._type(each.value, types, has_authorizer=has_authorizer, patch_types=patch_types)
+                for each in node.entries
+            }
+            if len(found) == 1:
+                return MapOf(STRING, found.pop())
         variables = {name: types[name] for name in uses(node) if name in types}
         declared = environment(
             self._context.release,
             params=self.has_params,
             authorizer=has_authorizer,
             variables=variables,
-            patch_types=isinstance(wanted, ListOf),
+            patch_types=patch_types,
         )
-        try:
-            if length(node) > MAX_CODE_POINTS:
-                raise CompileError.of_whole("size exceeds limit")
-            found = _type_of(printed(node), declared)
-        except CompileError as error:
-            self._context.refused(error, origin)
-            return Text("", node), DYN
-        if found is DYN and wanted in (BOOL, STRING):
-            node = cel.relation(node, "==", cel.TRUE) if wanted is BOOL else cel.call("string", node)
-        return Text(printed(node), node, list(_copied(node, printed(node)))), found
+        return _type_of(_source(node), declared)
+
+
+def _source(node: Node) -> str:
+    """Indentation counts towards the server's limit."""
+    return text if len(text := printed(node)) <= MAX_CODE_POINTS else on_one_line(node)
 
 
 @cache

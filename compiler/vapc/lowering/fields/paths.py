@@ -6,7 +6,7 @@ import json
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from vapc.diagnostics import did_you_mean
@@ -115,6 +115,12 @@ class Field:
         head = "" if self.root == "object" else self.root
         path = (head + "".join(spell(step.glob or step.name) for step in steps)).removeprefix(".")
         return f"keys({path})" if self.key_shape else path
+
+
+@cache
+def root_field(root: Root, shape: Shape) -> Field:
+    """One object for each, so that all specs share what is worked out below it."""
+    return Field(root, shape)
 
 
 def fits(pattern: Key, key: Key) -> bool:

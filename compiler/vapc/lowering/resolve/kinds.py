@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vapc.diagnostics import nearest
 from vapc.kube.catalog import Catalog, Resource
 from vapc.kube.schema import Schema
-from vapc.lowering.fields.paths import Field, resolve
+from vapc.lowering.fields.paths import resolve, root_field
 from vapc.lowering.fields.shapes import Shape, shape_of
 from vapc.releases import SUPPORTED
 from vapc.spec import SpecError
@@ -39,10 +39,10 @@ class Versions(NamedTuple):
 
     def check(self, segments: Sequence[Segment]) -> None:
         """Raises SpecError unless the path is there, on each release."""
-        field = resolve(Field("object", self.shape), segments)
+        field = resolve(root_field("object", self.shape), segments)
         for each in self.by_release:
             try:
-                resolve(Field("object", each.shape), segments)
+                resolve(root_field("object", each.shape), segments)
             except SpecError:
                 first = each.resources[0]
                 message = f"Kubernetes {first.release} reads {first.kind} as {first.api_version}, which has no {field}"
@@ -147,7 +147,7 @@ def _forms(resource: Resource, paths: Sequence[str]) -> list[str | None]:
     forms: list[str | None] = []
     for path in paths:
         try:
-            field = resolve(Field("object", shape_of(resource.schema)), parse_path(path))
+            field = resolve(root_field("object", shape_of(resource.schema)), parse_path(path))
         except SpecError:
             forms.append(None)
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from vapc.kube.catalog import Catalog, Resource
@@ -14,7 +14,7 @@ from vapc.kube.decoding import built_in_decoder
 from vapc.kube.schema import Schema
 from vapc.kube.subresources import only_subresources_write, scale_path, writers
 from vapc.kube.workloads import CONTAINER_LISTS
-from vapc.lowering.fields.paths import Field, Step, follow, resolve
+from vapc.lowering.fields.paths import Field, Step, follow, resolve, root_field
 from vapc.lowering.fields.shapes import Shape, shape_of
 from vapc.lowering.resolve.kinds import CLAIM_SPECS, EVERY_KIND, Versions
 from vapc.lowering.rules import Check
@@ -29,6 +29,7 @@ _TEMPLATE_METADATA = ("labels", "annotations", "finalizers")
 _PUBLIC_IN_A_SECRET = (("type",), ("immutable",), ("metadata", "name"), ("metadata", "labels"))
 _SHOWN_OF_A_NAMESPACE = [("metadata", name) for name in ("name", *_TEMPLATE_METADATA)] + [("status", "phase")]
 _ROOTS = {"pod": "AnyPod", "container": "AnyPod", "deviceRequest": "AnyClaim"}
+_writers = cache(writers)
 
 
 class NotInTemplateError(Exception):
@@ -48,7 +49,7 @@ class Target:
         self.is_pod = (first.group, first.kind) == ("", "Pod") and not connect
         self.is_every_kind = first.kind == EVERY_KIND
         schemas = (resource.schema for kind in kinds for resource in kind.resources)
-        self.object = Field("object", kinds[0].shape if len(kinds) == 1 else shape_of(*schemas))
+        self.object = root_field("object", kinds[0].shape if len(kinds) == 1 else shape_of(*schemas))
         self.claim_path = CLAIM_SPECS.get((first.group, first.kind))
 
     def _built_in(self, kind: str) -> Shape:
@@ -57,14 +58,14 @@ class Target:
     @cached_property
     def pod_holder(self) -> Field:
         """Where the first kind keeps its pod."""
-        return follow(Field("object", self.kinds[0].shape), *self.pod_paths[self.resources[0].kind])
+        return follow(root_field("object", self.kinds[0].shape), *self.pod_paths[self.resources[0].kind])
 
     @cached_property
     def pod(self) -> Field:
         shape = self.pod_holder.shape
         if shape.custom:
-            shape = follow(Field("object", self._built_in("PodTemplate")), "template").shape.also_as(shape)
-        return Field("pod", shape)
+            shape = follow(root_field("object", self._built_in("PodTemplate")), "template").shape.also_as(shape)
+        return root_field("pod", shape)
 
     @cached_property
     def container_lists(self) -> list[Field]:
@@ -93,7 +94,7 @@ class Target:
 
     @cached_property
     def namespace(self) -> Field:
-        return Field("namespaceObject", self._built_in("Namespace"))
+        return root_field("namespaceObject", self._built_in("Namespace"))
 
     @cached_property
     def request(self) -> Field:
@@ -129,7 +130,7 @@ class Target:
         if root == "deviceRequest":
             is_name = [each.name for each in segments] == ["name"]
             return resolve(self.device_request.parent if is_name else self.device_request, segments)
-        names = resolve(Field("pod", self._built_in("Pod")), segments).names
+        names = resolve(root_field("pod", self._built_in("Pod")), segments).names
         if names == ("metadata", "namespace"):
             return resolve(self.object, segments)
         if not (self.is_pod or is_in_template(names)):
@@ -201,7 +202,7 @@ class Target:
             like = self.catalogs[0].versions("certificates.k8s.io", "CertificateSigningRequest")
             for resource in like if self.is_every_kind else kind.resources:
                 paths = {_names(path) for field in fields for path in self.paths_in(resource, field)}
-                names = sorted({name for path in paths for name in writers(resource, path)})
+                names = sorted({name for path in paths for name in _writers(resource, path)})
                 found[kind.resources[0].kind] |= {
                     name: resource.subresources[name].kind == resource.kind for name in names
                 }
