@@ -67,8 +67,8 @@ spec:
   - name: memoryLimitFaults
     expression: |-
       variables.nonEphemeralContainers.map(container,
-        (!container.resources.?limits.?memory.hasValue() ||
-         quantity(container.resources.limits.memory).compareTo(quantity('4Gi')) > 0) &&
+        !(container.resources.?limits.?memory.hasValue() &&
+          !quantity(container.resources.limits.memory).isGreaterThan(quantity('4Gi'))) &&
         !(oldObject != null &&
           variables.oldNonEphemeralContainers.exists(oldContainer,
             oldContainer.name == container.name &&
@@ -81,14 +81,16 @@ spec:
     message: each container.image must be like "registry.example.com/*"
     reason: Invalid
     messageExpression: |-
-      variables.trustedRegistryFaults.min().find('^.{0,500}') +
-      '; each container.image must be like "registry.example.com/*"'
+      size(variables.trustedRegistryFaults) == 0 ? '' :
+        variables.trustedRegistryFaults.min().find('^.{0,500}') +
+        '; each container.image must be like "registry.example.com/*"'
   - expression: size(variables.memoryLimitFaults) == 0
     message: each container.resources.limits.memory must be at most 4Gi
     reason: Invalid
     messageExpression: |-
-      variables.memoryLimitFaults.min().find('^.{0,500}') +
-      '; each container.resources.limits.memory must be at most 4Gi'
+      size(variables.memoryLimitFaults) == 0 ? '' :
+        variables.memoryLimitFaults.min().find('^.{0,500}') +
+        '; each container.resources.limits.memory must be at most 4Gi'
   - expression: |-
       !object.spec.?hostNetwork.orValue(false) ||
       (oldObject != null && oldObject.spec.?hostNetwork == object.spec.?hostNetwork)
@@ -228,8 +230,8 @@ spec:
   - name: memoryLimitFaults
     expression: |-
       variables.containers.map(container,
-        (!container.resources.?limits.?memory.hasValue() ||
-         quantity(container.resources.limits.memory).compareTo(quantity('4Gi')) > 0) &&
+        !(container.resources.?limits.?memory.hasValue() &&
+          !quantity(container.resources.limits.memory).isGreaterThan(quantity('4Gi'))) &&
         !(oldObject != null &&
           variables.oldContainers.exists(oldContainer,
             oldContainer.name == container.name &&
@@ -242,14 +244,16 @@ spec:
     message: each container.image must be like "registry.example.com/*"
     reason: Invalid
     messageExpression: |-
-      variables.trustedRegistryFaults.min().find('^.{0,500}') +
-      '; each container.image must be like "registry.example.com/*"'
+      size(variables.trustedRegistryFaults) == 0 ? '' :
+        variables.trustedRegistryFaults.min().find('^.{0,500}') +
+        '; each container.image must be like "registry.example.com/*"'
   - expression: size(variables.memoryLimitFaults) == 0
     message: each container.resources.limits.memory must be at most 4Gi
     reason: Invalid
     messageExpression: |-
-      variables.memoryLimitFaults.min().find('^.{0,500}') +
-      '; each container.resources.limits.memory must be at most 4Gi'
+      size(variables.memoryLimitFaults) == 0 ? '' :
+        variables.memoryLimitFaults.min().find('^.{0,500}') +
+        '; each container.resources.limits.memory must be at most 4Gi'
   - expression: |-
       !variables.pod.spec.?hostNetwork.orValue(false) ||
       (oldObject != null && variables.oldPod.spec.?hostNetwork == variables.pod.spec.?hostNetwork)

@@ -173,7 +173,7 @@ class Match(Model):
     kinds: Annotated[list[Text], Field(min_length=1)]
     """Kinds such as `Service`, `apps/Deployment` or `example.com/v1/Widget`.
     Also `AnyPod`, `AnyClaim`, `*`, `Pod/exec`, `Pod/attach` and `Pod/portforward`."""
-    operations: Annotated[list[Operation], Field(min_length=1)] = Field(["CREATE", "UPDATE"])
+    operations: Annotated[list[Operation], Field(min_length=1)] = Field(default=["CREATE", "UPDATE"])
     """Any of `CREATE`, `UPDATE` and `DELETE`. On DELETE the rules read the object that is to be deleted.
     `Pod/exec` and its like are always `CONNECT`."""
     selector: LabelSelector | None = None
