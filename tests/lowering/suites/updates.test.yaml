@@ -69,7 +69,7 @@ policies:
     spec:
       namespaces: {names: [amounts]}
       match: {kinds: [Deployment]}
-      rules: [{field: container.resources.limits, equals: {cpu: 0.5}}]
+      rules: [{field: container.resources.limits, equals: {cpu: 0.5, memory: 1Ki}}]
   - apiVersion: vapc/v1
     kind: Policy
     metadata: {name: both}
@@ -122,11 +122,12 @@ cases:
     namespace: stored
     object: {apiVersion: v1, kind: Service, metadata: {name: s}, spec: {clusterIP: None, ports: [{port: 22}]}}
     expect: {verdict: deny, message: 'must not be {"port": 22}'}
-  - name: and its quantities are respelt alike
+  - name: and its quantities count by amount
     namespace: amounts
     object: *web
-    set: {container.resources.limits.cpu: 0.5}
+    set: {container.resources.limits: {cpu: 0.5, memory: 1024}}
     expect: allow
+  - {name: with no part missing, namespace: amounts, object: *web, set: {container.resources.limits.cpu: 0.5}, expect: deny}
 
   - {name: a test for a field is no test for a null oldObject, namespace: both, object: *map, expect: allow}
   - {name: the comparison holds in an UPDATE, namespace: both, oldObject: *map, set: {data.a: "2"}, expect: deny}

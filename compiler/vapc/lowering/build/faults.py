@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from vapc.cel import builders as cel
 from vapc.cel.builders import FALSE, NO_ITEMS, NO_TEXT, TRUE
@@ -116,7 +117,7 @@ class Faults:
     def _faults_of(self, loop: Loop, inner: Sequence[Field], applied: Node) -> Node:
         condition, scope = self._check.condition, loop.new
         if not inner:
-            is_old = cel.all_of(applied, loop.had(lambda old: self._was_faulty(scope, old)))
+            is_old = FALSE if applied is FALSE else cel.all_of(applied, loop.had(partial(self._was_faulty, scope)))
             text = cel.joined(finding(condition, scope, self._view), further_findings(condition, scope, self._view))
             return loop.macro("map", text, cel.all_of(self._fails(scope), cel.negated(is_old)))
         if applied is FALSE:

@@ -13,6 +13,7 @@ from vapc.lowering.emit.globs import fits_any
 from vapc.lowering.emit.templating import snippet
 from vapc.lowering.fields.paths import Step
 from vapc.lowering.fields.places import Place
+from vapc.lowering.fields.shapes import Shape
 from vapc.lowering.operators.operands import Parts
 
 _operator = partial(snippet, "operators.cel.j2")
@@ -37,11 +38,34 @@ def is_one_of(place: Place, values: Sequence[Any] | Other) -> Node:
         return _equals_other(place, values)
     if place.shape.form == "quantity":
         return cel.any_of(*(_compares(place, "==", value) for value in values))
+    if any(_holds_amount(place.shape, value) for value in values):
+        return cel.any_of(*(_equals_in_parts(place, value) for value in values))
     if place.shape.form == "boolean" and len(values) == 1 and not place.shape.custom:
         return place.value if values[0] else cel.negated(place.value)
     if len(values) == 1:
         return cel.relation(place.value, "==", cel.constant(values[0]))
     return cel.relation(place.value, "in", cel.constant(values))
+
+
+def _holds_amount(shape: Shape | None, value: Any) -> bool:
+    if shape and isinstance(value, dict):
+        return any(_holds_amount(shape.child(name), each) for name, each in value.items())
+    if shape and isinstance(value, list):
+        return any(_holds_amount(shape.child(None), each) for each in value)
+    return bool(shape and shape.form == "quantity")
+
+
+def _equals_in_parts(place: Place, value: Any) -> Node:
+    """`==` would tell 1Ki from 1024."""
+    has_as_many = cel.relation(cel.call("size", place.value), "==", cel.constant(len(value)))
+    if isinstance(value, dict):
+        parts = [
+            (place.child(Step(name, shape)), each) for name, each in value.items() if (shape := place.shape.child(name))
+        ]
+    else:
+        shape = place.shape.child(None) or place.shape
+        parts = [(Place(cel.index(place.value, cel.constant(index)), shape), each) for index, each in enumerate(value)]
+    return cel.all_of(has_as_many, *(_has(part, each) for part, each in parts))
 
 
 def _equals_other(place: Place, other: Other) -> Node:

@@ -64,11 +64,28 @@ def read_cel(
                 hint = "name one of the project's values, as values.name"
             context.error("invalid-cel", message, at, hint, offset=offset, length=length)
         return None
-    if target is targets[0]:
-        _report_unknown_fields(context, expression, targets, operations)
     with syntax.room_to_recurse():
-        mentions = dict(_mentions(expression.root, {*_ROOTS, *roots}))
-    used = usage(expression, _scenarios(target, operations))
+        mentions = dict(_mentions(expression.root, {*_ROOTS, "request", *roots}))
+    read = set(mentions.values())
+    # Each kind and operation costs a walk, so only those that the expression can tell apart get one.
+    operations = operations if read & {"oldObject", "request"} else ()
+    is_of_kind = bool(read & {"object", "oldObject", "request", "request.kind"})
+    scenarios = {
+        each: _scenarios(each, operations)[: None if is_of_kind else 1]
+        for each in (targets if target is targets[0] else [target])
+    }
+    unknown = (
+        unknown_fields(expression, [*itertools.chain(*scenarios.values())], context.catalog)
+        if target is targets[0]
+        else []
+    )
+    for each in unknown:
+        if not each.is_in_another_kind:
+            offset, length = each.site.span
+            context.error("unknown-field", each.message, at, each.hint, offset=offset, length=length)
+    used = usage(expression, scenarios[target])
+    if not context.errors:
+        _warn_of_other_kinds(context, used, targets)
     loops = [target.container] if is_of_each or "container" in mentions.values() else []
     return UserCel(expression, mentions, used, _fields_read(used.reads, target), loops)
 
@@ -107,19 +124,6 @@ def _scenarios(target: Target, operations: Sequence[str]) -> list[Scenario]:
                 scenario = scenario.with_root("containers", *containers, is_list=True)
             scenarios.append(scenario)
     return scenarios
-
-
-def _report_unknown_fields(
-    context: Context[Spec], expression: ParsedExpression, targets: Sequence[Target], operations: Sequence[str]
-) -> None:
-    scenarios = [scenario for target in targets for scenario in _scenarios(target, operations)]
-    unknown = unknown_fields(expression, scenarios, context.catalog)
-    for each in unknown:
-        if not each.is_in_another_kind:
-            offset, length = each.site.span
-            context.error("unknown-field", each.message, expression.path, each.hint, offset=offset, length=length)
-    if not unknown and len(scenarios) > 1:
-        _warn_of_other_kinds(context, usage(expression, scenarios), targets)
 
 
 def _warn_of_other_kinds(context: Context[Spec], used: Usage, targets: Sequence[Target]) -> None:
