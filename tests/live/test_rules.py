@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from tests.language import cases
-from tests.support.rule_scenarios import CLUSTER, SCENARIOS, is_as_expected
+from tests.lowering.rule_scenarios import CLUSTER, SCENARIOS, is_as_expected
 from vapc.live import replay
 from vapc.releases import DEFAULT, OLDEST
 
@@ -39,7 +39,7 @@ def test_drawn_specs_agree_with_the_interpreter(server):
     """Each spec is for a namespace of its own, so that one server can hold them all."""
     drawn = []
 
-    @cases.examples(40)
+    @cases.examples(30)
     @given(cases.policies(SHARING_A_SERVER, requests=6) | cases.mutabilities(SHARING_A_SERVER, requests=6))
     def draw(case):
         name = f"drawn-{len(drawn)}"

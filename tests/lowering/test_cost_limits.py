@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from tests.support.rule_objects import container, create, deployment, env, update
+from tests.lowering.case_objects import container, create, deployment, env, update
 from tests.support.specs import manifests_of, spec
 from vapc.admission import Admission, Cluster
 from vapc.releases import DEFAULT

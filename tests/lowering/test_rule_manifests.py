@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from tests.lowering.rule_scenarios import CRDS, SCENARIOS
 from tests.support.paths import ROOT, SHARED, needs_shared
-from tests.support.rule_scenarios import CRDS, SCENARIOS
 from tests.support.specs import manifests_of, spec
 from vapc.source import dump_yaml
 

@@ -5,9 +5,8 @@ import re
 
 import pytest
 
-from tests.support.random_rules import INTEGER, map_of
-from tests.support.rule_objects import GADGET_CRD
-from tests.support.rule_scenarios import CRDS
+from tests.lowering.case_objects import GADGET_CRD, INTEGER
+from tests.lowering.rule_scenarios import CRDS
 from vapc.source import dump_yaml
 
 HEAD = "apiVersion: vapc/v1\nkind: {}\nmetadata: {{name: example}}\nspec:\n"
@@ -261,7 +260,10 @@ def test_subresource_that_cannot_be_matched_is_told(vapc, tmp_path):
     crd["spec"]["conversion"] = {"strategy": "Webhook"}
     old, new = crd["spec"]["versions"]
     del new["subresources"]["status"]
-    new["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["pools"] = map_of(INTEGER)
+    new["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["pools"] = {
+        "type": "object",
+        "additionalProperties": INTEGER,
+    }
     new["subresources"]["scale"]["specReplicasPath"] = ".spec.pools.main"
     (tmp_path / "crd.yaml").write_text(dump_yaml(crd))
     text = rule("{field: 'spec.pools[*]', max: 3}", "Gadget")

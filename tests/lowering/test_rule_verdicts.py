@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.rule_scenarios import CLUSTER, SCENARIOS, is_as_expected
+from tests.lowering.rule_scenarios import CLUSTER, SCENARIOS, is_as_expected
 from vapc.admission import Admission, Cluster
 from vapc.releases import DEFAULT
 

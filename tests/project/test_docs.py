@@ -44,8 +44,12 @@ def check_yaml(text, folder):
 
 
 def check_console(text, folder):
+    """Gives the folder that the block ends in."""
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for command, shown in re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text):
+        if entered := re.fullmatch(r"cd (\S+)", command):
+            folder /= entered[1]
+            continue
         done = subprocess.run(
             command,
             shell=True,
@@ -58,14 +62,19 @@ def check_console(text, folder):
         lines = shown.rstrip().splitlines()
         pattern = "".join(r"(?:.*\n)*" if line.strip() == "..." else re.escape(line) + r" *\n" for line in lines)
         assert re.fullmatch(pattern + r"\s*", done.stdout), f"$ {command}\n{done.stdout}"
+    return folder
 
 
 @each_page
 def test_examples_run(page, tmp_path):
     for name in ("policies", "out", "docs/examples"):
         shutil.copytree(ROOT / name, tmp_path / name)
+    folder = tmp_path
     for language, text in blocks(page):
-        {"yaml": check_yaml, "console": check_console}[language](text, tmp_path)
+        if language == "yaml":
+            check_yaml(text, folder)
+        else:
+            folder = check_console(text, folder)
 
 
 @each_page

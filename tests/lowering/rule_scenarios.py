@@ -6,10 +6,10 @@ A case is a request and a part of its denial, or ALLOW. Each scenario has a name
 import copy
 from typing import NamedTuple
 
-from tests.support.mutability_cases import MUTABILITY_CASES
-from tests.support.policy_cases import POLICY_CASES
-from tests.support.random_rules import WIDGET_CRD
-from tests.support.rule_objects import GADGET_CRD
+from tests.language.kinds import WIDGET_CRD
+from tests.lowering.case_objects import GADGET_CRD
+from tests.lowering.mutability_cases import MUTABILITY_CASES
+from tests.lowering.policy_cases import POLICY_CASES
 from tests.support.specs import manifests_of, spec
 from vapc.releases import DEFAULT
 from vapc.source import Document

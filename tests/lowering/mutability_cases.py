@@ -1,7 +1,7 @@
 """What a FieldMutability decides. See `rule_scenarios`."""
 
-from tests.support.policy_cases import ALLOW, config_map, crowd, role, tolerant
-from tests.support.rule_objects import container, create, deployment, env, gadget, pod, resource, scale, update
+from tests.lowering.case_objects import container, create, deployment, env, gadget, pod, resource, scale, update
+from tests.lowering.policy_cases import ALLOW, config_map, crowd, role, tolerant
 
 ANN = {"users": ["ann"]}
 CONTAINERS = "spec.template.spec.containers"

@@ -1,8 +1,13 @@
 """Small objects and requests for the tests of Policy and FieldMutability."""
 
-from tests.support.random_rules import INTEGER, STRING, struct
 from vapc.admission import Request, User
 from vapc.source import Document
+
+STRING, INTEGER = {"type": "string"}, {"type": "integer"}
+
+
+def struct(fields):
+    return {"type": "object", "properties": fields}
 
 
 def resource(api_version, kind, name="web", labels=None, metadata=None, **fields):

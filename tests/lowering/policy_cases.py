@@ -1,6 +1,6 @@
 """What a Policy decides. See `rule_scenarios`."""
 
-from tests.support.rule_objects import (
+from tests.lowering.case_objects import (
     container,
     create,
     delete,
