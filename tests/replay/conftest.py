@@ -12,10 +12,10 @@ def replay(vapc, tmp_path, monkeypatch):
         (tmp_path / name).write_text("".join(json.dumps(each) + separator for each in objects))
         return name
 
-    def run(policies, *events, cluster=(), options=()):
+    def run(policies, *events, cluster=()):
         given = ["--cluster", write("cluster.yaml", cluster, "\n---\n")] if cluster else []
         given += ["-p", write("policies.yaml", policies, "\n---\n")] if policies else []
-        done = vapc("replay", *given, *options, "--format", "json", write("audit.log", events, "\n"))
+        done = vapc("replay", *given, "--format", "json", write("audit.log", events, "\n"))
         assert done.exit_code != 2, done.stderr
         return json.loads(done.stdout) | {"stderr": done.stderr, "status": done.exit_code}
 

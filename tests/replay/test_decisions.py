@@ -312,13 +312,6 @@ def test_a_warning_is_given_once(replay):
     assert report["stderr"].count("audit.log:1: warning[unknown-field]") == report["stderr"].count("warning") == 1
 
 
-def test_any_number_of_jobs_gives_the_same(replay):
-    events = [event("patch", config(str(number // 3), name=f"c{number % 2}")) for number in range(400)]
-    one, two = (replay(FROZEN, *events, options=["-j", jobs]) for jobs in (1, 2))
-    assert one == two
-    assert {"allow", "deny"} < set(outcomes(one))
-
-
 def test_objects_that_are_gone_or_of_other_kinds_take_no_memory(replay, vapc, tmp_path):
     replay(KEPT, event("create", config("a")))
 
@@ -329,13 +322,13 @@ def test_objects_that_are_gone_or_of_other_kinds_take_no_memory(replay, vapc, tm
                 for verb, obj in (("create", large), ("create", other), ("delete", large)):
                     print(json.dumps(event(verb, obj)), file=log)
         tracemalloc.start()
-        vapc("replay", "-p", "policies.yaml", "-j", 1, "long.log")
+        vapc("replay", "-p", "policies.yaml", "long.log")
         try:
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    assert peak(1400) - peak(700) < 700 * 4000 / 4
+    assert peak(500) - peak(200) < 300 * 4000 / 4
 
 
 def test_without_policies_it_totals_what_the_cluster_flagged(replay, vapc):

@@ -36,7 +36,6 @@ def _print_audit_policy(ctx: click.Context, param: click.Parameter, is_asked: bo
 @options.summary
 @options.engine
 @options.output_format("json")
-@options.jobs
 @click.option(
     "--audit-policy",
     is_flag=True,
@@ -52,7 +51,6 @@ def command(
     total_by: str | None,
     engine_name: str,
     format_name: str,
-    jobs: int | None,
 ) -> None:
     """Decide the writes in a cluster's audit logs again.
 
@@ -68,7 +66,6 @@ def command(
     """
     from vapc.admission.decision import Inquiry
     from vapc.checking.setup import build_admission, exceptions_among
-    from vapc.checking.workers import default_jobs
     from vapc.kube.catalog import Catalog
     from vapc.loading import read_policy_files
     from vapc.replay.flagged import flagged
@@ -88,7 +85,7 @@ def command(
             policies = read_policy_files(policy_paths)
             admission, diagnostics = build_admission(policies, settings, None, engine_name)
             inquiry = Inquiry(waivers=total_by == "exception")
-            outcomes = chain(diagnostics, replay(logs, admission, inquiry, jobs or default_jobs()))
+            outcomes = chain(diagnostics, replay(logs, admission, inquiry))
             exceptions = exceptions_among(policies, admission, settings)
         else:
             outcomes, exceptions = flagged(logs, Catalog(settings.release, settings.cluster)), set()

@@ -21,14 +21,10 @@ class History:
     """Starts from the objects of the admission's cluster, and keeps its Namespaces, parameters and roles up to date.
 
     `is_needed` says of a group and a plural whether a policy can ask for an old object of that resource.
-    `before_change` is called before each change to the cluster.
     """
 
-    def __init__(
-        self, admission: Admission, is_needed: Callable[[str, str], bool], before_change: Callable[[], None]
-    ) -> None:
+    def __init__(self, admission: Admission, is_needed: Callable[[str, str], bool]) -> None:
         self._cluster, self._is_needed = admission.cluster, is_needed
-        self._before_change = before_change
         self._followed = {("", "Namespace")}
         for policy in admission.policies:
             if policy.param_kind:
@@ -80,7 +76,6 @@ class History:
             return
         self._collections.setdefault(key[:3], {})[key.name] = marshal.dumps(obj)
         if (key.group, obj["kind"]) in self._followed:
-            self._before_change()
             self._cluster.update(obj)
 
     def put_if_newer(self, key: Key, obj: Object) -> None:
@@ -94,7 +89,6 @@ class History:
     def forget(self, key: Key) -> None:
         """The object is gone, or has changed in a way that the log does not show."""
         if (obj := self.get(key)) and (key.group, obj["kind"]) in self._followed:
-            self._before_change()
             self._cluster.update(obj, exists=False)
         if collection := self._collections.get(key[:3]):
             collection.pop(key.name, None)

@@ -38,21 +38,19 @@ def one_for_each_request(logged: Iterable[Logged]) -> Iterator[Logged]:
     yield from filter(None, in_flight.values())
 
 
-def in_storage_order(
-    logged: Iterable[Logged], decide: Callable[[Entry], list[list[Outcome]]]
-) -> Iterator[list[Outcome]]:
+def in_storage_order(logged: Iterable[Logged], decide: Callable[[Entry], list[Outcome]]) -> Iterator[Outcome]:
     """The outcomes in log order, though each object's writes are decided in the order of their resource versions.
 
     A controller can answer a write, and be logged, before that write is.
     """
     window: deque[Logged] = deque()
     waiting: dict[Key, list[Entry]] = {}
-    early: dict[Entry, list[list[Outcome]]] = {}
+    early: dict[Entry, list[Outcome]] = {}
 
-    def take() -> list[list[Outcome]]:
+    def take() -> list[Outcome]:
         entry = window.popleft()
         if not isinstance(entry, Entry):
-            return [[entry]]
+            return [entry]
         if entry in early:
             return early.pop(entry)
         same_object = waiting[entry.key]

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 from vapc.admission import Admission, Request
 from vapc.admission.decision import Decision, Inquiry
-from vapc.admission.targets import body_of
 from vapc.checking.results import Result
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.selectors import labels_of
-from vapc.replay.deciding import Decider
 from vapc.replay.events import Entry
 from vapc.replay.history import History
 from vapc.replay.logs import Logged
@@ -26,38 +23,31 @@ _FULL = "RequestResponse"
 _DUMP_HINT = "give --cluster a dump of the {} from before the log starts"
 _ALLOWED = Decision("allow", "", "", (), {}, (), (), "", "", "", (), None).to_json()
 _MAX_WARNINGS = 100
-_ABOUT_THE_FILE = ("cut-log", "invalid-event", "too-large", "unreadable")
 
 
-def replay(logged: Iterable[Logged], admission: Admission, inquiry: Inquiry, jobs: int) -> Iterator[Outcome]:
+def replay(logged: Iterable[Logged], admission: Admission, inquiry: Inquiry) -> Iterator[Outcome]:
     if mutating := [
         each.name for each in admission.policies if each.is_mutating and each.name in admission.policy_names
     ]:
         message = f"objects that the server stored are taken as logged, with no change by {', '.join(mutating)}"
         yield Diagnostic("not-mutated", message, hint="vapc check and vapc diff apply mutations", severity="warning")
-    decider, said = Decider(jobs), set[str]()
-    replayer = _Replayer(admission, inquiry, decider)
-    for outcome in decider.answered(in_storage_order(one_for_each_request(logged), replayer.outcomes)):
-        if not isinstance(outcome, Diagnostic) or outcome.code in _ABOUT_THE_FILE:
-            yield outcome
-        elif outcome.message not in said and len(said) < _MAX_WARNINGS:  # A log repeats itself.
-            said.add(outcome.message)
-            yield outcome
+    yield from in_storage_order(one_for_each_request(logged), _Replayer(admission, inquiry).outcomes)
 
 
 class _Replayer:
-    def __init__(self, admission: Admission, inquiry: Inquiry, decider: Decider) -> None:
-        self._admission, self._cluster, self._inquiry, self._decider = admission, admission.cluster, inquiry, decider
+    def __init__(self, admission: Admission, inquiry: Inquiry) -> None:
+        self._admission, self._cluster, self._inquiry = admission, admission.cluster, inquiry
         self._targets = Targets(admission)
-        self._history = History(admission, self._targets.needs_old_objects, decider.answer_all)
+        self._history = History(admission, self._targets.needs_old_objects)
         self._writes = Writes(self._cluster, self._history)
+        self._said: set[str] = set()
 
-    def outcomes(self, entry: Entry) -> list[list[Outcome]]:
+    def outcomes(self, entry: Entry) -> list[Outcome]:
         if entry.operation and not entry.reached_policies:
-            return [[Unreached(entry.position)]]
+            return [Unreached(entry.position)]
         target = self._targets.of(entry)
         is_kept = self._history.keeps(entry, target.resource)
-        found: list[list[Outcome]] = []
+        found: list[Outcome] = []
         try:
             if not entry.operation:
                 if is_kept:
@@ -65,25 +55,24 @@ class _Replayer:
             elif is_kept or target.interests:
                 options = options_of(entry)
                 for write in self._writes.of(entry, target):
-                    found.append(self._outcomes_of(entry, target, write, options))
+                    found.append(self._decide(entry, target, write, options))
                     if is_kept and not (entry.has_failed or options.get("dryRun")):
                         self._writes.remember(entry, target, write)
             else:
-                found.append([_unmatched(entry, target, entry.key.name)])
+                found.append(_unmatched(entry, target, entry.key.name))
         except InputError as error:
             if entry.operation:
                 self._history.forget(entry.key)
-                outcome = _unusable(entry, error) if target.interests else _unmatched(entry, target, entry.key.name)
-                found = found or [[outcome]]
-        warnings, self._writes.warnings = self._writes.warnings, []
-        return [_placed(warnings, entry), *found] if warnings else found
+                unmatched = _unmatched(entry, target, entry.key.name)
+                found = found or [_unusable(entry, error) if target.interests else unmatched]
+        return [*self._new_warnings(entry), *found] if self._writes.warnings else found
 
-    def _outcomes_of(self, entry: Entry, target: Target, write: Write, options: Object) -> list[Outcome]:
+    def _decide(self, entry: Entry, target: Target, write: Write, options: Object) -> Outcome:
         reads = self._reads(target, write.key.namespace)
         if reads is None:
-            return [_unmatched(entry, target, write.key.name)]
+            return _unmatched(entry, target, write.key.name)
         if gap := self._gap(entry, write, reads):
-            return [gap]
+            return gap
         operation, key = entry.operation, write.key
         # What is still missing is something that no policy reads.
         known = write.object or write.old_object or self._writes.read(entry, _bare(target, key.name))
@@ -100,22 +89,19 @@ class _Replayer:
             options,
             is_in_collection=entry.event.verb == "deletecollection",
         )
-        return self._decider.ask(partial(self._decide, entry, target, request, write.is_body))
-
-    def _decide(self, entry: Entry, target: Target, request: Request, is_body: bool) -> list[Outcome]:
-        decide = self._admission.decide if is_body else self._admission.decide_prepared
+        decide = self._admission.decide if write.is_body else self._admission.decide_prepared
         try:
             decision = decide(request, inquiry=self._inquiry)
         except InputError as error:
-            return [_unusable(entry, error)]
-        result = Result.of(body_of(request), decision)
-        result = result._replace(
+            return _unusable(entry, error)
+        self._writes.warnings += decision.diagnostics
+        result = Result.of(entry.document(known), decision)
+        return result._replace(
             api_version=entry.api_version,
             kind=target.resource.kind if target.resource else result.kind,
-            name=request.name or result.name,
+            name=key.name or result.name,
             request=entry.describe(),
         )
-        return [*_placed(decision.diagnostics, entry), result]
 
     def _reads(self, target: Target, namespace: str) -> set[str] | None:
         """What the policies that may apply there can read, or None if there are none."""
@@ -144,9 +130,15 @@ class _Replayer:
             return None
         return Undecided(gap[0], gap[1], entry.resource, entry.position, gap[2])
 
-
-def _placed(warnings: Iterable[Diagnostic], entry: Entry) -> list[Outcome]:
-    return [each._replace(position=entry.position) for each in warnings]
+    def _new_warnings(self, entry: Entry) -> list[Diagnostic]:
+        """Each once, since a log repeats itself."""
+        new = []
+        for warning in self._writes.warnings:
+            if warning.message not in self._said and len(self._said) < _MAX_WARNINGS:
+                self._said.add(warning.message)
+                new.append(warning._replace(position=entry.position))
+        self._writes.warnings.clear()
+        return new
 
 
 def _bare(target: Target, name: str) -> Object:
