@@ -90,6 +90,17 @@ def test_a_tenant_sees_no_other_tenant_and_no_cluster_scoped_kind(docs):
     assert (rules_in(page), "ours" in page, "theirs" in page, "bank" in page) == (["web/registry"], True, False, False)
 
 
+def test_pod_security_and_mutation(docs):
+    restricted = spec() | {"kind": "PodSecurity", "spec": {"level": "restricted", "skip": ["seccomp"]}}
+    page = docs(restricted, exception("agent", "web/volumes"))
+    assert ("web/volumes" in rules_in(page), "web/seccomp" in rules_in(page)) == (True, False)
+    assert 'If it is set, each `container.securityContext.procMount` must be `"Default"`.' in page
+    assert "- **Exception:** agent" in page.partition("### web/volumes")[2].partition("###")[0]
+    page = docs(spec({"name": "team", "field": "metadata.labels.team", "set": "a"}) | {"kind": "Mutation"})
+    assert page.endswith('### web/team\n\n`metadata.labels.team` is set to `"a"`.\n')
+    assert "refused" not in page
+
+
 def test_a_long_list_is_given_in_full(docs):
     assert "registry-99.example.com/*" in docs(
         spec(REGISTRY | {"like": [f"registry-{n}.example.com/*" for n in range(100)]})

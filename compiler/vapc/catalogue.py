@@ -19,6 +19,7 @@ from vapc.spec.common import LabelSelector, Namespaces, actions_of
 from vapc.spec.device_access import Allowance, DeviceAccessFields
 from vapc.spec.exception import ExceptionFields, ExceptionSpec
 from vapc.spec.field_mutability import FieldMutabilityFields
+from vapc.spec.pod_security import PodSecurityFields
 
 _OUTCOMES = {"deny": "refused", "warn": "admitted with a warning", "audit": "noted in the audit log"}
 _KIND_NAMES = {
@@ -125,9 +126,16 @@ def _of_checks(
             if check.name in enforced or (policies and not place):
                 by_rule.setdefault(check.rule or check.name, []).append(check)
     return [
-        Entry(name, _unique(each.demand for each in checks), list(_facts_of_rule(checks, exceptions, place)))
+        Entry(name, _unique(map(_demand, checks)), list(_facts_of_rule(checks, exceptions, place)))
         for name, checks in by_rule.items()
     ]
+
+
+def _demand(check: Check) -> str:
+    """A denial is only ever about a field that is there, so its words leave out that an absent one passes."""
+    condition = check.condition if isinstance(check, Requirement) else None
+    is_optional = isinstance(condition, Comparison) and condition.optional
+    return f"If it is set, {check.demand}" if is_optional else check.demand
 
 
 def _facts_of_rule(
@@ -192,6 +200,8 @@ def _facts(
     yield from (
         (label, ", ".join(values)) for field, label in _DEVICE_FACTS.items() if (values := getattr(fields, field, None))
     )
+    if isinstance(fields, PodSecurityFields):
+        yield "Pod Security Standard", f"{fields.level}, version {fields.version}"
     if isinstance(fields, FieldMutabilityFields) and fields.frozen:
         yield from (("Anyone may add and remove items of", each.field) for each in fields.items if not each.by)
         yield from (("Anyone may change", each.field) for each in fields.mutable if not each.by)
@@ -213,6 +223,8 @@ def _facts(
         yield "Exempt", fields.exempt.describe(in_full=True)
     if any(each["kind"] == "ValidatingAdmissionPolicy" for each in policies):
         yield "If broken", _outcome(actions_of(fields.enforcement))
+    else:
+        yield "Effect", "the cluster makes these changes, in order, before it validates the object"
     if fields.help:
         yield "Help", fields.help
 

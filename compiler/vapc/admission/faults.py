@@ -12,7 +12,7 @@ from typing import Any
 
 from vapc.admission.activation import Activation, Variables
 from vapc.admission.evaluation import Evaluator
-from vapc.admission.policies import Policy, Validation
+from vapc.admission.policies import Mutation, Policy, PolicyExpression, Validation
 from vapc.cel import syntax
 from vapc.cel.engine import Meter
 from vapc.cel.errors import EvalError
@@ -24,14 +24,23 @@ def faults_of(validation: Validation, evaluator: Evaluator, activation: Activati
     return _faults(validation, evaluator, _fresh_variables(evaluator, activation))
 
 
-def waivers(evaluator: Evaluator, activation: Activation) -> Iterator[str]:
-    """The exceptions that cover a fault of the request. Of two that cover the same fault, both count."""
+def waivers(evaluator: Evaluator, activation: Activation, mutation: Mutation | None = None) -> Iterator[str]:
+    """The exceptions that cover a fault of the request, or hold `mutation` back. Two may do the same."""
     tables = _exception_tables(evaluator, _fresh_variables(evaluator, activation))
     covering = [str(name) for table in tables.values() for name, covered in table.items() if covered]
-    without_any = _failures(evaluator, activation, covering) if covering else None
-    for name in covering:
-        if _failures(evaluator, activation, [other for other in covering if other != name]) != without_any:
-            yield name
+
+    def outcome(left_out: Sequence[str]) -> object:
+        variables = _without(left_out, evaluator, activation)
+        if mutation:
+            patches = _result(mutation.expression, activation)
+            return len(patches) if isinstance(patches, list) else None
+        return [
+            None if _result(each.expression, activation) is True else _faults(each, evaluator, variables)
+            for each in evaluator.policy.validations
+        ]
+
+    without_any = outcome(covering) if covering else None
+    return (name for name in covering if outcome([other for other in covering if other != name]) != without_any)
 
 
 def exception_names(policy: Policy) -> Iterator[str]:
@@ -41,20 +50,20 @@ def exception_names(policy: Policy) -> Iterator[str]:
             yield from (str(key.value) for key, *_ in table.entries if isinstance(key, syntax.Literal))
 
 
-def _failures(evaluator: Evaluator, activation: Activation, left_out: Sequence[str]) -> list[Sequence[str] | None]:
-    """For each validation its faults, or None if it holds, as if some exceptions did not exist."""
+def _without(left_out: Sequence[str], evaluator: Evaluator, activation: Activation) -> Variables:
+    """Give the activation variables in which some exceptions cover nothing."""
     variables = _fresh_variables(evaluator, activation)
     for variable, table in _exception_tables(evaluator, variables).items():
         variables[variable] = {
             name: type(covered)() if name in left_out else covered for name, covered in table.items()
         }
-    found: list[Sequence[str] | None] = []
-    for validation in evaluator.policy.validations:
-        holds = False
-        with suppress(EvalError):
-            holds = validation.expression.program.evaluate(activation, Meter()) is True
-        found.append(None if holds else _faults(validation, evaluator, variables))
-    return found
+    return variables
+
+
+def _result(expression: PolicyExpression, activation: Activation) -> Value:
+    with suppress(EvalError):
+        return expression.program.evaluate(activation, Meter())
+    return None
 
 
 def _exception_tables(evaluator: Evaluator, variables: Variables) -> dict[str, dict[Any, Any]]:

@@ -10,7 +10,8 @@ from vapc.report import markdown
 
 # Only characters that cannot end an autolink or a table's cell. A full stop after it is the sentence's.
 _URL = re.compile(r"(https?://[\w./:?#@!$&'()*+,;=%~-]*[\w/=#-])", re.ASCII)
-_WORD = re.compile(r'((?:"(?:[^"\\]|\\.)*+"|\S)+?)([,.;]?)(?!\S)')
+# The punctuation around a word is not part of it, but for the parentheses of keys().
+_WORD = re.compile(r'(\(*)((?:"(?:[^"\\]|\\.)*+"|keys\([^\s)]*+\)|\S)+?)([,.;:)]*+)(?!\S)')
 _IS_CODE = re.compile(r'["*\[=]|\w\.[A-Za-z]')
 _UPDATES = (
     "An update is held only to the faults that it introduces, unless a rule says otherwise. "
@@ -51,8 +52,10 @@ def _sentence(demand: str) -> str:
 def _terms(text: str) -> str:
     """Paths, values and globs become code."""
     return " ".join(
-        markdown.code(term) + mark if _IS_CODE.search(term) and not _URL.fullmatch(term) else _prose(term + mark)
-        for term, mark in _WORD.findall(text)
+        f"{start}{markdown.code(term)}{end}"
+        if _IS_CODE.search(term) and not _URL.fullmatch(term)
+        else _prose(start + term + end)
+        for start, term, end in _WORD.findall(text)
     )
 
 
