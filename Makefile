@@ -1,12 +1,13 @@
 # `make compile` and `make test` need only Python 3.11 or later: each sets up .venv first.
 
-KUBERNETES ?= 1.34
+# The one out/ enforces on each of these releases.
+KUBERNETES ?= 1.34,1.35,1.36,1.37
 PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11, \
 	$(shell $(name) -c 'import sys; sys.version_info >= (3, 11) and print(sys.executable)' 2>/dev/null)))
 
 BIN := .venv/bin
 INSTALLED := .venv/installed
-# One patch version of each supported release. `vapc test --live` looks in this folder too.
+# One patch version of each release that conda-forge has. `vapc test --live` looks in this folder too.
 SERVER_VERSIONS := 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3
 SERVER_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vapc/kubernetes
 
@@ -19,7 +20,7 @@ drift: $(INSTALLED) ## Fail if out/ is not what policies/ compiles to
 	$(BIN)/vapc compile --kubernetes $(KUBERNETES) --check
 
 test: $(INSTALLED) ## Test the policies, then vapc itself, with no cluster
-	$(BIN)/vapc test policies --coverage --fail-under 100
+	$(BIN)/vapc test policies --kubernetes $(KUBERNETES) --coverage --fail-under 100
 	$(BIN)/pytest -q -n auto
 
 test-live: $(INSTALLED) servers ## Test the policies, then vapc itself, on throwaway API servers

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, SHIPPED_RELEASES
 from tests.support.specs import FULL_FIELDS, TEMPLATE, manifests_of, spec
 from vapc import cel
 from vapc.lowering.emit.templating import cel_literal
@@ -25,7 +25,7 @@ def test_manifests(kind, release, snapshot):
 
 
 def test_out_is_what_the_shipped_specs_compile_to(vapc):
-    result = vapc("compile", ROOT / "policies", "-o", ROOT / "out", "--check")
+    result = vapc("compile", ROOT / "policies", "-o", ROOT / "out", "--check", "--kubernetes", SHIPPED_RELEASES)
     assert result.exit_code == 0, result.output
 
 

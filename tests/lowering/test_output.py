@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, SHIPPED_RELEASES
 from tests.support.specs import spec
 from vapc.lowering.replacing import exclusively
 from vapc.source import dump_yaml, parse_documents, read_documents
@@ -63,7 +63,8 @@ def test_standard_output_has_the_same_objects_and_nothing_else(vapc):
 
 def test_output_does_not_depend_on_the_hash_seed_or_the_locale():
     environment = os.environ | {"PYTHONHASHSEED": "1", "LC_ALL": "C"}
-    subprocess.run([sys.executable, "-m", "vapc", "compile", ROOT / "policies"], env=environment, check=True)
+    arguments = ["compile", ROOT / "policies", "--kubernetes", SHIPPED_RELEASES]
+    subprocess.run([sys.executable, "-m", "vapc", *arguments], env=environment, check=True)
     assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == {
         path.name: path.read_bytes() for path in (ROOT / "out").iterdir()
     }

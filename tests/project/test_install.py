@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, SHIPPED_RELEASES
 from vapc.source import read_documents
 
 pytestmark = pytest.mark.install
@@ -51,7 +51,8 @@ def test_installed_command_works(sources, version, tmp_path):
         run(vapc, "check", "-p", "out", "policies/fixtures", cwd=folder)
         for hook in next(read_documents(ROOT / ".pre-commit-hooks.yaml")).value:
             run(vapc, *hook["entry"].split()[1:], cwd=folder)
-        assert run(vapc, "compile", ROOT / "policies", "--check", "-o", ROOT / "out", cwd=folder)
+        options = ["--check", "-o", ROOT / "out", "--kubernetes", SHIPPED_RELEASES]
+        assert run(vapc, "compile", ROOT / "policies", *options, cwd=folder)
         assert "compile" in run(vapc, _VAPC_COMPLETE="bash_complete", COMP_WORDS="vapc co", COMP_CWORD="1")
         [package] = (tmp_path / "environment").glob("lib/*/site-packages/vapc")
         assert (package / "py.typed").exists()

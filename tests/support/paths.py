@@ -1,12 +1,14 @@
 """Where tests find the repository, its recorded answers, and the sets from other projects that may lie beside it."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 RECORDED = ROOT / "tests" / "recorded"
+SHIPPED_RELEASES = re.findall(r"(?m)^KUBERNETES \?= (.*)$", (ROOT / "Makefile").read_text())[0]
 SHARED = ROOT.parent / "shared"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the sets from other projects, in ../shared, are absent")
