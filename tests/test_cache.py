@@ -85,6 +85,15 @@ def test_a_second_process_loads_neither_pydantic_nor_jinja(project):
     ]
 
 
+def test_a_second_process_checks_no_expression(project):
+    broken = "import vapc.cel.checker as checker; checker.Checked = None; from vapc.__main__ import run; run()"
+    first, second = (
+        subprocess.run([sys.executable, *start, *CHECK], capture_output=True, text=True)
+        for start in (("-m", "vapc"), ("-c", broken))
+    )
+    assert (first.returncode, first.stdout, first.stderr) == (second.returncode, second.stdout, second.stderr)
+
+
 # A file to write, its text, and further options.
 CHANGES = {
     "a spec": ("policies/sizes.yaml", SPEC.replace("max", "min"), ()),

@@ -49,8 +49,12 @@ class Engine:
         return program
 
 
-@cache
 def load_engine(name: str = "native") -> Engine:
+    return _engine(name)  # A cache would tell the default from the same name given.
+
+
+@cache
+def _engine(name: str) -> Engine:
     return Engine(importlib.import_module(_ENGINES[name]).PROGRAM_TYPE)
 
 
