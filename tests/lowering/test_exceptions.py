@@ -67,6 +67,10 @@ def test_mistake(fields, severity, code, hint):
     assert hint in finding.hint
 
 
+def test_it_cannot_have_the_name_of_its_spec():
+    assert [each.code for each in findings(*SPECS, exception("pods", rules=["pods/*"], **HERE))] == ["duplicate-name"]
+
+
 def test_names_that_cover_the_pods_get_no_warning():
     assert findings(*SPECS, exception(rules=["pods/*"], names=["web", "web-*", "db*"], **HERE)) == []
 

@@ -70,6 +70,14 @@ def test_names_and_resources(document, expected):
     } == expected
 
 
+def test_rule_that_can_never_apply_compiles_to_true():
+    never = [{"field": "container.env[*]", "forbidden": True}]
+    [generated] = policies_of(
+        policy("Deployment", {"field": "container.env[*].name", "immutable": True, "when": never})
+    )
+    assert [each["expression"] for each in generated["spec"]["validations"]] == ["true"]
+
+
 def test_default_rule_names_come_from_the_rules():
     rules = [IMAGE, {"field": "container.image", "notLike": "*:latest"}, {"field": "container.args", "forbidden": True}]
     names = ["container-image-like", "container-image-notLike", "container-args"]

@@ -100,7 +100,8 @@ def compile_each(
     except InputError as error:
         return [], list(error.diagnostics)
     # A spec that exists only in other environments may be named too.
-    spec_kinds = {_name_of(document): str(document.value.get("kind")) for document in documents}
+    kinds = [(_name_of(document), str(document.value.get("kind"))) for document in documents]
+    spec_kinds = dict(sorted(kinds, key=lambda each: each[1] != "Exception"))
     contexts: dict[int, Context[Any]] = {}
     errors: dict[int, Sequence[Diagnostic]] = {}
     written: dict[int, Resolved] = {}

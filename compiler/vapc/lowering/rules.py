@@ -94,8 +94,9 @@ class Comparison:
         unpaired = [loop for loop in self.field.loops if all(loop.key != each.key for each in paired)]
         is_any_container = [loop.key for loop in unpaired] == [("container", None)]
         quantifier = "some " if self.some or is_any_container else "each " if unpaired else ""
+        is_lenient = self.optional and not all(operator.holds_if_absent for operator, _ in self.operators)
         phrases = " and ".join(OPERATORS[name].statement.format(self._quoted(name)) for name in self.operands)
-        return f"{quantifier}{self.field} {phrases}{' or is not set' * self.optional}"
+        return f"{quantifier}{self.field} {phrases}{' or is not set' * is_lenient}"
 
     def _quoted(self, name: str) -> str:
         operand = (self.written or self.operands)[name]

@@ -124,7 +124,7 @@ class Changes:
                 else cel.relation(now.as_list, "==", before.as_list)
             )
             differs = cel.all_of(has_same_size, cel.negated(is_same))
-        elif now.shape.form == "list" and (now.shape.nullable or now.shape.custom):
+        elif now.shape.form == "list" and now.shape.nullable:
             differs = cel.relation(now.as_list, "!=", before.as_list)
         else:
             differs = cel.negated(is_unchanged(now, before))

@@ -20,7 +20,7 @@ def finding(condition: Condition, scope: Scope, view: View) -> Node:
     """What a condition that fails found in this scope. Faults in further lists are left to `further_findings`."""
     leaves = [leaf for leaf in condition.leaves if not scope.next_loop(leaf)]
     texts = [text for leaf in leaves if (text := _found_by(leaf, scope)) is not NO_TEXT]
-    return cel.joined(NO_TEXT, *[part for text in dict.fromkeys(texts) for part in (", ", text)][1:])
+    return cel.joined(NO_TEXT, *[part for text in texts for part in (", ", text)][1:])
 
 
 def further_findings(condition: Condition, scope: Scope, view: View) -> Node:

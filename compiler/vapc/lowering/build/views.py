@@ -178,7 +178,9 @@ class ScaleView(View):
         for field in (follow(of_object, "metadata", name) for name in _SCALE_METADATA):
             scope = scope.bind(field.key, whole.place(field))
         for field, value in ((of_object.child("kind"), cel.constant(self.resource.kind)), (self.replicas, replicas)):
-            scope = scope.bind(field.key, Place(value, field.shape.never_null(), cel.constant(str(field))))
+            scope = scope.bind(
+                field.key, Place(value, field.shape.with_null(is_possible=False), cel.constant(str(field)))
+            )
         # For the sake of `cel` rules. It is `dyn` as the object is, since a map cannot be compared with null.
         for name in reversed(self.replicas.names[1:]):
             replicas = cel.map_of([(cel.constant(name), replicas)])

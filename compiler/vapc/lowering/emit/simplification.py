@@ -95,4 +95,8 @@ def _macro(node: Macro) -> Node:
     test = node.condition if node.name == "map" else node.body
     if node.target is NO_ITEMS or test is (TRUE if node.name == "all" else FALSE):
         return nothing
+    # Of lists that are all empty, none has an item. Nothing would be left to give those items a type.
+    is_all_empty = isinstance(node.target, Macro) and node.target.name == "map" and node.target.body is NO_ITEMS
+    if is_all_empty and node.name != "all" and test is cel.quoted("size(each) > 0", each=node.variables[0]):
+        return nothing
     return cel.macro(node.target, "map", node.variables[0], node.body) if node.condition is TRUE else node

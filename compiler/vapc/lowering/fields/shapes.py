@@ -62,9 +62,9 @@ class Shape:
         enums = [schema.enum for schema in self.schemas]
         return [value for enum in enums for value in enum] if all(enums) else []
 
-    def never_null(self) -> Shape:
+    def with_null(self, *, is_possible: bool) -> Shape:
         shape = copy.copy(self)
-        shape.nullable = False
+        shape.nullable = is_possible
         return shape
 
     def child(self, name: str | None) -> Shape | None:

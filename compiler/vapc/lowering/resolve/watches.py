@@ -37,7 +37,14 @@ class Narrower(NamedTuple):
 
 def whole(field: Field) -> Field:
     """To hold still all the items of a list or map is to hold still the list or map."""
-    return field.parent if field.key[-1] is None else field
+    if field.key[-1] is not None:
+        return field
+    holder = field.parent
+    if not (holder.shape.custom and holder.shape.form == "list"):
+        return holder
+    # An absent list has the same items as an empty one, and that is how a list that can be null is compared.
+    last = holder.steps[-1]
+    return holder.with_step(len(holder.steps) - 1, last._replace(shape=last.shape.with_null(is_possible=True)))
 
 
 def changes_under(field: Field, narrower: Narrower) -> Iterator[Watch]:
