@@ -1,7 +1,9 @@
 import pytest
 
 from tests.support.linting import WIDGET_CRD, findings, rule
+from vapc.lowering import compile_specs
 from vapc.releases import Release
+from vapc.source import Document
 
 RELEASE = Release(1, 36)
 
@@ -226,6 +228,20 @@ SOUND = {
 @pytest.mark.parametrize("objects", SOUND.values(), ids=SOUND.keys())
 def test_no_false_alarm(objects):
     assert findings(objects, RELEASE) == []
+
+
+def test_silent_on_what_a_mutation_compiles_to():
+    rules = [
+        {"field": "container.securityContext.capabilities.drop", "add": "ALL"},
+        {"field": "container.image", "replacePrefix": {"docker.io/": "mirror.example.com/"}},
+        {"field": "pod.spec.tolerations", "add": {"key": "gpu", "operator": "Exists"}},
+        {"field": "pod.spec.priorityClassName", "default": "low"},
+        {"field": 'metadata.annotations["example.com/debug"]', "remove": True},
+    ]
+    fields = {"match": {"kinds": ["AnyPod"]}, "rules": rules}
+    written = {"apiVersion": "vapc/v1", "kind": "Mutation", "metadata": {"name": "m"}, "spec": fields}
+    [compiled] = compile_specs([Document.of(written)], RELEASE)
+    assert findings([written], RELEASE) == findings(compiled.manifests, RELEASE) == []
 
 
 def test_nested_values_are_converted_on_a_later_release():

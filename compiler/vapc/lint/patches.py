@@ -86,10 +86,9 @@ class Patch:
         if whole.expression.path[-2] == "applyConfiguration":
             self._write(Write(whole, self._root, type_name="Object"))
             return
-        for node, constructions in self._built.items():
-            if isinstance(node, Message) and node.name.lstrip(".") == "JSONPatch":
-                for each in constructions:
-                    self._operate(each, dict(zip(node.fields, node.children(), strict=True)))
+        for node in _operations(whole.node):
+            for each in self._built.get(node, ()):
+                self._operate(each, dict(zip(node.fields, node.children(), strict=True)))
 
     def _operate(self, built: Construction, fields: Mapping[str, Node]) -> None:
         path, source = (
@@ -178,6 +177,16 @@ class Patch:
                 is_earlier = site.expression.path[1] != "variables" or variable.path < site.expression.path
                 return [Site(variable, variable.root)] if is_earlier else []
         return []
+
+
+def _operations(node: Node) -> Iterator[Message]:
+    """One that is built in a condition is only counted or compared, and never applied."""
+    if isinstance(node, Message) and node.name.lstrip(".") == "JSONPatch":
+        yield node
+        return
+    is_choice = isinstance(node, Call) and node.function == "_?_:_"
+    for child in node.children()[is_choice:]:
+        yield from _operations(child)
 
 
 def _items(node: Node) -> Iterator[Node]:
