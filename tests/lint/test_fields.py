@@ -296,6 +296,13 @@ SOUND = {
     "a test of the old object": policy(
         "pods", "oldObject == null || object.spec == oldObject.spec", operations="CREATE UPDATE"
     ),
+    "an old object that is named by a loop": policy(
+        "pods",
+        "[oldObject != null ? oldObject.spec : dyn({})].map(old,"
+        " object.spec.containers.all(c, c in old.?containers.orValue([]) && oldObject.spec.dnsPolicy == 'None'))[0]"
+        " == true",
+        operations="CREATE UPDATE",
+    ),
     "whichever object there is": policy(
         "pods", "(object != null ? object : oldObject).metadata.name != 'a'", operations="*"
     ),

@@ -39,6 +39,8 @@ def call_result(function: str, operands: Sequence[Known]) -> Known:
     match function, operands:
         case "!_", [operand]:
             return operand.negated()
+        case "@in", [_, Known(constant=[])]:
+            return Known(False)
         case "optional.none", []:
             return Known(NONE, is_optional=True)
         case "optional.of" | "optional.ofNonZeroValue", [operand] if not operand.is_constant:

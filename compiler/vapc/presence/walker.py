@@ -153,7 +153,7 @@ class Walker:
         identity = (*(holder.identity or (site.holder.text,)), field)
         if holder.entries:
             return holder.entries.get(field, UNKNOWN), field in holder.entries
-        if holder.constant is None or holder.constant is NONE or identity in self._scenario.absent:
+        if holder.constant in (None, {}) or holder.constant is NONE or identity in self._scenario.absent:
             return UNKNOWN, False
         if site in self._overlooked:
             return Known(identity=identity), None
@@ -357,6 +357,8 @@ class Walker:
             return {"all": Known(True), "exists": Known(False)}.get(node.name, target)
         key = Known(key_of=target.identity) if target.is_mapping else UNKNOWN
         item = key if len(node.variables) == 1 and target.is_mapping else target.item()
+        if isinstance(target.constant, list) and len(target.constant) == 1:
+            item = Known(target.constant[0])  # `[a].map(name, ...)` is how CEL names a value.
         if not (target.fallback and target.fallback.constant):
             item = item._replace(given=item.given | presence(target.identity))
         self._named[node.variables[-1]] = item
