@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vapc.cache import Cache
@@ -88,6 +89,14 @@ def load_manifests(
     documents: Iterable[Document], release: Release, cluster: Sequence[Document] = (), project: Project = NO_PROJECT
 ) -> Loaded:
     """What a cluster would hold once `documents` were compiled and applied. Suites are left out."""
+    specs, manifests, found = _sorted_out(tuple(documents))
+    compiled = _compile_or_recall(specs, release, cluster, project) if specs else Loaded([], [])
+    return Loaded([*manifests, *compiled.manifests], [*found, *project.left_out(specs), *compiled.warnings])
+
+
+@lru_cache(maxsize=16)  # The suites of a project share their policies.
+def _sorted_out(documents: tuple[Document, ...]) -> tuple[Sequence[Document], Sequence[Document], Sequence[Diagnostic]]:
+    """The specs, the plain manifests, and warnings about how they were read."""
     specs, manifests = [], []
     found: list[Diagnostic] = []
     for document in documents:
@@ -102,8 +111,7 @@ def load_manifests(
     found += [each if each.code == CUT else each._replace(severity="warning") for each in misread_in(manifests)]
     if any(each.severity == "error" for each in found):
         raise InputError(*found)
-    compiled = _compile_or_recall(specs, release, cluster, project) if specs else Loaded([], [])
-    return Loaded([*manifests, *compiled.manifests], [*found, *project.left_out(specs), *compiled.warnings])
+    return specs, manifests, found
 
 
 def _compile_or_recall(

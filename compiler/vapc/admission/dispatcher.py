@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from vapc.admission.activation import Activation
@@ -14,7 +15,7 @@ from vapc.admission.evaluation import Evaluator, evaluators_of
 from vapc.admission.hooks import Hook, Runner, cannot_run
 from vapc.admission.options import repeats_a_deletion
 from vapc.admission.parameters import Parameters
-from vapc.admission.policies import Binding
+from vapc.admission.policies import Binding, Policy
 from vapc.admission.reading import is_policy_or_binding, read_all, with_mutating_policies_of
 from vapc.admission.request import Request
 from vapc.admission.targets import RequestTarget, body_of, find_target, kind_of
@@ -70,6 +71,8 @@ class Admission:
         self.diagnostics = list(dict.fromkeys([*found, *of_parameters, *self.cluster.diagnostics]))
         """Warnings about the policies and the cluster, such as a policy that nothing binds."""
         self._routes: dict[Hashable, _Route] = {}
+        # Without parameters, a route to a built-in resource has nothing of the cluster in it.
+        self._shared_routes = {} if self._parameters else _routes_of(tuple(self.policies), tuple(self.bindings))
 
     def decide(self, request: Request, explain: bool = False, inquiry: Inquiry = NO_INQUIRY) -> Decision:
         """Raises InputError for a request that cannot be decided. `explain` adds a trace, and takes longer."""
@@ -122,7 +125,7 @@ class Admission:
         operation, obj, old, _, subresource, resource = request[:6]
         kinds = (obj and kind_of(obj), old and kind_of(old))
         key = (operation, kinds, resource, subresource, names_a_namespace(body_of(request)))
-        route = self._routes.get(key)
+        route = self._routes.get(key) or self._shared_routes.get(key)
         if route is None:
             matches = [policy.match for policy in self.policies] + [binding.match for binding in self.bindings]
             rules = [rule for match in matches for rule in (*match.rules, *match.exclusions)]
@@ -133,6 +136,8 @@ class Admission:
 
                 mutating = self._hooks(target, Mutator, mutating=True)
             route = self._routes[key] = _Route(target, hooks, _possible(hooks), mutating, _possible(mutating))
+            if not (target.resource.crd or target.guess or resource):
+                self._shared_routes[key] = route
         return route
 
     def _hooks(
@@ -145,6 +150,12 @@ class Admission:
                 bindings = [(binding, runner(evaluator, binding)) for binding in own]
                 hooks.append(Hook(policy, self._parameters.get(policy), bindings, target))
         return hooks
+
+
+@lru_cache(maxsize=16)
+def _routes_of(policies: tuple[Policy, ...], bindings: tuple[Binding, ...]) -> dict[Hashable, _Route]:
+    """Those that the suites of a project can share, since they have the same policies."""
+    return {}
 
 
 def _possible(hooks: Sequence[Hook[Runner]]) -> list[Hook[Runner]]:

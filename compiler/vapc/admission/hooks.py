@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from vapc.admission.attributes import Attributes
 from vapc.admission.enforcement import Findings
-from vapc.admission.matching import Miss, matcher_of
+from vapc.admission.matching import Matcher, Miss
 from vapc.admission.parameters import ConfigurationError, Parameters
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.targets import RequestTarget
@@ -38,8 +38,8 @@ class Hook(Generic[Runner]):
         target: RequestTarget,
     ) -> None:
         self.policy, self._parameters = policy, parameters
-        self._matcher = matcher_of(policy, target)
-        self._bindings = [(binding, matcher_of(binding, target), runner) for binding, runner in bindings]
+        self._matcher = Matcher(policy.match, target)
+        self._bindings = [(binding, Matcher(binding.match, target), runner) for binding, runner in bindings]
         self.is_possible = self._matcher.is_possible
         """Whether some request to the target can match."""
         self._fixed: list[Invocation[Runner]] = []

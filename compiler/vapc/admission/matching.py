@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from vapc.admission.attributes import Attributes
-from vapc.admission.policies import Binding, Policy
 from vapc.admission.resource_rules import MatchResources, ResourceRule, bracketed
 from vapc.admission.targets import RequestTarget
 from vapc.kube.catalog import Resource
@@ -104,17 +102,6 @@ class Matcher:
             return f'the rules name {bracketed(named)}, and the request is for "{value}"'
         exact = " (matchPolicy is Exact)" if field == "apiVersions" and self._match.is_exact else ""
         return f'resourceRules[{index}].{field} is {listed}, and the request has "{value}"{exact}'
-
-
-def matcher_of(owner: Policy | Binding, target: RequestTarget) -> Matcher:
-    """The suites of a project share their policies, and so these too."""
-    if target.resource.crd or target.guess:  # Such a resource belongs to one cluster.
-        return Matcher(owner.match, target)
-    matchers, key = _MATCHERS.setdefault(owner, {}), (target.operation, target.resource, target.subresource)
-    return matchers.get(key) or matchers.setdefault(key, Matcher(owner.match, target))
-
-
-_MATCHERS: WeakKeyDictionary[Policy | Binding, dict[Hashable, Matcher]] = WeakKeyDictionary()
 
 
 def _first(pairs: Sequence[tuple[ResourceRule, Resource]], name: str) -> tuple[ResourceRule, Resource] | None:

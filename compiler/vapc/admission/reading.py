@@ -104,6 +104,13 @@ class PolicySet(NamedTuple):
 
 def read_all(documents: Iterable[Document], catalog: Catalog, engine_name: str = "native") -> PolicySet:
     """The policies and bindings among `documents`, with all that is wrong in each and between them."""
+    policies, bindings, diagnostics = _read_all(tuple(documents), catalog.release, engine_name)
+    return PolicySet([*policies], [*bindings], [*diagnostics])
+
+
+@lru_cache(maxsize=16)
+def _read_all(documents: tuple[Document, ...], release: Release, engine_name: str) -> PolicySet:
+    catalog = _stock_catalog(release)
     models: dict[tuple[str, str], Policy | Binding] = {}
     diagnostics: list[Diagnostic] = []
     is_complete = True

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import functools
+import inspect
+import itertools
 import json
 import operator
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, ValidationError, ValidationInfo, field_validator
 from pydantic.alias_generators import to_camel
-from pydantic_core import ErrorDetails
+from pydantic_core import CoreSchema, ErrorDetails
 
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean, nearest
 from vapc.source import Document, FieldPath
@@ -24,9 +28,18 @@ class Model(BaseModel):
         extra="forbid",
         frozen=True,
         alias_generator=to_camel,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        """Adds the fields' docstrings. pydantic would read them from the source in every run, which takes long."""
+        described = handler.resolve_ref_schema(generated := handler(schema))
+        for owner in reversed(cls.__mro__[: cls.__mro__.index(Model)]):
+            for name, text in _field_docstrings(owner):
+                if name in cls.model_fields:
+                    described["properties"][cls.model_fields[name].alias]["description"] = text
+        return generated
 
     @field_validator("*", mode="before")
     @classmethod
@@ -35,6 +48,14 @@ class Model(BaseModel):
         if value is None and cls.model_fields[str(field.field_name)].annotation is not Any:
             raise SpecError("this field has no value", hint="give it one, or remove it")
         return value
+
+
+def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
+    [definition] = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+    for pair in itertools.pairwise(getattr(definition, "body", ())):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                yield name, inspect.cleandoc(text)
 
 
 class SpecError(ValueError):

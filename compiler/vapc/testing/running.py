@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from vapc.admission import Admission, Cluster, Decision, Mismatch
 from vapc.admission.effect import require_effect
+from vapc.admission.policies import Policy
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.live import Answer
 from vapc.loading import load_manifests
@@ -102,12 +104,7 @@ class Runner:
 
     def _near_misses(self, decision: Decision, expected: Expectation | None) -> list[Mismatch]:
         assert decision.trace
-        plural = decision.resource.partition(".")[0]
-        near = {
-            policy.name
-            for policy in self.admission.policies
-            if any(entry.partition("/")[0] in ("*", plural) for rule in policy.match.rules for entry in rule.resources)
-        }
+        near = _policies_about(decision.resource.partition(".")[0], tuple(self.admission.policies))
         # Of a spec that the case counts on and that has no policy about this resource, any policy is worth showing.
         specs = set(self._spec_of.values())
         wanted = specs if len(specs) == 1 else expected.names if expected else set()
@@ -117,3 +114,12 @@ class Runner:
             for each in decision.trace.mismatches
             if each.policy in near or absent & {each.policy, self._spec_of.get(each.policy)}
         ]
+
+
+@lru_cache(maxsize=256)
+def _policies_about(plural: str, policies: tuple[Policy, ...]) -> frozenset[str]:
+    return frozenset(
+        policy.name
+        for policy in policies
+        if any(entry.partition("/")[0] in ("*", plural) for rule in policy.match.rules for entry in rule.resources)
+    )

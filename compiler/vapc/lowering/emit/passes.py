@@ -119,16 +119,17 @@ def improved(draft: Draft) -> Draft:
 
 def _inlined(draft: Draft, is_chosen: Callable[[str, Node], bool]) -> Draft:
     chosen: dict[Node, Node] = {}
+    names: set[str] = set()
 
     def change(node: Node) -> Node:
-        is_affected = any(variable(name) in chosen for name in uses(node))
-        return simplified(cel.substituted(node, chosen)) if is_affected else node
+        return node if names.isdisjoint(uses(node)) else simplified(cel.substituted(node, chosen))
 
     variables = {}
     for name, written in draft.variables.items():
         variables[name] = value = change(written)
         if value is cel.NO_ITEMS or (name in draft.temporary and is_chosen(name, value)):
             chosen[variable(name)] = value
+            names.add(name)
     return draft._replace(variables=variables, results=[*map(change, draft.results)])
 
 

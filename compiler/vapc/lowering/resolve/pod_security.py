@@ -34,4 +34,6 @@ def resolve_pod_security(context: Context[PodSecurity]) -> RuleSet:
     if not named:
         context.error("no-effect", "every rule is skipped", ("spec", "skip"), "remove the spec", key=True)
     rules = [Rule.model_validate(rule) for _, rule in named]
-    return resolve_rules(context, Match(kinds=[ANY_POD]), rules, [name for name, _ in named], ("spec", "level"))
+    return resolve_rules(
+        context, Match.model_validate({"kinds": [ANY_POD]}), rules, [name for name, _ in named], ("spec", "level")
+    )
