@@ -31,6 +31,8 @@ def _open_streams() -> None:
 def run() -> None:
     # Nearly all that a run allocates is freed by reference counting or lives to the end, so collections waste time.
     gc.set_threshold(200_000, 100)
+    if sys.argv[1:2] == ["compile"]:
+        gc.disable()
     atexit.register(gc.freeze)
     _open_streams()
     from vapc.cli.main import main

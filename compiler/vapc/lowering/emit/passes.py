@@ -75,12 +75,12 @@ def gather_faults(draft: Draft) -> Draft:
     ]
     groups = [names[start : start + _MOST_GATHERED] for start in range(0, len(names), _MOST_GATHERED)]
     variables = dict(draft.variables)
-    moved: dict[Node, Node] = {}
+    moved: dict[str, Node] = {}
     for number, group in enumerate(each for each in groups if len(each) >= _FEWEST_GATHERED):
         gathered, keys = f"faults{number + 1 if number else ''}", [*map(_key_for, group)]
         variables[gathered] = cel.map_of(zip(map(cel.constant, keys), map(variables.pop, group), strict=True))
-        moved |= {variable(name): cel.select(variable(gathered), key) for name, key in zip(group, keys, strict=True)}
-    return draft._replace(variables=variables, results=[cel.substituted(each, moved) for each in draft.results])
+        moved |= {name: cel.select(variable(gathered), key) for name, key in zip(group, keys, strict=True)}
+    return draft._replace(variables=variables, results=[_replaced(each, moved) for each in draft.results])
 
 
 def drop_needless_numbers(draft: Draft) -> Draft:
@@ -89,8 +89,8 @@ def drop_needless_numbers(draft: Draft) -> Draft:
     for name in draft.variables:
         if (base := draft.numbered.get(name)) and base not in names.values():
             names[name] = base
-    renamed = {variable(name): variable(new) for name, new in names.items() if new != name}
-    draft = draft.mapped(lambda node: cel.substituted(node, renamed)) if renamed else draft
+    renamed = {name: variable(new) for name, new in names.items() if new != name}
+    draft = draft.mapped(lambda node: _replaced(node, renamed)) if renamed else draft
     return draft._replace(variables={names[name]: value for name, value in draft.variables.items()})
 
 
@@ -118,19 +118,31 @@ def improved(draft: Draft) -> Draft:
 
 
 def _inlined(draft: Draft, is_chosen: Callable[[str, Node], bool]) -> Draft:
-    chosen: dict[Node, Node] = {}
-    names: set[str] = set()
+    chosen: dict[str, Node] = {}
 
     def change(node: Node) -> Node:
-        return node if names.isdisjoint(uses(node)) else simplified(cel.substituted(node, chosen))
+        return node if chosen.keys().isdisjoint(uses(node)) else simplified(_replaced(node, chosen))
 
     variables = {}
     for name, written in draft.variables.items():
         variables[name] = value = change(written)
         if value is cel.NO_ITEMS or (name in draft.temporary and is_chosen(name, value)):
-            chosen[variable(name)] = value
-            names.add(name)
+            chosen[name] = value
     return draft._replace(variables=variables, results=[*map(change, draft.results)])
+
+
+def _replaced(root: Node, values: Mapping[str, Node]) -> Node:
+    """With other nodes in place of the variables of these names. Only the parts that read one are visited."""
+    done: dict[Node, Node] = {}
+
+    def change(node: Node) -> Node:
+        if values.keys().isdisjoint(uses(node)):
+            return node
+        if type(node) is Select and node.operand is _VARIABLES:
+            return values[node.field]
+        return done.get(node) or done.setdefault(node, cel.with_children(node, change))
+
+    return change(root)
 
 
 @cache
