@@ -12,7 +12,6 @@ from tests.support.paths import ROOT
 from tests.support.sharing_oracle import large_scenario, random_scenario
 from tests.support.spec_suites import OWN, RECORDED, SHIPPED, short_name
 from tests.support.specs import FULL_FIELDS, manifests_of, spec
-from vapc.admission import Admission, Cluster
 from vapc.live import replay
 from vapc.live.errors import wait_for
 from vapc.source import dump_yaml, read_objects
@@ -127,8 +126,7 @@ def assert_server_decides_as_offline(results, answers):
 @pytest.mark.parametrize("path", SHIPPED, ids=short_name)
 def test_shipped_cases_get_the_offline_decision_once_out_is_applied(server, path):
     suite, manifests = read_suite(str(path)), read_objects([OUT])
-    runner = Runner(suite)
-    runner.admission = Admission(manifests, Cluster(suite.release, suite.cluster))
+    runner = Runner(suite._replace(policies=manifests))
     policies = [each for each in manifests if each.value["kind"].startswith("ValidatingAdmissionPolicy")]
     requests = [case.request for case in suite.cases]
     answers = replay(server, policies, suite.cluster, requests, install=lambda: server.kubectl("apply", "-f", OUT))
