@@ -130,7 +130,13 @@ def test_shipped_cases_get_the_offline_decision_once_out_is_applied(server, path
     policies = [each for each in manifests if each.value["kind"].startswith("ValidatingAdmissionPolicy")]
     requests = [case.request for case in suite.cases]
     answers = replay(server, policies, suite.cluster, requests, install=lambda: server.kubectl("apply", "-f", OUT))
-    assert_server_decides_as_offline([runner.run(case) for case in suite.cases], answers)
+    # `expect.rules` is exact for the suite's own specs, and says nothing of the others in out/.
+    others = {policy.spec_name for policy in runner.admission.policies}
+    others -= {each.value["metadata"]["name"] for each in suite.policies}
+    of_others = re.compile(f"({'|'.join(others)})/.* failed, which is not expected")
+    results = [runner.run(case) for case in suite.cases]
+    own = [each._replace(problems=[text for text in each.problems if not of_others.match(text)]) for each in results]
+    assert_server_decides_as_offline(own, answers)
 
 
 @pytest.mark.parametrize("path", OWN + RECORDED, ids=short_name)
