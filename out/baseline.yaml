@@ -127,7 +127,7 @@ metadata:
   annotations:
     vapc/spec: baseline
     vapc/description: Workloads use our registry, limit their memory and stay off the host.
-    vapc/rules: team-label,team-label
+    vapc/rules: team-label
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -151,9 +151,6 @@ spec:
   - name: not-exempt
     expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')"
   validations:
-  - expression: 'true'
-    message: metadata.labels.team is not set; it must be set when metadata.labels.env is "prod"
-    reason: Invalid
   - expression: '!object.metadata.?labels.?env.hasValue()'
     message: 'a Binding may not set metadata.labels.env, on which this rule depends: metadata.labels.team must be set when metadata.labels.env is "prod"'
     reason: Invalid

@@ -8,7 +8,7 @@ metadata:
   annotations:
     vapc/spec: release-images
     vapc/description: The deployer changes images, and nothing else about a container changes.
-    vapc/rules: frozen-spec-template-spec-containers,mutable-spec-template-spec-containers-image
+    vapc/rules: frozen-spec-template-spec-containers,frozen-spec-template-spec-initContainers,mutable-spec-template-spec-containers-image
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -39,33 +39,12 @@ spec:
         variables.oldContainers.filter(oldContainer, oldContainer.name == container.name).map(oldContainer,
           {'new': container, 'old': oldContainer}))
       .map(found, size(found) > 0, found[0])
-  - name: containersVolumeMountsFieldChanges
-    expression: |-
-      variables.editedContainers.map(container,
-        container.new.?volumeMounts.orValue([]).map(volumeMount,
-          !(volumeMount in container.old.?volumeMounts.orValue([])),
-          container.old.?volumeMounts.orValue([]).filter(oldVolumeMount,
-            oldVolumeMount.mountPath == volumeMount.mountPath)
-          .map(oldVolumeMount, {'new': volumeMount, 'old': oldVolumeMount}))
-        .map(found, size(found) > 0, found[0])
-        .map(volumeMount,
-          (volumeMount.new.map(field, field) + volumeMount.old.filter(field, !(field in volumeMount.new)))
-          .map(field,
-            volumeMount.new[?field].orValue(null) != volumeMount.old[?field].orValue(null) &&
-            !(field == 'bindMountOptions' &&
-              size(volumeMount.new[?field].orValue([])) == size(volumeMount.old[?field].orValue([])) &&
-              (volumeMount.new[?field].orValue([]) + volumeMount.old[?field].orValue([])).all(each,
-                each in volumeMount.new[?field].orValue([]) && each in volumeMount.old[?field].orValue([]))),
-            'spec.template.spec.containers[' + container.new.name + '].volumeMounts[' + volumeMount.new.mountPath +
-            '].' + field + ' would change'))
-        .map(found, size(found) > 0, found.min()))
-      .map(found, size(found) > 0, found.min())
   - name: frozenContainersParts
     expression: |-
       variables.editedContainers.map(container,
         {'path': dyn('spec.template.spec.containers[' + container.new.name + ']'), 'new': container.new,
-         'old': container.old, 'except': dyn(['image', 'resources', 'volumeMounts']),
-         'anyOrder': dyn(['env', 'ports', 'volumeDevices'])}) +
+         'old': container.old, 'except': dyn(['image', 'resources']),
+         'anyOrder': dyn(['env', 'ports', 'volumeDevices', 'volumeMounts'])}) +
       variables.editedContainers.map(container,
         {'path': dyn('spec.template.spec.containers[' + container.new.name + '].resources'),
          'new': container.new.resources, 'old': container.old.resources, 'anyOrder': dyn(['claims'])})
@@ -77,34 +56,45 @@ spec:
       variables.oldContainers.map(container,
         !variables.containers.exists(otherContainer, otherContainer.name == container.name),
         'spec.template.spec.containers[' + container.name + '] would be removed') +
-      variables.editedContainers.map(container,
-        container.new.?volumeMounts.orValue([]).map(volumeMount, volumeMount.mountPath) ==
-          container.old.?volumeMounts.orValue([]).map(volumeMount, volumeMount.mountPath) &&
-        size(container.new.?volumeMounts.orValue([]).filter(volumeMount,
-          volumeMount in container.old.?volumeMounts.orValue([]))) ==
-          size(container.old.?volumeMounts.orValue([]).filter(volumeMount,
-            volumeMount in container.new.?volumeMounts.orValue([]))) ? [] :
-          container.new.?volumeMounts.orValue([]).map(volumeMount,
-            !(volumeMount in container.old.?volumeMounts.orValue([]) ||
-              (container.old.?volumeMounts.orValue([]).exists_one(otherVolumeMount,
-                 otherVolumeMount.mountPath == volumeMount.mountPath) &&
-               container.new.?volumeMounts.orValue([]).exists_one(otherVolumeMount,
-                 otherVolumeMount.mountPath == volumeMount.mountPath))),
-            'spec.template.spec.containers[' + container.new.name + '].volumeMounts[' + volumeMount.mountPath +
-            '] would be added') +
-          container.old.?volumeMounts.orValue([]).map(volumeMount,
-            !(volumeMount in container.new.?volumeMounts.orValue([]) ||
-              (container.new.?volumeMounts.orValue([]).exists_one(otherVolumeMount,
-                 otherVolumeMount.mountPath == volumeMount.mountPath) &&
-               container.old.?volumeMounts.orValue([]).exists_one(otherVolumeMount,
-                 otherVolumeMount.mountPath == volumeMount.mountPath))),
-            'spec.template.spec.containers[' + container.old.name + '].volumeMounts[' + volumeMount.mountPath +
-            '] would be removed') +
-          (size(container.new.?volumeMounts.orValue([])) == size(container.old.?volumeMounts.orValue([])) ? [] :
-             ['the length of spec.template.spec.containers[' + container.new.name + '].volumeMounts would change']))
-      .map(found, size(found) > 0, found.min()) +
-      variables.containersVolumeMountsFieldChanges +
       variables.frozenContainersParts.map(part,
+        (part.new.map(field, field) + part.old.filter(field, !(field in part.new))).map(field,
+          !(field in part.?except.orValue([])) &&
+          part.new[?field].orValue(null) != part.old[?field].orValue(null) &&
+          !(field in part.?anyOrder.orValue([]) &&
+            size(part.new[?field].orValue([])) == size(part.old[?field].orValue([])) &&
+            (part.new[?field].orValue([]) + part.old[?field].orValue([])).all(each,
+              each in part.new[?field].orValue([]) && each in part.old[?field].orValue([]))),
+          part.path + '.' + field + ' would change'))
+      .map(found, size(found) > 0, found.min())
+  - name: initContainers
+    expression: object.spec.template.spec.?initContainers.orValue([])
+  - name: oldInitContainers
+    expression: oldObject.spec.template.spec.?initContainers.orValue([])
+  - name: editedInitContainers
+    expression: |-
+      variables.initContainers.map(initContainer,
+        !(initContainer in variables.oldInitContainers),
+        variables.oldInitContainers.filter(oldInitContainer, oldInitContainer.name == initContainer.name)
+        .map(oldInitContainer, {'new': initContainer, 'old': oldInitContainer}))
+      .map(found, size(found) > 0, found[0])
+  - name: frozenInitContainersParts
+    expression: |-
+      variables.editedInitContainers.map(initContainer,
+        {'path': dyn('spec.template.spec.initContainers[' + initContainer.new.name + ']'),
+         'new': initContainer.new, 'old': initContainer.old, 'except': dyn(['resources']),
+         'anyOrder': dyn(['env', 'ports', 'volumeDevices', 'volumeMounts'])}) +
+      variables.editedInitContainers.map(initContainer,
+        {'path': dyn('spec.template.spec.initContainers[' + initContainer.new.name + '].resources'),
+         'new': initContainer.new.resources, 'old': initContainer.old.resources, 'anyOrder': dyn(['claims'])})
+  - name: frozenInitContainersChanges
+    expression: |-
+      variables.initContainers.map(initContainer,
+        !variables.oldInitContainers.exists(otherInitContainer, otherInitContainer.name == initContainer.name),
+        'spec.template.spec.initContainers[' + initContainer.name + '] would be added') +
+      variables.oldInitContainers.map(initContainer,
+        !variables.initContainers.exists(otherInitContainer, otherInitContainer.name == initContainer.name),
+        'spec.template.spec.initContainers[' + initContainer.name + '] would be removed') +
+      variables.frozenInitContainersParts.map(part,
         (part.new.map(field, field) + part.old.filter(field, !(field in part.new))).map(field,
           !(field in part.?except.orValue([])) &&
           part.new[?field].orValue(null) != part.old[?field].orValue(null) &&
@@ -125,6 +115,12 @@ spec:
     message: spec.template.spec.containers is frozen
     reason: Forbidden
     messageExpression: variables.frozenContainersChanges.min().find('^.{0,500}') + '; spec.template.spec.containers is frozen'
+  - expression: size(variables.frozenInitContainersChanges) == 0
+    message: spec.template.spec.initContainers is frozen
+    reason: Forbidden
+    messageExpression: |-
+      variables.frozenInitContainersChanges.min().find('^.{0,500}') +
+      '; spec.template.spec.initContainers is frozen'
   - expression: size(variables.mutableImageChanges) == 0 || request.userInfo.username == 'system:serviceaccount:ci:deployer'
     message: only service account ci/deployer may change spec.template.spec.containers[*].image
     reason: Forbidden

@@ -54,3 +54,8 @@ cases:
     oldObject: *deployment
     set: {<<: *release, container.command: [sh]}
     expect: {verdict: deny, message: "containers[app].command would change"}
+  - name: nor an init container
+    user: *deployer
+    oldObject: *deployment
+    set: {pod.spec.initContainers: [{name: setup, image: "registry.example.com/tools/shell:1.0"}]}
+    expect: {verdict: deny, message: "initContainers[setup] would be added"}

@@ -35,7 +35,7 @@ spec:
   kind: apps/Deployment
 
   # With no entry under `items`, nobody adds or removes a container.
-  frozen: [spec.template.spec.containers]
+  frozen: [spec.template.spec.containers, spec.template.spec.initContainers]
   mutable:
     - field: spec.template.spec.containers[*].image
       by: {serviceAccounts: [ci/deployer]}

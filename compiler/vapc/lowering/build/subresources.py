@@ -56,6 +56,8 @@ def on_binding(check: Check, pod: Field, selector: Sequence[Condition]) -> Itera
             and position == 0
             and _label_entry(condition.field, labels, left) == entry
         ):
+            if list(condition.operands) == ["required"]:
+                continue  # A Binding cannot take a label away.
             entry = replace(entry, key_shape=condition.field.key_shape)
             comparison, demand = replace(condition, field=entry, optional=True), check.demand
         yield Requirement(

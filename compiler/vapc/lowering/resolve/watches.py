@@ -135,7 +135,7 @@ def _lineage(field: Field) -> tuple[str, ...]:
 def _needs_care(shape: Shape, lineage: tuple[str, ...] = ()) -> bool:
     """Whether `==` could find a difference that is no change: in order, in spelling, or between null and absent."""
     name = shape.schema.type_name
-    if name and name in lineage:
+    if (name and name in lineage) or all(schema.closed_gate for schema in shape.schemas):
         return False
     if shape.form == "quantity":
         return shape.custom
