@@ -83,3 +83,19 @@ def test_an_exception_that_waives_nothing_is_unused(totals, vapc, write):
     assert text.splitlines()[7].split() == ["elsewhere", "0", "unused"]
     vapc("compile")
     assert vapc("check", "-p", "out", "--summary", "exception", "objects.yaml").stdout == text
+
+
+def test_an_exception_from_a_mutation_is_used_where_it_holds_a_change_back(totals, write):
+    rule = {"name": "directory", "field": "container.workingDir", "default": "/app"}
+    write(
+        "policies/a.yaml",
+        spec(rule) | {"kind": "Mutation"},
+        exception("held-back", "web/directory", containers=["app"]),
+        exception("has-its-own", "web/directory", containers=["side"]),
+    )
+    pod = workload("a", app="a", side="a", third="a")
+    pod["spec"]["containers"][1]["workingDir"] = "/side"
+    assert {name: row["objects"] for name, row in totals("exception", pod).items()} == {
+        "held-back": 1,
+        "has-its-own": 0,
+    }

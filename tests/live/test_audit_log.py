@@ -62,7 +62,7 @@ PLAIN = {
         "validations": [{"expression": "!oldObject.metadata.?labels.?keep.hasValue()"}],
     },
     "secrets": {
-        "matchConstraints": {"resourceRules": [EVERYTHING | {"resources": ["secrets"]}]},
+        "matchConstraints": {"resourceRules": [EVERYTHING | {"operations": ["CREATE"], "resources": ["secrets"]}]},
         "validations": [{"expression": "request.userInfo.username != 'mallory'"}],
     },
 }

@@ -9,6 +9,7 @@ from vapc.admission.conditions import meets_conditions
 from vapc.admission.decision import Rule
 from vapc.admission.enforcement import Findings
 from vapc.admission.evaluation import Evaluator, StageError
+from vapc.admission.faults import waivers
 from vapc.admission.mutating import footprints
 from vapc.admission.mutating.errors import MutationError, RequestError
 from vapc.admission.mutating.json_patch import NO_VALUE, Operation, apply_patch, steps_of
@@ -63,6 +64,8 @@ class Mutator:
         activation, changed_by = subject.activation, None
         for mutation in self.policy.mutations if activation["object"] is not None else ():
             rule, before = mutation.expression.rule, activation["object"]
+            if self.policy.exceptions and findings.inquiry.waivers:
+                findings.waived += tuple(waivers(self._evaluator, activation, mutation))
             try:
                 after = self._patched(mutation, subject, note_writes)
             except (MutationError, StageError) as error:

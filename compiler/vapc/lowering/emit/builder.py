@@ -214,13 +214,13 @@ class PolicyBuilder:
             for index, rule in enumerate(rules)
         ]
         self._context.rule_origins[self.name] = [rule.origin for rule in rules]
-        lists = [_variable_path(texts.get(("faults", str(index)))) for index in range(len(rules))]
+        lists = [variable_path(texts.get(("faults", str(index)))) for index in range(len(rules))]
         annotations = {
             "vapc/description": one_line(self._fields.description or ""),
             "vapc/rules": ",".join(rule.name for rule in rules),
             "vapc/faults": ",".join(lists) if any(lists) else "",
             "vapc/exceptions": ",".join(
-                _variable_path(text) for (part, _), text in texts.items() if part == "exceptions"
+                variable_path(text) for (part, _), text in texts.items() if part == "exceptions"
             ),
         }
         spec = {
@@ -270,5 +270,5 @@ def _with_final_texts(rule: _Rule) -> _Rule:
     return rule._replace(message=message, validation=rule.validation._replace(denial=denial))
 
 
-def _variable_path(text: Text | None) -> str:
+def variable_path(text: Text | None) -> str:
     return text.source.partition("variables.")[2] if text else ""

@@ -8,7 +8,7 @@ from vapc.cel import builders as cel
 from vapc.cel.initializers import JSON_PATCH
 from vapc.cel.syntax import Node
 from vapc.cel.types import BOOL, ListOf
-from vapc.lowering.emit.builder import PolicyBuilder
+from vapc.lowering.emit.builder import PolicyBuilder, variable_path
 from vapc.lowering.emit.expressions import Result
 from vapc.lowering.emit.simplification import simplified
 from vapc.lowering.emit.templating import one_line
@@ -41,8 +41,8 @@ class MutatingPolicyBuilder(PolicyBuilder):
     def _policy(self) -> Object:
         conditions = self._conditions | self._last_conditions
         results = [*(Result(test, BOOL) for test in conditions.values()), *(each for _, each in self._mutations)]
-        variables, texts = self.expressions.finish(results)
-        mutations = texts[len(conditions) :]
+        variables, texts = self.expressions.finish([*results, *map(Result, self.exceptions)])
+        mutations, exceptions = texts[len(conditions) : len(results)], texts[len(results) :]
         for index, text in enumerate(mutations):
             if text.copied:
                 path = ("spec", "mutations", index, "jsonPatch", "expression")
@@ -60,5 +60,6 @@ class MutatingPolicyBuilder(PolicyBuilder):
         annotations = {
             "vapc/description": one_line(self._fields.description or ""),
             "vapc/rules": ",".join(name for name, _ in self._mutations),
+            "vapc/exceptions": ",".join(map(variable_path, exceptions)),
         }
         return self._manifest("MutatingAdmissionPolicy", spec, annotations)

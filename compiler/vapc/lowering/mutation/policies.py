@@ -87,6 +87,7 @@ class _Policies:
             is_free = TRUE
         is_free = policy.expressions.define("may change template", is_free, keep=True)
         waived = Waived(view, [waiver for change in self._changes for waiver in change.waivers])
+        policy.exceptions = waived.variables
         for change in self._changes:
             patches = Patches(change, view, waived)
             tests = [is_free if self._changes_template(change) else TRUE]
@@ -142,6 +143,7 @@ class _Policies:
                 changes = [each for each in self._changes if each.field.key == replicas.key and each.action == "set"]
                 changes = [each for each in changes if self._applies_at_scale(each, view)]
                 waived = Waived(view, [waiver for change in changes for waiver in change.waivers])
+                policy.exceptions = waived.variables
                 for change in changes:
                     policy.mutate(change.name, Patches(change, view, waived).at_scale(view.new), change.origin)
                 yield from policy.manifests()
