@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from vapc.checking.workers import map_in_order
+from vapc.checking.workers import in_background, map_in_order
 from vapc.source.spool import Spool
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="there are no workers without fork")
@@ -42,3 +42,21 @@ def test_workers_end_when_their_results_are_no_longer_wanted():
     for pid in pids:
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr("vapc.checking.workers.default_jobs", lambda: 2)
+
+
+def test_items_made_in_the_background_come_in_order(two_cores):
+    items = list(in_background((number, os.getpid()) for number in range(100)))
+    assert [number for number, _ in items] == list(range(100))
+    assert os.getpid() not in {pid for _, pid in items}
+
+
+def test_a_background_failure_is_never_taken_for_the_end(two_cores):
+    with pytest.raises(ZeroDivisionError):
+        list(in_background(1 / number for number in (1, 0)))
+    with pytest.raises(ChildProcessError):
+        list(in_background(os._exit(0) for _ in "a"))

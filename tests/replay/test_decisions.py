@@ -7,6 +7,7 @@ import pytest
 
 from tests.replay.events import GONE, config, event, outcomes, policy, thing
 from vapc.admission.enforcement import FAILURE_ANNOTATION
+from vapc.checking import workers
 
 NOT_BAD = policy("object.data.v != 'bad'", operations=["CREATE", "UPDATE"])
 FROZEN = policy("object.data == oldObject.data", operations=["UPDATE"])
@@ -233,7 +234,9 @@ LOGS = {
 
 
 @pytest.mark.parametrize(("policies", "events", "expected"), LOGS.values(), ids=LOGS)
-def test_decides(replay, policies, events, expected):
+@pytest.mark.parametrize("cores", [1, 2])
+def test_decides(replay, monkeypatch, cores, policies, events, expected):
+    monkeypatch.setattr(workers, "default_jobs", lambda: cores)
     report = replay(policies, *events)
     assert outcomes(report) == expected
     assert report["status"] == ("deny" in expected)
@@ -312,7 +315,8 @@ def test_a_warning_is_given_once(replay):
     assert report["stderr"].count("audit.log:1: warning[unknown-field]") == report["stderr"].count("warning") == 1
 
 
-def test_objects_that_are_gone_or_of_other_kinds_take_no_memory(replay, vapc, tmp_path):
+def test_objects_that_are_gone_or_of_other_kinds_take_no_memory(replay, vapc, monkeypatch):
+    monkeypatch.setattr(workers, "default_jobs", lambda: 1)  # So that the reading is traced too.
     replay(KEPT, event("create", config("a")))
 
     def peak(count):

@@ -7,14 +7,17 @@ which bounds memory, and a closed one ends it, so none outlives the parent howev
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from typing import IO, TypeVar
+from itertools import count, islice
+from typing import IO, Any, TypeVar
 
 T = TypeVar("T")
 
 # Beyond this, the parent's share of the work (reading and reporting) sets the pace.
 _MAX_DEFAULT_JOBS = 8
+# Several of these fit in a pipe, so neither end waits for the other.
+_CHUNK = 8
 
 
 def default_jobs() -> int:
@@ -35,6 +38,33 @@ def map_in_order(task: Callable[[int], T], indexes: range, jobs: int) -> Iterato
             yield _receive(pipes[number % jobs], task, index) if number % jobs < len(pipes) else task(index)
 
 
+def in_background(items: Iterator[T]) -> Iterator[T]:
+    """The same items, made by another process while this one uses them. An error in making them is raised here."""
+    with ExitStack() as cleanup:
+        pipe = None
+        if default_jobs() > 1 and hasattr(os, "fork"):
+            with suppress(OSError):
+                pipe = _start_worker(lambda _: _next_chunk(items), count(), [], cleanup)
+        if pipe is None:
+            yield from items
+            return
+        while chunk := _receive(pipe, _report_loss, 0):
+            if isinstance(chunk, Exception):
+                raise chunk
+            yield from chunk
+
+
+def _next_chunk(items: Iterator[T]) -> list[T] | Exception:
+    try:
+        return list(islice(items, _CHUNK))
+    except Exception as error:
+        return error
+
+
+def _report_loss(_: int) -> list[Any] | Exception:
+    return ChildProcessError("a worker process ended before its work was done")
+
+
 def _receive(pipe: IO[bytes], task: Callable[[int], T], index: int) -> T:
     import pickle
 
@@ -44,7 +74,9 @@ def _receive(pipe: IO[bytes], task: Callable[[int], T], index: int) -> T:
     return task(index)
 
 
-def _start_worker(task: Callable[[int], T], indexes: range, others: list[IO[bytes]], cleanup: ExitStack) -> IO[bytes]:
+def _start_worker(
+    task: Callable[[int], T], indexes: Iterable[int], others: list[IO[bytes]], cleanup: ExitStack
+) -> IO[bytes]:
     import pickle
 
     read_end, write_end = os.pipe()

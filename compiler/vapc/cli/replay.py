@@ -16,7 +16,6 @@ from vapc.report.progress import Progress
 
 if TYPE_CHECKING:
     from vapc.checking.results import Result
-    from vapc.replay.logs import Logs
     from vapc.replay.outcomes import Outcome, ReplaySummary
     from vapc.settings import Settings
 
@@ -69,7 +68,7 @@ def command(
     from vapc.kube.catalog import Catalog
     from vapc.loading import read_policy_files
     from vapc.replay.flagged import flagged
-    from vapc.replay.logs import Logs
+    from vapc.replay.logs import read_logs
     from vapc.replay.outcomes import ReplaySummary
     from vapc.replay.replayer import replay
     from vapc.report.replay import write_report
@@ -79,7 +78,7 @@ def command(
         raise click.UsageError("a log does not show what was waived, so --summary exception needs -p")
     summary = ReplaySummary(has_policies=bool(policy_paths))
     with Progress(sys.stderr) as progress:
-        logs = Logs(log_paths, lambda events: progress.show(f"read {events:,} events"))
+        logs = read_logs(log_paths)
         outcomes: Iterable[Outcome]
         if policy_paths:
             policies = read_policy_files(policy_paths)
@@ -89,15 +88,14 @@ def command(
             exceptions = exceptions_among(policies, admission, settings)
         else:
             outcomes, exceptions = flagged(logs, Catalog(settings.release, settings.cluster)), set()
-        results = _watch(chain(outcomes, _if_empty(logs, summary, log_paths)), summary, progress)
+        results = _watch(chain(outcomes, _if_empty(summary, log_paths)), summary, progress)
         write_report(results, summary, total_by, exceptions, format_name, sys.stdout)
     sys.exit(2 if summary.errors else 1 if summary.denied else 0)
 
 
-def _if_empty(logs: Logs, summary: ReplaySummary, paths: Sequence[str]) -> Iterator[Diagnostic]:
+def _if_empty(summary: ReplaySummary, paths: Sequence[str]) -> Iterator[Diagnostic]:
     """To be read last."""
-    summary.events = logs.events
-    if not logs.events and not summary.errors:
+    if not summary.events and not summary.errors:
         yield Diagnostic("no-events", f"no audit event in {', '.join(paths)}")
 
 
@@ -114,4 +112,6 @@ def _watch(outcomes: Iterable[Outcome], summary: ReplaySummary, progress: Progre
         elif isinstance(outcome, Diagnostic):
             progress.clear()
             print_diagnostics([outcome])
+        else:
+            progress.show(f"read {summary.events:,} events")
     progress.clear()

@@ -150,7 +150,7 @@ class Entry:
         return self.code >= 500 or (self.code == 409 and self.operation == "CREATE")
 
     def document(self, value: Object) -> Document:
-        return Document(value, Fragment(self.file, "", self.line))
+        return document_at(self.position, value)
 
     def describe(self) -> dict[str, Any]:
         """What a replay's result has beyond a check's."""
@@ -160,6 +160,10 @@ class Entry:
             "operation": self.operation,
             "subresource": self.ref.subresource,
         }
+
+
+def document_at(position: Position, value: Object) -> Document:
+    return Document(value, Fragment(position.file, "", position.line))
 
 
 def is_object(body: Any) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import marshal
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import cast
 
 from vapc.admission import Admission
@@ -12,19 +13,27 @@ from vapc.admission.targets import kind_of
 from vapc.diagnostics import InputError
 from vapc.kube import rbac
 from vapc.kube.catalog import Resource, split_api_version
+from vapc.kube.selectors import labels_of
 from vapc.kube.subresources import scale_path
 from vapc.replay.events import Entry, Key, is_object, resource_version, text_of
+from vapc.replay.outcomes import Change
 from vapc.source import Document, Object
 
 
 class History:
-    """Starts from the objects of the admission's cluster, and keeps its Namespaces, parameters and roles up to date.
+    """Starts from the objects of the admission's cluster, which it does not change.
 
     `is_needed` says of a group and a plural whether a policy can ask for an old object of that resource.
     """
 
     def __init__(self, admission: Admission, is_needed: Callable[[str, str], bool]) -> None:
         self._cluster, self._is_needed = admission.cluster, is_needed
+        self.changes: list[Change] = []
+        """Those to the cluster's Namespaces, parameters and roles, since this was last emptied."""
+        self.namespace_labels: dict[str, Mapping[str, str]] = {}
+        for document in self._cluster.of_kind("", "Namespace"):
+            with suppress(InputError):
+                self._note_labels(self._cluster.preparer.stored(document), exists=True)
         self._followed = {("", "Namespace")}
         for policy in admission.policies:
             if policy.param_kind:
@@ -76,7 +85,7 @@ class History:
             return
         self._collections.setdefault(key[:3], {})[key.name] = marshal.dumps(obj)
         if (key.group, obj["kind"]) in self._followed:
-            self._cluster.update(obj)
+            self._follow(obj, exists=True)
 
     def put_if_newer(self, key: Key, obj: Object) -> None:
         """A read may be answered from a cache that is behind."""
@@ -89,11 +98,21 @@ class History:
     def forget(self, key: Key) -> None:
         """The object is gone, or has changed in a way that the log does not show."""
         if (obj := self.get(key)) and (key.group, obj["kind"]) in self._followed:
-            self._cluster.update(obj, exists=False)
+            self._follow(obj, exists=False)
         if collection := self._collections.get(key[:3]):
             collection.pop(key.name, None)
             if not collection:
                 del self._collections[key[:3]]
+
+    def _follow(self, obj: Object, exists: bool) -> None:
+        self.changes.append(Change(obj, exists))
+        if (obj["apiVersion"], obj["kind"]) == ("v1", "Namespace"):
+            self._note_labels(obj, exists)
+
+    def _note_labels(self, namespace: Object, exists: bool) -> None:
+        self.namespace_labels.pop(name := text_of(namespace, "name"), None)
+        if exists:
+            self.namespace_labels[name] = labels_of(namespace)
 
     def forget_collection(self, key: Key) -> None:
         for name in list(self._collections.get(key[:3], ())):

@@ -9,19 +9,19 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
 from pydantic import ValidationError
 
 from vapc.diagnostics import Diagnostic, Position
 from vapc.replay.events import CONNECT_SUBRESOURCES, WRITE_VERBS, Entry, Event
-from vapc.replay.outcomes import Undecided
+from vapc.replay.outcomes import Read, Undecided
 from vapc.source.decoding import decode_blocks
 from vapc.source.limits import MIB
 from vapc.source.reader import STANDARD_INPUT, unreadable
 
-Logged = Entry | Undecided | Diagnostic
+Logged = Entry | Read | Undecided | Diagnostic
 
 MAX_LINE_CHARACTERS = 64 * MIB
 _MAX_BAD_LINES_IN_A_ROW = 5
@@ -41,55 +41,53 @@ class _Unzipped(gzip.GzipFile):
         return self.read1(-1 if size is None else size)
 
 
-class Logs:
-    """The events that can bear on a decision: writes, and reads that show an object."""
+def read_logs(paths: Iterable[str]) -> Iterator[Logged]:
+    """The events that can bear on a decision: writes, and reads that show an object.
 
-    def __init__(self, paths: Iterable[str], on_progress: Callable[[int], None]) -> None:
-        """`on_progress` is told how many events have been read."""
-        self.events = 0
-        self._paths, self._on_progress = paths, on_progress
+    Files are merged by time, which puts rotated logs, and those of several API servers, in order.
+    """
+    files = {os.path.realpath(file): file for path in paths for file in _files(path)}
+    return heapq.merge(*map(_read, files.values()), key=_time)
 
-    def __iter__(self) -> Iterator[Logged]:
-        """Files are merged by time, which puts rotated logs, and those of several API servers, in order."""
-        files = {os.path.realpath(file): file for path in self._paths for file in _files(path)}
-        return heapq.merge(*map(self._read, files.values()), key=_time)
 
-    def _read(self, path: str) -> Iterator[Logged]:
-        file = STANDARD_INPUT if path == "-" else path
-        number = bad_lines = 0
-        try:
-            for lines, is_ended in _lines(path):
-                for number, line in enumerate(lines, number + 1):  # noqa: B020
-                    if _is_mere_read(line):
-                        self.events += 1
+def _read(path: str) -> Iterator[Logged]:
+    file = STANDARD_INPUT if path == "-" else path
+    number = bad_lines = 0
+    try:
+        for lines, is_ended in _lines(path):
+            events = 0
+            for number, line in enumerate(lines, number + 1):  # noqa: B020
+                if _is_mere_read(line):
+                    events += 1
+                    bad_lines = 0
+                elif line.strip():
+                    try:
+                        event = Event.model_validate_json(line)
+                    except ValidationError as error:
+                        yield from _bad_line(line, error, Position(file, number), is_ended)
+                        if (bad_lines := bad_lines + 1) == _MAX_BAD_LINES_IN_A_ROW:
+                            message = "the rest is not read, since it does not look like an audit log"
+                            yield Diagnostic("invalid-event", message, Position(file, number))
+                            yield Read(events)
+                            return
+                    else:
+                        events += 1
                         bad_lines = 0
-                    elif line.strip():
-                        try:
-                            event = Event.model_validate_json(line)
-                        except ValidationError as error:
-                            yield from _bad_line(line, error, Position(file, number), is_ended)
-                            if (bad_lines := bad_lines + 1) == _MAX_BAD_LINES_IN_A_ROW:
-                                message = "the rest is not read, since it does not look like an audit log"
-                                yield Diagnostic("invalid-event", message, Position(file, number))
-                                return
-                        else:
-                            self.events += 1
-                            bad_lines = 0
-                            if event.object_ref and event.object_ref.resource:
-                                yield Entry(event, event.object_ref, file, number)
-                self._on_progress(self.events)
-        except _LineTooLongError:
-            message = f"the line is longer than the limit of {MAX_LINE_CHARACTERS // MIB} MiB, so the rest is not read"
-            yield Diagnostic("too-large", message, Position(file, number + 1), _FORMAT_HINT)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            # A copy of a file that is still being packed ends early, as a plain log does.
-            if isinstance(error, EOFError):
-                message = "the gzip file is cut short: what came after this line is lost"
-                yield Diagnostic("cut-log", message, Position(file, number), severity="warning")
-            else:
-                yield Diagnostic("unreadable", f"the gzip file is damaged: {error}", Position(file, number))
-        except OSError as error:
-            yield unreadable(file, error)
+                        if event.object_ref and event.object_ref.resource:
+                            yield Entry(event, event.object_ref, file, number)
+            yield Read(events)
+    except _LineTooLongError:
+        message = f"the line is longer than the limit of {MAX_LINE_CHARACTERS // MIB} MiB, so the rest is not read"
+        yield Diagnostic("too-large", message, Position(file, number + 1), _FORMAT_HINT)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        # A copy of a file that is still being packed ends early, as a plain log does.
+        if isinstance(error, EOFError):
+            message = "the gzip file is cut short: what came after this line is lost"
+            yield Diagnostic("cut-log", message, Position(file, number), severity="warning")
+        else:
+            yield Diagnostic("unreadable", f"the gzip file is damaged: {error}", Position(file, number))
+    except OSError as error:
+        yield unreadable(file, error)
 
 
 def _files(path: str) -> list[str]:
@@ -130,12 +128,12 @@ def _lines(path: str) -> Iterator[tuple[list[str], bool]]:
 
 def _is_mere_read(line: str) -> bool:
     """Most lines are, and this is much quicker than parsing them. Any line in doubt is parsed."""
-    verbs = _VERB.findall(line)
     return (
-        len(verbs) == 1
-        and verbs[0] not in WRITE_VERBS
+        'Object"' not in line  # A body may have a verb of its own.
+        and (verb := _VERB.search(line)) is not None
+        and verb[1] not in WRITE_VERBS
+        and line.count('"auditID"') == 1
         and line[0] + line[-1] == "{}"
-        and 'Object"' not in line
         and not ('"subresource"' in line and _CONNECTS.search(line))
     )
 

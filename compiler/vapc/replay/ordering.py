@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from vapc.replay.events import Entry, Key
 from vapc.replay.logs import Logged
-from vapc.replay.outcomes import Outcome, Undecided
+from vapc.replay.outcomes import Change, Step, Undecided
 
 # The server itself serves a few hundred writes at a time. These bound memory where a log lacks a stage.
 _MAX_IN_FLIGHT = 10_000
@@ -38,16 +38,16 @@ def one_for_each_request(logged: Iterable[Logged]) -> Iterator[Logged]:
     yield from filter(None, in_flight.values())
 
 
-def in_storage_order(logged: Iterable[Logged], decide: Callable[[Entry], list[Outcome]]) -> Iterator[Outcome]:
+def in_storage_order(logged: Iterable[Logged], decide: Callable[[Entry], list[Step]]) -> Iterator[Step]:
     """The outcomes in log order, though each object's writes are decided in the order of their resource versions.
 
     A controller can answer a write, and be logged, before that write is.
     """
     window: deque[Logged] = deque()
     waiting: dict[Key, list[Entry]] = {}
-    early: dict[Entry, list[Outcome]] = {}
+    early: dict[Entry, list[Step]] = {}
 
-    def take() -> list[Outcome]:
+    def take() -> list[Step]:
         entry = window.popleft()
         if not isinstance(entry, Entry):
             return [entry]
@@ -56,12 +56,15 @@ def in_storage_order(logged: Iterable[Logged], decide: Callable[[Entry], list[Ou
         same_object = waiting[entry.key]
         same_object.remove(entry)
         earlier = [each for each in same_object if 0 < each.version < entry.version and each.operation]
+        changes: list[Step] = []
         for each in sorted(earlier, key=lambda each: each.version):
             same_object.remove(each)
-            early[each] = decide(each)
+            steps = decide(each)
+            early[each] = [step for step in steps if not isinstance(step, Change)]
+            changes += [step for step in steps if isinstance(step, Change)]
         if not same_object:
             del waiting[entry.key]
-        return decide(entry)
+        return changes + decide(entry)
 
     for entry in logged:
         window.append(entry)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
+from vapc.admission import Request
 from vapc.checking.results import Result, Summary
-from vapc.diagnostics import Diagnostic, Position
+from vapc.diagnostics import Diagnostic, InputError, Position
+from vapc.source import Object
 
 
 class Undecided(NamedTuple):
@@ -19,6 +21,11 @@ class Undecided(NamedTuple):
     position: Position
     hint: str = ""
 
+    @classmethod
+    def because_of(cls, error: InputError, resource: str, position: Position) -> Undecided:
+        first = error.diagnostics[0]
+        return cls(first.message, "", resource, position, first.hint or "")
+
 
 class Unreached(NamedTuple):
     """A write that the server answered without asking its policies, as for a conflict or a lack of rights."""
@@ -26,7 +33,42 @@ class Unreached(NamedTuple):
     position: Position
 
 
-Outcome = Result | Undecided | Unreached | Diagnostic
+class Read(NamedTuple):
+    """Some more events have been read."""
+
+    events: int
+
+
+class Question(NamedTuple):
+    """A write that the policies can decide, as data that passes cheaply between processes."""
+
+    request: Request
+    """Without its objects."""
+    object: Object | None
+    old_object: Object | None
+    is_body: bool
+    """`object` is as the client sent it, and not as the server stored it."""
+    kind: str
+    resource: str
+    position: Position
+    details: dict[str, Any]
+
+
+class Change(NamedTuple):
+    """Of a Namespace, a parameter or a role, which the questions after it are to see."""
+
+    object: Object
+    exists: bool
+
+
+class Warned(NamedTuple):
+    """About an object. A log repeats itself, so each is said once."""
+
+    warning: Diagnostic
+
+
+Outcome = Result | Undecided | Unreached | Read | Diagnostic
+Step = Outcome | Question | Change | Warned
 
 
 class ReplaySummary(Summary):
@@ -46,6 +88,8 @@ class ReplaySummary(Summary):
         if isinstance(outcome, Undecided):
             self._counts[outcome[:3]] += 1
             self._examples.setdefault(outcome[:3], outcome)
+        elif isinstance(outcome, Read):
+            self.events += outcome.events
         elif isinstance(outcome, Unreached):
             self.skipped += 1
         else:
