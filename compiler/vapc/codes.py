@@ -204,6 +204,10 @@ _topic(
             "A `mutable` field is what tells a list's items apart, so no item can change it",
             "Say under `items` who may add and remove items.",
         ),
+        "partial-pattern": (
+            "A pattern must fit the whole value, and this one fits only an end of it, or only one line",
+            "Put `.*` at the open end, and `(?s)` in front for text of several lines.",
+        ),
         "regex-as-glob": (
             "A glob has `?`, `\\` or other signs of a regular expression, which are plain text there",
             "Use `matches` or `notMatches`.",

@@ -18,6 +18,19 @@ SPECS = [
         {"match": {"kinds": ["Node"]}, "rules": [{"name": "zone", "field": "metadata.labels.zone", "required": True}]},
         "nodes",
     ),
+    spec(
+        "Policy",
+        {
+            "match": {"kinds": ["Pod", "Node"]},
+            "rules": [{"name": "a", "field": "metadata.labels.a", "forbidden": True}],
+        },
+        "both",
+    ),
+    spec(
+        "Policy",
+        {"match": {"kinds": ["Deployment"]}, "rules": [{"name": "few", "field": "spec.replicas", "max": 5}]},
+        "replicas",
+    ),
     spec("FieldMutability", {"kind": "ConfigMap", "frozen": ["data"]}, "maps"),
 ]
 HERE = {"namespaces": ["shop"]}
@@ -35,6 +48,15 @@ FINDINGS = {
         "error",
         "never-applies",
         "without containers",
+    ),
+    "names, for some of the kinds": ({"rules": ["both/a"], "names": ["a*"]}, "note", "no-effect", "namespaces"),
+    "no limit at all": ({"rules": ["both/a"]}, "warning", "no-effect", "names or a selector"),
+    "an account in no namespace": ({"rules": ["both/a"], "serviceAccountNames": ["a"]}, "error", "missing-field", "*"),
+    "more than /scale shows": (
+        {"rules": ["replicas/few"], "serviceAccountNames": ["a"], **HERE},
+        "warning",
+        "blind-scale",
+        "by namespaces and names",
     ),
     "no date": ({"rules": ["pods/*"], "reviewBy": "2027-02-30", **HERE}, "error", "invalid-value", "2027-06-01"),
     "an exact name": ({"rules": ["pods/*"], "names": ["web"], **HERE}, "warning", "generated-names", '"web-*"'),

@@ -12,6 +12,7 @@ NO_LIST = {"field": "rules[*].verbs[*]", "noneOf": ["list"]}
 NOT_BOB = {"cel": "request.userInfo.username != 'bob'"}
 LOCKED = [{"field": "metadata.labels.locked", "required": True}]
 TIER = {"field": "metadata.labels.tier", "by": {"groups": ["platform"]}}
+LIMITS = "container.resources.limits"
 PORTS = {"kind": "Service", "frozen": ["spec.ports"]}
 
 
@@ -103,6 +104,36 @@ TRAPS = {
         policy("Pod", {"field": "container.image", "noneOf": ["*:latest"]}),
         policy("Role", {"field": "rules[*].verbs[*]", "noneOf": ["*"]}),
     ),
+    "a star in a key that is no label": (
+        "literal-wildcard",
+        policy("Pod", {"field": 'container.resources.limits["nvidia.com/*"]', "forbidden": True}),
+        policy("Pod", {"field": "keys(container.resources.limits)", "notLike": "nvidia.com/*"}),
+    ),
+    **{
+        f"a search for {search}": (
+            "partial-pattern",
+            policy("Pod", {"field": "container.image", "notMatches": search}),
+            policy("Pod", {"field": "container.image", "notMatches": whole}),
+        )
+        for search, whole in [
+            (":latest$", ".*:latest$"),
+            (r"^docker\.io/", r"^docker\.io/.*"),
+            (r"\.tar$", r"\S+\.tar$"),
+            ("^nginx", "^nginx$"),
+            ("-dev$", "a*-dev$"),
+            ("^v", r"^v\d"),
+        ]
+    },
+    "a second line": (
+        "partial-pattern",
+        policy("Ingress", {"field": "metadata.annotations[*]", "notMatches": ".*alias.*"}),
+        policy("Ingress", {"field": "metadata.annotations[*]", "notMatches": "(?s).*alias.*"}),
+    ),
+    "two maps": (
+        "unpaired-items",
+        policy("Pod", {"field": f"{LIMITS}[*]", "max": {"$field": "container.resources.requests[*]"}}),
+        policy("Pod", {"field": f"{LIMITS}.cpu", "max": {"$field": "container.resources.requests.cpu"}}),
+    ),
     "a template in a glob": (
         "literal-template",
         policy("ConfigMap", {"field": "data.a", "like": "{{ metadata.name }}*"}),
@@ -124,3 +155,15 @@ def codes(document):
 @pytest.mark.parametrize(("code", "trap", "mended"), TRAPS.values(), ids=TRAPS.keys())
 def test_warning_ends_when_its_hint_is_followed(code, trap, mended):
     assert (codes(trap), codes(mended)) == ({code}, set())
+
+
+def test_hint_for_an_outer_list_is_not_some():
+    admin = {"field": "spec.rules[*].http.paths[*].path", "like": "/admin*", "some": True}
+    document = policy("Ingress", {"field": "spec.tls", "required": True, "when": [admin]})
+    [compiled] = compile_specs([Document.of(document)], DEFAULT)
+    [warning] = compiled.warnings
+    assert warning.hint.endswith("write cel, with exists() or all() on spec.rules")
+
+
+def test_bound_on_a_count_of_devices_is_not_told_to_admit_all():
+    assert codes(policy("AnyClaim", {"field": "deviceRequest.count", "max": 2})) == set()

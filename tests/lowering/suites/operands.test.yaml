@@ -20,6 +20,32 @@ cluster:
 policies:
   - apiVersion: vapc/v1
     kind: Policy
+    metadata: {name: guaranteed}
+    spec:
+      namespaces: {names: [guaranteed]}
+      match: {kinds: [Deployment]}
+      rules: [{field: container.resources.requests, equals: {$field: container.resources.limits}}]
+  - apiVersion: vapc/v1
+    kind: Policy
+    metadata: {name: ports}
+    spec:
+      namespaces: {names: [ports]}
+      match: {kinds: [Deployment]}
+      rules:
+        - {field: pod.spec.securityContext.fsGroup, optional: true, max: {$field: "pod.spec.securityContext.supplementalGroups[*]"}}
+        - field: "container.ports[*].hostPort"
+          optional: true
+          min: {$field: "container.ports[*].containerPort"}
+          max: {$field: "container.ports[*].containerPort", times: 2}
+  - apiVersion: vapc/v1
+    kind: Policy
+    metadata: {name: one-gpu}
+    spec:
+      namespaces: {names: [one-gpu]}
+      match: {kinds: [AnyClaim]}
+      rules: [{field: deviceRequest.deviceClassName, equals: gpu, some: true}]
+  - apiVersion: vapc/v1
+    kind: Policy
     metadata: {name: ratio}
     spec:
       help: https://example.com/limits
@@ -212,3 +238,37 @@ cases:
   - {name: nor adds one later, namespace: tier, oldObject: *map, set: {metadata.labels: {tier.example.com/gpu: a}}, expect: deny}
   - {name: other labels are free, namespace: tier, oldObject: *map, set: {metadata.labels: {gpu: a}}, expect: allow}
   - {name: a required field, namespace: tier, object: *map, expect: {rules: [tier/required-data-owner]}}
+
+  - name: two maps of quantities are compared by amount
+    namespace: guaranteed
+    object: *web
+    set: {container.resources: {requests: {memory: 1Ki}, limits: {memory: 1024}}}
+    expect: allow
+  - {name: and differ by one amount, namespace: guaranteed, object: *web, expect: deny}
+  - name: or by one key
+    namespace: guaranteed
+    object: *web
+    set: {container.resources: {requests: {cpu: 1}, limits: {cpu: 1, memory: 1Ki}}}
+    expect: deny
+  - name: a value that is held to each of a list is shown
+    namespace: ports
+    object: *web
+    set: {pod.spec.securityContext: {fsGroup: 5, supplementalGroups: [9, 4]}}
+    expect: {verdict: deny, message: pod.spec.securityContext.fsGroup is 5}
+  - name: an operand of two operators is shown once
+    namespace: ports
+    object: *web
+    set: {container.ports: [{containerPort: 10, hostPort: 30}]}
+    expect: {verdict: deny, message: "hostPort is 30, container[app].ports[10/TCP].containerPort is 10; each"}
+  - name: some shows what each way to meet a request has
+    namespace: one-gpu
+    object:
+      apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
+      metadata: {name: c}
+      spec:
+        devices:
+          requests:
+            - {name: a, exactly: {deviceClassName: nic}}
+            - {name: b, firstAvailable: [{name: c, deviceClassName: tpu}, {name: d, deviceClassName: fpga}]}
+    expect: {verdict: deny, message: 'deviceRequest.deviceClassName is ["nic", "tpu", "fpga"]'}

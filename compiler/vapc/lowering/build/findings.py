@@ -9,6 +9,7 @@ from vapc.lowering.build.conditions import holds
 from vapc.lowering.build.scopes import Scope
 from vapc.lowering.build.views import View
 from vapc.lowering.emit.templating import snippet
+from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.places import Place
 from vapc.lowering.rules import Comparison, Condition, Leaf, UserCel
 from vapc.spec.paths import spell
@@ -18,7 +19,7 @@ _NOT_SET = cel.constant(" is not set")
 
 def finding(condition: Condition, scope: Scope, view: View) -> Node:
     """What a condition that fails found in this scope. Faults in further lists are left to `further_findings`."""
-    leaves = [leaf for leaf in condition.leaves if not scope.next_loop(leaf)]
+    leaves = [leaf for leaf in condition.leaves if not scope.unbound(leaf.loops)]
     texts = [text for leaf in leaves if (text := _found_by(leaf, scope)) is not NO_TEXT]
     return cel.joined(NO_TEXT, *[part for text in texts for part in (", ", text)][1:])
 
@@ -53,7 +54,7 @@ def _found_by(leaf: Leaf, scope: Scope) -> Node:
         place.label,
         cel.choice(TRUE if leaf.holds_if_absent and not leaf.is_part else place.present, _found(leaf, place), _NOT_SET),
     ]
-    for field in (reference.field for _, reference in leaf.references):
+    for field in {str(reference.field): reference.field for _, reference in leaf.references}.values():
         if scope.sees(field) and not scope.unbound(field.loops):
             other = scope.place(field)
             value = cel.constant(" is set") if field.secret or leaf.hides_value else cel.joined(" is ", shown(other))
@@ -63,15 +64,22 @@ def _found_by(leaf: Leaf, scope: Scope) -> Node:
 
 def _values_found(comparison: Comparison, scope: Scope) -> Node:
     field = comparison.field
+    prefix = scope.unbound(field.loops)[0]
+    holder = scope.place(prefix.parent).label
+    if comparison.hides_value or not field.shape.is_scalar:
+        return cel.joined(holder, " has no such item")
+    steps = field.steps[len(prefix.steps) - 1 :] if prefix.own_steps else field.own_steps
+    rest = "".join(spell(step.glob or step.name) for step in steps)
+    label = cel.joined("keys(", holder, ")") if field.key_shape else cel.joined(holder, rest)
+    return cel.joined(label, " is [", _listed(field, scope), "]")
+
+
+def _listed(field: Field, scope: Scope) -> Node:
     prefix, *deeper = scope.unbound(field.loops)
-    [*_, loop] = scope.loops(prefix)
-    if deeper or comparison.hides_value or not field.shape.is_scalar:
-        return cel.joined(loop.holder.label, " has no such item")
-    place = loop.new.place(field)
-    values = cel.method(loop.macro("map", shown(place), place.present), "join", cel.constant(", "))
-    rest = "".join(spell(step.glob or step.name) for step in field.steps[len(prefix.steps) - 1 :])
-    label = cel.joined("keys(", loop.holder.label, ")") if field.key_shape else cel.joined(loop.holder.label, rest)
-    return cel.joined(label, " is [", values, "]")
+    loop = scope.loops(prefix)[-1]
+    is_set = loop.new.quantified(deeper, "exists", lambda inner: inner.place(field).present)
+    text = _listed(field, loop.new) if deeper else shown(loop.new.place(field))
+    return cel.method(loop.macro("map", text, is_set), "join", cel.constant(", "))
 
 
 def _found(comparison: Comparison, place: Place) -> Node:

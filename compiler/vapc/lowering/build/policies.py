@@ -165,14 +165,20 @@ class _Policies:
     def _if_blind(self, check: Check, view: ScaleView) -> Check | None:
         if not (self._selector or view.is_blind_to(check)):
             return check
-        if self._rule_set.blind_scale == "skip":
+        # One team's Exception must not let everyone past the rule.
+        can_skip = self._selector or view.is_blind_to(replace(check, waivers=()))
+        if can_skip and self._rule_set.blind_scale == "skip":
             return None
         if self._rule_set.blind_scale is None:
             unseen = (
                 "the labels that match.selector tests" if self._selector else "the other fields that this rule reads"
             )
+            way_out = "or to skip to let /scale past the rule"
+            if not can_skip:
+                name = next(each.name for each in check.waivers if view.is_blind_to(replace(check, waivers=[each])))
+                unseen, way_out = f"all that the exception {name} asks for", "or limit that by namespaces and names"
             message = f"/scale shows only replicas and a name, not {unseen}, so there the rule is held to every object"
-            hint = "set match.blindScale to enforce to accept that, or to skip to let /scale past the rule"
+            hint = f"set match.blindScale to enforce to accept that, {way_out}"
             self._context.warn("blind-scale", message, check.origin, hint)
         return replace(
             check, demand=check.demand + _BLIND_SCALE, message=check.message and check.message + _BLIND_SCALE

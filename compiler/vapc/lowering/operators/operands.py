@@ -70,6 +70,9 @@ def value(field: Field, given: Any, *path: str | int) -> Any:
     shape = field.shape
     if given is None:
         raise SpecError("null is not a value", *path, hint="null is absent: use optional, required or forbidden")
+    if isinstance(given, dict) and ("$field" in given or ("field" in given and shape.is_scalar)):
+        message = "another field is written {$field: PATH}, and can only be a whole operand"
+        raise SpecError(message, *path, hint="write equals, oneOf, noneOf, min or max: {$field: PATH}")
     if type(given) not in _TYPES_OF.get(shape.form, [type(given)]):
         message = f"{field} is {shape.noun}, not {show(given)}"
         raise SpecError(message, *path, hint=_other_value(field, given), code="wrong-type")

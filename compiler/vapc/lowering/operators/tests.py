@@ -75,6 +75,11 @@ def _equals_other(place: Place, other: Other) -> Node:
         return _compares(place, "==", other)
     if "string" in forms and forms & {"boolean", "int-or-string"}:
         return cel.relation(place.text, "==", other.place.text)
+    shape, its_shape = place.shape.child(None), other.place.shape.child(None)
+    if forms == {"map"} and shape and its_shape and shape.form == its_shape.form == "quantity":
+        ones, others, key = place.value, other.place.value, cel.name("part")
+        same = is_unchanged(Place(cel.index(ones, key), shape), Place(cel.index(others, key), its_shape))
+        return _operator("same_entries", one=ones, other=others, same=same)
     return cel.relation(place.value, "==", other.place.value)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from vapc.cel.quantities import parse_quantity
 from vapc.lowering.fields.paths import Field
+from vapc.lowering.operators import OPERATORS
 from vapc.lowering.operators.operands import ZEROS, is_dropped
 from vapc.lowering.rules import Comparison, Reference
 from vapc.spec import SpecError
@@ -16,6 +17,10 @@ from vapc.spec import SpecError
 _REGEX_SIGNS = re.compile(r"^\^|\$$|[?\\]|\.\+|\[[^]]*[-^][^]]*\]|\(.*\|.*\)|^\.\*.|[^.\w*]\.\*$")
 # In these a star is part of the value, as in a wildcard host.
 _HOLD_STARS = frozenset({"host", "hosts", "dnsNames", "nonResourceURLs", "resources", "schedule", "args", "command"})
+_FREE_TEXT = frozenset({"annotations", "data", "value", "args", "command"})
+# An anchor at one end, and plain text at the other.
+_SEARCH = re.compile(r"\^[^|]*(?<!\\)[\w/:@-]|(?![(\[^.]|\\[a-zA-Z])(?!.[*+?{])[^|]*(?<!\\)\$")
+_ANY_TEXT = re.compile(r"(?<!\\)\.[*+]")
 
 
 def contradictions(comparison: Comparison) -> Iterator[SpecError]:
@@ -49,8 +54,11 @@ def misreadings(comparison: Comparison) -> Iterator[SpecError]:
         message = f"the server always sets {field}, so this never holds"
         yield SpecError(message, "forbidden", hint="test its value, or a field under it", code="always-set")
     yield from _habits(field, operators)
+    yield from _patterns(field, operators)
+    yield from _entries(comparison)
     zero = ZEROS.get(field.shape.form)
-    if not is_dropped(field, zero):
+    # A count of devices is absent only with allocationMode: All, which `optional` would let past a bound.
+    if not is_dropped(field, zero) or (field.names[-1:] == ("count",) and field.parent.shape.child("allocationMode")):
         return
     if comparison.holds_if_absent:
         if zero in operators.get("noneOf", ()) or (field.shape.form == "integer" and operators.get("min", 0) > 0):
@@ -95,6 +103,36 @@ def _habits(field: Field, operators: Mapping[str, Any]) -> Iterator[SpecError]:
                 message = f"{name} compares whole values, so the * in {json.dumps(text)} is plain text"
                 hint = f"for a glob, use {'notLike' if name == 'noneOf' else 'like'}"
                 yield SpecError(message, name, hint=hint, code="literal-wildcard")
+
+
+def _patterns(field: Field, operators: Mapping[str, Any]) -> Iterator[SpecError]:
+    for name in sorted(operators.keys() & {"matches", "notMatches"}):
+        pattern = operators[name]
+        if _SEARCH.fullmatch(pattern):
+            message = f"{name} tests the whole value, and does not search it for {json.dumps(pattern)}"
+            hint = "put .* at the open end, or anchor both ends"
+            yield SpecError(message, name, hint=hint, code="partial-pattern")
+        is_free_text = _FREE_TEXT.intersection(field.names) and not field.key_shape
+        if name == "notMatches" and is_free_text and _ANY_TEXT.search(pattern) and not re.search(r"\(\?\w*s", pattern):
+            message = f". is no line break, so any value of {field} with a second line passes"
+            yield SpecError(message, name, hint="start the pattern with (?s)", code="partial-pattern")
+
+
+def _entries(comparison: Comparison) -> Iterator[SpecError]:
+    field = comparison.field
+    for entry in (prefix for prefix in field.prefixes if "*" in (prefix.steps[-1].name or "")):
+        if not entry.shape.custom or entry.names[-1] != "*":
+            message = f"only in labels and annotations can a key be a glob, so the * in {entry} is plain text"
+            hint = f"test keys({entry.parent}) with like or notLike"
+            yield SpecError(message, "field", hint=hint, code="literal-wildcard")
+    for name, operand in comparison.operands.items():
+        if isinstance(operand, Reference) and not OPERATORS[name].takes_choices:
+            both = (field, operand.field)
+            if field.key != operand.field.key and all(
+                each.is_each and each.parent.shape.form == "map" for each in both
+            ):
+                message = f"each of {field} is held to all of {operand.field}, and not to the one with the same key"
+                yield SpecError(message, name, hint="write a rule for each key", code="unpaired-items")
 
 
 def _constants(comparison: Comparison) -> dict[str, Any]:

@@ -219,15 +219,12 @@ def _pod_is_there(check: Check, target: Target) -> list[Condition]:
 def _check_pairing(
     context: Context[Spec], check: Check, when: Sequence[Condition], unless: Sequence[Condition], at: FieldPath
 ) -> None:
-    hint = "add some: true if one item is enough, or every: true"
     for index, condition in enumerate(when):
-        for path in [each for each in unpaired_loops(condition, check) if each not in ("container", "deviceRequest")][
-            :1
-        ]:
+        for path, hint in [each for each in unpaired_loops(condition, check) if each[0].own_steps][:1]:
             message = f"the rule applies only if every one of {path} meets this, which an empty list does too"
             context.warn("unpaired-items", message, (*at, "when", index), hint)
     for index, condition in enumerate(unless):
-        for path in unpaired_loops(condition, check)[:1]:
+        for path, hint in [*unpaired_loops(condition, check)][:1]:
             message = f"the rule is not about {path}, so this must say how many of them excuse it"
             context.error("unpaired-items", message, (*at, "unless", index), hint)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from vapc.cel import syntax
 from vapc.kube.workloads import NOT_IN_EPHEMERAL
+from vapc.lowering.fields.paths import Field
 from vapc.lowering.resolve.kinds import ANY_POD
 from vapc.lowering.resolve.targets import Target
 from vapc.lowering.rules import Check, Comparison, Condition, Requirement, UserCel
@@ -16,11 +17,16 @@ from vapc.spec.policy import Match
 _ONLY_WITHOUT_ALTERNATIVES = ("adminAccess", "name", "firstAvailable")
 
 
-def unpaired_loops(condition: Condition, check: Check) -> list[str]:
-    """The paths in a condition whose `[*]` is not the rule's own, and has neither `some` nor `every`."""
+def unpaired_loops(condition: Condition, check: Check) -> Iterator[tuple[Field, str]]:
+    """Each `[*]` in a condition that is not the rule's own and has neither `some` nor `every`, with what to write."""
     own = {loop.key for loop in check.loops}
-    loops = (loop for leaf in condition.leaves for loop in leaf.loops)
-    return [str(loop) for loop in loops if loop.key not in own and not loop.steps[-1].owner]
+    for leaf in condition.leaves:
+        for loop in (each for each in leaf.loops if each.key not in own and not each.steps[-1].owner):
+            if isinstance(leaf, Comparison) and str(loop) == str(leaf.field.loops[-1]):
+                yield loop, "add some: true if one item is enough, or every: true"
+            else:
+                items = loop.parent if loop.own_steps else f"{loop}s"
+                yield loop, f"some and every reach only a path's last [*]: write cel, with exists() or all() on {items}"
 
 
 def traps(check: Check, others: Sequence[Check], target: Target, match: Match) -> Iterator[SpecError]:

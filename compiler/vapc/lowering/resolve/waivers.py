@@ -90,14 +90,16 @@ def _rules_named(exception: Context[ExceptionSpec], spec: str, rules: Mapping[st
 def _check_against(exception: Context[ExceptionSpec], spec: str, targets: Sequence[Target]) -> None:
     fields = exception.model.spec
     is_namespaced = [target.resources[0].namespaced for target in targets]
-    if targets and not fields.namespaces and all(is_namespaced):
+    if any(is_namespaced) and not fields.namespaces and (all(is_namespaced) or _needs_pod(exception)):
         message = f"{spec} is about objects in namespaces, so this exception must say in which it holds"
         exception.error("missing-field", message, ("spec",), 'add namespaces; ["*"] is all of them', key=True)
     elif not fields.namespaces and any(is_namespaced):
         message = f"without namespaces, this covers only those kinds of {spec} that are cluster-scoped"
-        exception.warn(
-            "no-effect", message, ("metadata", "name"), 'for the others, add namespaces; ["*"] is all of them'
-        )
+        at = ("metadata", "name")
+        if fields.names or fields.selector:
+            exception.note("no-effect", message, at, "for the others, write an Exception with namespaces")
+        else:
+            exception.warn("no-effect", message, at, "give names or a selector for those, or namespaces for the others")
     if targets and fields.namespaces and not any(is_namespaced):
         message = f"the kinds of {spec} are in no namespace"
         exception.error("never-applies", message, ("spec", "namespaces"), "remove it, and give names or a selector")
@@ -111,9 +113,7 @@ def _check_against(exception: Context[ExceptionSpec], spec: str, targets: Sequen
 def _warn_of_lost_pods(exception: Context[ExceptionSpec]) -> None:
     fields = exception.model.spec
     for index, name in enumerate(fields.names or ()):
-        if not any(
-            each.endswith("*") and f"{name}-".startswith(each.rstrip("*")) for each in fields.names or ()
-        ) and not name.endswith("*"):
+        if not any(each.endswith("*") and f"{name}-".startswith(each.rstrip("*")) for each in fields.names or ()):
             message = (
                 f'controllers add a suffix to "{name}", so this admits a workload and not the pods that it leads to'
             )
@@ -128,18 +128,32 @@ def _warn_of_lost_pods(exception: Context[ExceptionSpec]) -> None:
             )
 
 
+def _needs_pod(exception: Context[ExceptionSpec]) -> bool:
+    fields = exception.model.spec
+    return bool(fields.service_account_names or fields.containers or fields.images)
+
+
+def _runs_as(accounts: list[str], pod: Field) -> Condition:
+    name, alias = (follow(pod, "spec", each) for each in ("serviceAccountName", "serviceAccount"))
+    has_default = "default" in accounts
+    if not pod.shape.custom:
+        return Comparison(name, {"oneOf": accounts}, has_default)
+    # In a custom kind the server neither drops an empty name nor fills it in from the deprecated alias.
+    by_alias = Comparison(alias, {"oneOf": accounts + [""] * has_default}, has_default)
+    unnamed = Comparison(name, {"equals": ""}, optional=True)
+    return Group([Comparison(name, {"oneOf": accounts}), Group([unnamed, by_alias], is_any=False)])
+
+
 def _waiver(exception: Context[ExceptionSpec], target: Target) -> Waiver | None:
     """None if it can cover nothing of the target."""
     fields = exception.model.spec
-    needs_pod = fields.service_account_names or fields.containers or fields.images
-    is_elsewhere = bool(fields.namespaces) != target.resources[0].namespaced and not (
-        target.is_every_kind and fields.namespaces
-    )
-    if is_elsewhere or (needs_pod and not target.pod_paths) or (fields.selector and target.connect):
+    is_elsewhere = bool(fields.namespaces) != target.resources[0].namespaced and not target.is_every_kind
+    if is_elsewhere or (_needs_pod(exception) and not target.pod_paths) or (fields.selector and target.connect):
         return None
     conditions: list[Condition] = []
-    if fields.namespaces:
-        conditions.append(Comparison(target.request.child("namespace"), {"like": fields.namespaces}))
+    if target.resources[0].namespaced:
+        where = {"like": fields.namespaces} if fields.namespaces else {"forbidden": True}
+        conditions.append(Comparison(target.request.child("namespace"), where))
     if fields.names:
         metadata = (
             [] if target.connect else [follow(target.object, "metadata", name) for name in ("name", "generateName")]
@@ -147,10 +161,8 @@ def _waiver(exception: Context[ExceptionSpec], target: Target) -> Waiver | None:
         conditions.append(
             Group([Comparison(name, {"like": fields.names}) for name in metadata or [target.request.child("name")]])
         )
-    if accounts := fields.service_account_names:
-        conditions.append(
-            Comparison(follow(target.pod, "spec", "serviceAccountName"), {"oneOf": accounts}, "default" in accounts)
-        )
+    if fields.service_account_names:
+        conditions.append(_runs_as(fields.service_account_names, target.pod))
     conditions += label_conditions(fields.selector, target.pod if target.pod_paths else target.object)
     limits = (("name", fields.containers), ("image", fields.images))
     of_container = [Comparison(target.container.child(name), {"like": globs}) for name, globs in limits if globs]
