@@ -86,7 +86,7 @@ class Judge(NamedTuple):
             return [fault for part in condition["allOf"] for fault in self.faults(part, scope)]
         if "anyOf" in condition:
             uses = Counter(loop for part in condition["anyOf"] for loop in pairable_loops(part))
-            shared = [loop for loop, count in uses.items() if count > 1]
+            shared = [loop for loop, count in uses.items() if count > 1 and self.unseen_holds is None]
             found = ([self.faults(part, inner) for part in condition["anyOf"]] for inner in scopes_for(shared, scope))
             return [fault for alternatives in found if all(alternatives) for each in alternatives for fault in each]
         if self.unseen_holds is not None and ("cel" in condition or not is_seen_at_scale(condition["field"])):
@@ -154,9 +154,9 @@ class Judge(NamedTuple):
         if self.unseen_holds is not None and not is_seen_at_scale(path):
             raise UnspecifiedError("an operand that /scale does not show")
         found = [value for value in values_at(path, scope) if value is not None]
-        if not found and "default" in written:
-            found = [written["default"]]
-        values = self._together(found, scope[()].shape.at(path))
+        given, found = found, [written["default"]] if not found and "default" in written else found
+        is_told_apart = given != found and self.reading.says("default")
+        values = self._together(given if is_told_apart else found, scope[()].shape.at(path))
         if operator in ("oneOf", "noneOf"):
             return found, values
         value = next(iter(found), None)

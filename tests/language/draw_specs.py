@@ -35,11 +35,6 @@ def _without_nulls(value):
     return [_without_nulls(each) for each in value] if isinstance(value, list) else value
 
 
-def _comparisons(condition):
-    parts = condition.get("anyOf") or condition.get("allOf")
-    return [each for part in parts for each in _comparisons(part)] if parts else [condition]
-
-
 class Author:
     """Writes specs on one entry of KINDS. `features` are the parts of the language that it may use."""
 
@@ -190,7 +185,7 @@ class Author:
     def _excuse(self, rule, near):
         """Under `unless`, a [*] is the rule's own or says `some` or `every`."""
         condition = self.condition(near, depth=1)
-        if all(set(pairable_loops(condition)) <= set(pairable_loops(leaf)) for leaf in _comparisons(rule)):
+        if all(set(pairable_loops(condition)) <= set(pairable_loops(part)) for part in rule.get("allOf", [rule])):
             return condition
         return self.comparison(Path(next(leaf for leaf in self.leaves if not loops_of(leaf))))
 

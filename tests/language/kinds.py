@@ -202,7 +202,8 @@ SERVICE = _kind(
     {
         "spec": _always(
             ports=list_of(_SERVICE_PORT, "port", "protocol", required=True),
-            externalIPs=list_of(string("10.0.0.1", "192.0.2.7", "2001:db8::1")),
+            # The first of these brings a default for another field.
+            externalIPs=_words("10.0.0.1", "192.0.2.7", "2001:db8::1"),
         )
     },
 )

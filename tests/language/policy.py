@@ -16,8 +16,11 @@ from tests.language.expressions import read_by_cel
 from tests.language.items import Node, has_copies, pairs
 from tests.language.operators import OPERATORS, is_like
 from tests.language.readings import UnspecifiedError
-from tests.language.shapes import ALL, loops_of, paths_in
+from tests.language.shapes import ALL, LOOPING_ROOTS, loops_of, paths_in
 from tests.language.writes import at, concerns, is_among, is_selected
+
+# Under `when`, any one of these brings in a rule that is not about them.
+MEMBERS = [(root, ALL) for root in LOOPING_ROOTS]
 
 
 def refuses(spec, rule, write, reading, exceptions=()):
@@ -41,7 +44,7 @@ def refuses(spec, rule, write, reading, exceptions=()):
         is_blind = "selector" in match or not all(map(is_seen_at_scale, paths))
         if is_blind and match.get("blindScale") == "skip":
             return False
-    meaning = _Rule(rule, match.get("selector", {}), exceptions, write, reading)
+    meaning = _Rule(rule, match, exceptions, write, reading)
     new, old = write.roots()
     if new is None or old is None:
         return bool(meaning.faults(new or old))
@@ -51,14 +54,18 @@ def refuses(spec, rule, write, reading, exceptions=()):
     if "immutable" not in rule:
         return False
     path = rule["field"]
+    holder = new.shape.at(path[:-1])
+    if rule.get("optional") and holder.type == "list" and holder.item.is_scalar:
+        raise UnspecifiedError("a string that replaces another has changed, or else appears as that vanishes")
     if path[-1] == ALL and not rule.keys() & {"when", "unless", "optional"} and reading.says("whole"):
         path = path[:-1]
     return meaning.is_changed(path, loops_of(path), {(): new}, {(): old})
 
 
 class _Rule:
-    def __init__(self, rule, selector, exceptions, write, reading):
-        self.rule, self.selector, self.exceptions, self.write, self.reading = rule, selector, exceptions, write, reading
+    def __init__(self, rule, match, exceptions, write, reading):
+        self.rule, self.exceptions, self.write, self.reading = rule, exceptions, write, reading
+        self.selector, self.is_of_every_kind = match.get("selector", {}), "*" in match.get("kinds", ())
         self.is_scale = write.subresource == "scale"
         # What /scale does not show counts against the request.
         self.lenient, self.strict = (Judge(reading, holds if self.is_scale else None) for holds in (True, False))
@@ -91,10 +98,10 @@ class _Rule:
         ]
 
     def _meets_when(self, scope):
-        is_brought_in = not self.is_scale and any(CONTAINER in pairable_loops(each) for each in self.when)
+        members = [loop for each in self.when for loop in pairable_loops(each) if loop in MEMBERS]
         return any(
             all(self.lenient.holds(each, inner) for each in self.when) and (inner is scope or not self._skips(inner))
-            for inner in scopes_for([CONTAINER] if is_brought_in else [], scope)
+            for inner in scopes_for([] if self.is_scale else members, scope)
         )
 
     def _skips(self, scope):
@@ -114,7 +121,7 @@ class _Rule:
             "containers": container.get("name"),
             "images": container.get("image"),
         }
-        labels = at(obj.get("pod", obj), ("metadata", "labels"))
+        labels = at(obj if self.is_of_every_kind else obj.get("pod", obj), ("metadata", "labels"))
         return is_selected(exception.get("selector", {}), labels) and all(
             found[limit] is not None and is_like(found[limit], exception[limit])
             for limit in found

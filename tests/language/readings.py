@@ -6,6 +6,7 @@ QUESTIONS = {
     "place": "Is an alternative's fault at its own item, or at all the items that the rule is looking at?",
     "some": "Has a failed `some` one fault, or one for each item?",
     "copies": "Of the values under a [*] that are found together, does it matter how often each is there?",
+    "default": "Is an absent operand the same value as one that equals its default?",
     "parts": "Is each part of a rule's `allOf` a rule of its own, as far as the pairing of items goes?",
     "whole": "Is a last [*] in an immutable path the whole list or map?",
     "either": "For `immutable`, must one and the same object meet the selector, `when` and `unless`?",

@@ -54,9 +54,9 @@ def claim(version, **request):
     )
 
 
-def tolerant(*keys, labels=PROD):
+def tolerant(*keys, labels=PROD, containers=()):
     return deployment(
-        labels=labels, tolerations=[{"operator": "Exists"} | ({"key": key} if key else {}) for key in keys]
+        *containers, labels=labels, tolerations=[{"operator": "Exists"} | ({"key": key} if key else {}) for key in keys]
     )
 
 
@@ -174,6 +174,51 @@ POLICY_CASES = {
             "all old faults, and each list grows": (update(crowd("bad"), crowd("bad", {"NEW": "good-1"})), ALLOW),
             "one new fault in each": (update(crowd("bad"), crowd("bad", {"VARIABLE_99": "worse"})), "VARIABLE_99"),
         },
+    ),
+    "an empty list does not excuse the rest of an allOf": (
+        policy(
+            "ConfigMap",
+            {
+                "anyOf": [
+                    {"allOf": [{"field": "data[*]", "like": "ok*"}, {"field": "metadata.labels.env", "equals": "dev"}]},
+                    {"field": "metadata.labels.free", "required": True},
+                ]
+            },
+        ),
+        {
+            "no items": (create(config_map(PROD)), 'must be "dev"'),
+            "the rest holds too": (create(config_map({"env": "dev"})), ALLOW),
+            "a good item joins an old fault": (update(config_map(PROD), config_map(PROD, a="ok")), ALLOW),
+        },
+    ),
+    "a condition is paired with the list of any alternative": (
+        policy(
+            "Deployment",
+            {
+                "anyOf": [TRUSTED, {"field": "pod.spec.tolerations[*].key", "equals": "ok"}],
+                "when": [{"field": "pod.spec.tolerations[*].key", "noneOf": ["free"]}],
+            },
+        ),
+        {
+            "one item meets it": (create(tolerant("free", "a", containers=[BAD])), "must be like"),
+            "none does": (create(tolerant("free", "ok", containers=[BAD])), ALLOW),
+            "an old fault": (update(tolerant("a", containers=[BAD]), tolerant("a", "free", containers=[BAD])), ALLOW),
+            "in a new container": (
+                update(tolerant("a", containers=[BAD]), tolerant("a", containers=[BAD, BAD | {"name": "b"}])),
+                "container[b]",
+            ),
+        },
+    ),
+    "some, for what holds of an absent field": (
+        policy("Deployment", {"field": "pod.spec.tolerations[*].key", "forbidden": True, "some": True}),
+        {
+            "the one item that met it goes": (update(tolerant("a", None), tolerant("a")), "must not be set"),
+            "none ever did": (update(tolerant("a"), tolerant("a", labels={"a": "b"})), ALLOW),
+        },
+    ),
+    "a request that a new claim brings, in 1.34": (
+        policy("AnyClaim", {"field": "deviceRequest.deviceClassName", "equals": "gpu"}),
+        {"another class": (create(claim("v1", exactly={"deviceClassName": "nic"})), 'is "nic"')},
     ),
     "a selector": (
         policy(

@@ -16,6 +16,7 @@ from vapc.presence import ParsedExpression, Usage
 from vapc.source import FieldPath
 from vapc.spec.common import Subjects
 
+_CONTAINERS = ("container", None)
 _ON_SIZE = frozenset({"minItems", "maxItems", "required"})
 # The server drops a message expression's result beyond 5,120 bytes.
 _LONGEST_QUOTED = 400
@@ -92,8 +93,8 @@ class Comparison:
     def statement(self, paired: Sequence[Field] = ()) -> str:
         """Such as `metadata.labels.env is "prod"`. The loops in `paired` are the rule's own."""
         unpaired = [loop for loop in self.field.loops if all(loop.key != each.key for each in paired)]
-        is_any_container = [loop.key for loop in unpaired] == [("container", None)]
-        quantifier = "some " if self.some or is_any_container else "each " if unpaired else ""
+        is_any_member = unpaired and not any(loop.own_steps or loop.steps[-1].owner for loop in unpaired)
+        quantifier = "some " if self.some or is_any_member else "each " if unpaired else ""
         is_lenient = self.optional and not all(operator.holds_if_absent for operator, _ in self.operators)
         phrases = " and ".join(OPERATORS[name].statement.format(self._quoted(name)) for name in self.operands)
         return f"{quantifier}{self.field} {phrases}{' or is not set' * is_lenient}"
@@ -155,9 +156,13 @@ class Group:
 
     @property
     def loops(self) -> list[Field]:
-        """The longest chain, and that through the containers if there is one."""
-        chains = [list(leaf.loops) for leaf in self.leaves]
-        return max(chains, key=lambda chain: (any(each.root == "container" for each in chain), len(chain)), default=[])
+        """The longest chain over whose empty list it holds. For `allOf` that is one which all the parts go through."""
+        chains = [list(part.loops) for part in self.parts]
+        if self.is_any or not chains:
+            return max(
+                chains, key=lambda chain: (any(each.root == "container" for each in chain), len(chain)), default=[]
+            )
+        return [loop for loop in chains[0] if all(loop.key in (each.key for each in chain) for chain in chains)]
 
     def demand(self) -> str:
         return (", or " if self.is_any else " and ").join(part.demand() for part in self.parts)
@@ -210,7 +215,7 @@ class Check:
 
     @property
     def loops(self) -> Sequence[Field]:
-        """The nested `[*]` of whose items it is asked, one at a time."""
+        """The `[*]` of whose items it is asked, one at a time. An outer one comes before those inside it."""
         raise NotImplementedError
 
     @cached_property
@@ -255,9 +260,15 @@ class Requirement(Check):
     def subjects(self) -> Sequence[Field]:
         return self.condition.fields
 
-    @property
+    @cached_property
     def loops(self) -> Sequence[Field]:
-        return self.condition.loops
+        """Alternatives may go through several lists. It must enter the containers, and each that a condition shares."""
+        shared = {loop.key for each in (*self.when, *self.unless) for leaf in each.leaves for loop in leaf.loops}
+        entered = {loop.key: loop for leaf in self.condition.leaves for loop in leaf.loops}
+        needed = [loop for key, loop in entered.items() if key in shared or key == _CONTAINERS]
+        if {loop.key for loop in needed} <= {loop.key for loop in self.condition.loops}:
+            return self.condition.loops
+        return sorted(needed, key=lambda loop: loop.root != "container")
 
 
 class Watch(NamedTuple):

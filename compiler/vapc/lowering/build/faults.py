@@ -123,7 +123,10 @@ class Faults:
         if applied is FALSE:
             faults = self._faults_in(inner, scope, loop.old(), FALSE)
         else:
-            faults = loop.beside_old_self(applied, lambda old: self._faults_in(inner, scope, old, TRUE))
+            # The `{}` that stands for a new item's old self empties only the lists inside it.
+            is_inside = loop.prefix.holds(inner[0])
+            had_item = TRUE if is_inside else cel.relation(loop.old_variable, "!=", cel.NO_ENTRIES)
+            faults = loop.beside_old_self(applied, lambda old: self._faults_in(inner, scope, old, had_item))
         has_items = scope.place(inner[0].parent).present
         return snippet("items.cel.j2", "not_empty", lists=loop.macro("map", faults, has_items))
 

@@ -188,7 +188,7 @@ class Loop:
         old_self = cel.list_of([cel.choice(has_old, found, cel.call("dyn", NO_ENTRIES))])
         shape = self.prefix.shape
         # `{}` stands in for a list or a map too, since a loop over it finds nothing either.
-        scope = self.old(Place(self.old_variable, shape, may_be_empty=True))
+        scope = self.old(Place(self.old_variable, shape, may_be_empty=True, key=self.item.key))
         return cel.index(cel.macro(old_self, "map", self.old_variable, inner(scope)), cel.constant(0))
 
     @property
