@@ -97,14 +97,51 @@ def test_it_may_lie_among_the_manifests(vapc, known):
     assert vapc("check", "--baseline", "deploy/known.yaml", "deploy").exit_code == 0
 
 
-def test_a_hand_written_rule_is_known_by_its_message_and_a_secret_by_a_hash(vapc, write):
-    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["secrets"]}
+def plain(resource, validation, **more):
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [resource]}
     head = {"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingAdmissionPolicy"}
-    validation = {"expression": "false", "messageExpression": "'found ' + object.data.key"}
-    body = {"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]}
+    body = {"matchConstraints": {"resourceRules": [rule]}, "validations": [validation], **more}
     binding = {"kind": f"{head['kind']}Binding", "spec": {"policyName": "p", "validationActions": ["Deny"]}}
     bindings = [head | binding | {"metadata": {"name": name}} for name in "ab"]
-    write("policies/p.yaml", head | {"metadata": {"name": "p"}, "spec": body}, *bindings)
+    return head | {"metadata": {"name": "p"}, "spec": body}, *bindings
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "object.spec.containers.all(c, c.image.startsWith('good/'))",
+        "!has(object.spec) || !object.spec.containers.exists(c, !['good/'].exists(r, c.image.startsWith(r)))",
+        "object.kind == 'Pod' ? size(object.spec.containers.filter(c, c.image.startsWith('bad/'))) == 0 : true",
+        "variables.isGood && 'team' in object.metadata.?labels.orValue({})",
+    ],
+)
+def test_a_plain_rule_is_accepted_only_for_its_old_containers(vapc, write, expression):
+    variables = [{"name": "isGood", "expression": ALL_GOOD}]
+    write("policies/p.yaml", *plain("pods", {"expression": expression, "message": "No."}, variables=variables))
+    write("deploy/a.yaml", workload("web", a="bad/a", b="bad/b"))
+    vapc(*RECORD)
+    statuses = []
+    for containers in ({"c": "good/c", "b": "bad/b"}, {"a": "bad/a", "b": "bad/b", "c": "bad/a"}):
+        pod = workload("web", **containers)
+        write("deploy/a.yaml", pod | {"metadata": pod["metadata"] | {"labels": {"other": "x"}}})
+        statuses.append(vapc(*ACCEPT).exit_code)
+    assert statuses == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "rule", [{"field": "spec.dnsPolicy", "equals": "None"}, {"field": "spec.os", "required": True}]
+)
+def test_a_rule_on_one_field_may_gain_a_message(vapc, write, rule):
+    write("policies/web.yaml", spec(rule, kinds=["Pod"]))
+    write("deploy/a.yaml", OLD)
+    vapc(*RECORD)
+    write("policies/web.yaml", spec(rule | {"message": "No."}, kinds=["Pod"]))
+    assert "1 accepted" in vapc(*ACCEPT).stdout
+
+
+def test_a_rule_that_reads_nothing_is_known_by_its_message_and_a_secret_by_a_hash(vapc, write):
+    validation = {"expression": "false", "messageExpression": "'found ' + object.data.key"}
+    write("policies/p.yaml", *plain("secrets", validation))
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}}
     write("deploy/a.yaml", secret | {"data": {"key": "YWJj"}})
     assert vapc(*RECORD).stderr == "Wrote 1 fault to known.yaml.\n"
@@ -144,6 +181,12 @@ def config_map(kind="ConfigMap", **data):
     return {"apiVersion": "v1", "kind": kind, "metadata": {"name": "c"}, "data": data}
 
 
+def mounting(path):
+    return workload("web", pod={"volumes": [{"name": "v", "hostPath": {"path": path}}]}, a="a")
+
+
+ALL_GOOD = "object.spec.containers.all(c, c.image.startsWith('good/'))"
+NO_HOST_PATH = {"field": "pod.spec.volumes[*].hostPath", "forbidden": True}
 LONG = "x" * 400
 NON_ROOT = [{"field": f"{root}.securityContext.runAsNonRoot", "equals": True} for root in ("container", "pod.spec")]
 # name: (a rule, an object with faults, the same with a new fault)
@@ -182,6 +225,18 @@ WORSE = {
         config_map("Secret", a="Yg=="),
         config_map("Secret", a="Yg==", b="Yg=="),
     ),
+    "another hostPath": (NO_HOST_PATH, mounting("/var/log"), mounting("/")),
+    "another hostPath under cel": (
+        {"cel": "object.spec.volumes.all(v, !has(v.hostPath))"},
+        mounting("/var/log"),
+        mounting("/"),
+    ),
+    "more in a forbidden list": (
+        {"field": "spec.hostAliases", "forbidden": True, "message": "No."},
+        workload("web", pod={"hostAliases": [{"ip": "10.0.0.1"}]}, a="a"),
+        workload("web", pod={"hostAliases": [{"ip": "10.0.0.1"}, {"ip": "10.0.0.2"}]}, a="a"),
+    ),
+    "a container under cel": ({"cel": ALL_GOOD}, workload("web", a="a"), workload("web", a="a", b="a")),
     "a password": (
         {"field": "container.env[*].value", "forbidden": True},
         with_container(env=[{"name": "A", "value": "hunter2"}]),

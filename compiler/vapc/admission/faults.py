@@ -6,11 +6,13 @@ The annotation `vapc/faults` names, for each validation, a variable or an entry 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from vapc.admission.activation import Activation, Variables
+from vapc.admission.culprits import culprits
 from vapc.admission.evaluation import Evaluator
 from vapc.admission.policies import Mutation, Policy, PolicyExpression, Validation
 from vapc.cel import syntax
@@ -18,10 +20,19 @@ from vapc.cel.engine import Meter
 from vapc.cel.errors import EvalError
 from vapc.cel.values import Value
 
+# A denial says what was found, and after a semicolon what the rule demands.
+_FINDING = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^;])+')
 
-def faults_of(validation: Validation, evaluator: Evaluator, activation: Activation) -> Sequence[str]:
-    """Those of a validation that has failed. Empty if the policy does not tell them."""
-    return _faults(validation, evaluator, _fresh_variables(evaluator, activation))
+
+def faults_of(validation: Validation, message: str, evaluator: Evaluator, activation: Activation) -> Sequence[str]:
+    """Those of a validation that has failed. A spec's do not depend on its own `message`."""
+    if listed := _faults(validation, evaluator, _fresh_variables(evaluator, activation)):
+        return listed
+    is_plain = validation.expression.rule.name.startswith("validations[")
+    if validation.message_expression and not is_plain and (finding := _FINDING.match(message)):
+        return [finding[0]]
+    found = culprits(validation.expression, dict(evaluator.policy.variables), activation)
+    return found or [message if is_plain else "fails"]
 
 
 def waivers(evaluator: Evaluator, activation: Activation, mutation: Mutation | None = None) -> Iterator[str]:

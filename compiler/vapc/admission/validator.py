@@ -61,7 +61,7 @@ class Validator:
                 message = _message(validation, results.get(validation.message_expression))
                 violation = Violation(rule, binding.name, binding.actions, message, validation.reason, values=values)
                 if findings.inquiry.faults:
-                    violation = violation._replace(faults=faults_of(validation, self._evaluator, activation))
+                    violation = violation._replace(faults=faults_of(validation, message, self._evaluator, activation))
                 findings.fail(violation, index)
 
     def _annotate(self, values: Results, findings: Findings) -> None:

@@ -33,7 +33,7 @@ class Observation(NamedTuple):
 
 
 def explain(checked: Checked, activation: Activation) -> list[Observation]:
-    explainer = _Explainer(checked, activation)
+    explainer = Explainer(checked, activation)
     try:
         with room_to_recurse():
             found = list(islice(explainer.reasons(checked.root, {}), _MAX_OBSERVATIONS))
@@ -47,7 +47,7 @@ def _function(checked: Checked, node: Node) -> Generated:
     return generate(checked, node).load()
 
 
-class _Explainer:
+class Explainer:
     def __init__(self, checked: Checked, activation: Activation) -> None:
         self.checked, self.activation = checked, activation
         self.shown: dict[str, str] = {}

@@ -10,7 +10,7 @@ from vapc.admission import Admission, Request
 from vapc.admission.decision import NO_INQUIRY, Inquiry, Rule, Violation
 from vapc.checking.callers import rules_that_read_the_user
 from vapc.checking.intake import Intake
-from vapc.checking.places import line_of_fault
+from vapc.checking.places import line_of_fault, with_contents
 from vapc.checking.results import Finding, Result
 from vapc.checking.workers import map_in_order
 from vapc.diagnostics import Diagnostic, InputError
@@ -107,11 +107,13 @@ class Judge:
         return [*said, result]
 
     def _add_details(self, entry: dict[str, Any], violation: Violation, document: Document) -> None:
-        rule = violation.rule
+        rule, catalog = violation.rule, self._admission.cluster.catalog
+        if violation.faults:
+            entry["faults"] = [with_contents(each, document, catalog) for each in violation.faults]
         if (rule.policy, rule.name) in self._personal:
             entry["assumedUser"] = True
         if self._manner.locates:
-            line = line_of_fault(document, violation.message, self._admission.cluster.catalog)
+            line = line_of_fault(document, violation.message, catalog)
             entry |= {"line": line, "rulePosition": self._position_of(rule)}
 
 

@@ -6,12 +6,14 @@ import json
 import re
 from typing import Any
 
+from vapc.admission.culprits import digest
 from vapc.kube.catalog import Catalog, split_api_version
 from vapc.kube.workloads import CONTAINER_LISTS
 from vapc.source import Document, FieldPath
 
 _STEP = r'(?:^|\.)([\w-]+)|\[("(?:[^"\\]|\\.)*")\]|\[([^\]"]*)\]'
 _PLACE = re.compile(rf"(?:{_STEP})+(?= )")
+_SET_PLACE = re.compile(r"(?:^|, )(?P<place>[^ ]+) is set")
 
 
 def line_of_fault(document: Document, message: str, catalog: Catalog) -> int:
@@ -19,12 +21,19 @@ def line_of_fault(document: Document, message: str, catalog: Catalog) -> int:
     place = _PLACE.match(message)
     if not place or not re.search(r"[.\[]", place[0]):
         return document.line
-    pod = catalog.pod_path(split_api_version(document.value["apiVersion"])[0], document.value["kind"])
-    path = _path_to(document.value, pod, re.findall(_STEP, place[0]))
+    path = _path_to(document.value, place[0], catalog)
     return document.position(path, key=True).line if path else document.line
 
 
-def _path_to(obj: Any, pod: FieldPath | None, steps: list[tuple[str, str, str]]) -> FieldPath:
+def with_contents(fault: str, document: Document, catalog: Catalog) -> str:
+    """A fault says of a list or an object only that it is set. Its digest tells one hostPath from another."""
+    places = _SET_PLACE.finditer(fault) if " is set" in fault and document.value["kind"] != "Secret" else ()
+    values = (_at(document.value, _path_to(document.value, each["place"], catalog) or ("",)) for each in places)
+    return " ".join([fault, *(digest(each) for each in values if isinstance(each, dict | list))])
+
+
+def _path_to(obj: Any, place: str, catalog: Catalog) -> FieldPath:
+    pod, steps = catalog.pod_path(split_api_version(obj["apiVersion"])[0], obj["kind"]), re.findall(_STEP, place)
     path: FieldPath = ()
     if pod is not None and steps[0][0] == "pod":
         path, steps = pod, steps[1:]

@@ -84,8 +84,6 @@ def _violation_json(violation: Violation) -> dict[str, Any]:
     entry = violation.to_json()
     if description := violation.rule.description:
         entry["description"] = description
-    if violation.faults:
-        entry["faults"] = violation.faults
     return entry
 
 

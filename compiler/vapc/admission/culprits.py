@@ -1,0 +1,101 @@
+"""The faults of an expression that does not list its own: each failing term and item, with what it found there."""
+
+from __future__ import annotations
+
+import json
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from vapc.admission.policies import PolicyExpression
+from vapc.cel.display import abbreviated
+from vapc.cel.environment import Activation
+from vapc.cel.errors import AbortError
+from vapc.cel.explanation import Bindings, Explainer
+from vapc.cel.syntax import Call, Has, Macro, Node, room_to_recurse, terms
+from vapc.cel.values import Optional, Value
+
+_ON_UPDATE = "oldObject != null"
+_Place = tuple[str, ...]
+_Found = Iterator[tuple[_Place, list[Value]]]
+
+
+def culprits(root: PolicyExpression, variables: Mapping[str, PolicyExpression], activation: Activation) -> list[str]:
+    """Values are given as a digest, since any may be a password. Empty if no part is more to blame than the whole."""
+    places: dict[_Place, list[Value]] = {}
+    with suppress(AbortError), room_to_recurse():
+        for place, values in _Blame(root, variables, activation).of(root.program.checked.root, {}, ()):
+            places.setdefault(place, []).extend(values)
+    holders = {place[:length] for place in places for length in range(len(place))}
+    return [
+        " ".join([*place, digest(sorted(set(map(digest, values))))] if values else place)
+        for place, values in places.items()
+        if values or (place and place not in holders)
+    ]
+
+
+def digest(value: object) -> str:
+    return f"#{zlib.crc32(json.dumps(value, sort_keys=True, default=abbreviated).encode()):08x}"
+
+
+class _Blame(Explainer):
+    def __init__(
+        self, expression: PolicyExpression, variables: Mapping[str, PolicyExpression], activation: Activation
+    ) -> None:
+        super().__init__(expression.program.checked, activation)
+        self._variables = variables
+
+    def of(self, node: Node, bindings: Bindings, place: _Place) -> _Found:
+        """A term or an item that settles the result by itself is a place of its own."""
+        if node in self.checked.constants:
+            return
+        value = self.value(node, bindings)
+        match node:
+            case Call(function="_?_:_"):
+                yield from self.of(node.arguments[1 if self.value(node.arguments[0], bindings) else 2], bindings, place)
+            case Call() if type(value) is not bool and not isinstance(value, list):
+                yield from self._of_parts(node, bindings, place)
+            case _ if type(value) is not bool:
+                yield from _found(value, place)
+            case Has() if value and not self._is_guard(node):
+                yield place, [self.value(node.select, bindings)]
+            case Call(function="_&&_" | "_||_"):
+                is_settled = value is (node.function == "_||_")
+                for term in terms(node, node.function):
+                    if self.value(term, bindings) is value and not self.text(term).lstrip("(").startswith(_ON_UPDATE):
+                        inner = (*place, f"({self.text(term)})") if is_settled else place
+                        yield from [(inner, []), *self.of(term, bindings, inner)]
+            case Macro(name="all" | "exists"):
+                for _, scope in self.items(node, self.value(node.target, bindings), bindings):
+                    if self.value(node.body, scope) is value:
+                        is_settled = value is (node.name == "exists")
+                        inner = (*place, _label(scope[node.variables[0].name])) if is_settled else place
+                        yield from [(inner, []), *self.of(node.body, scope, inner)]
+            case _ if variable := self._variables.get(self.text(node).removeprefix("variables.")):
+                root = variable.program.checked.root
+                yield from _Blame(variable, self._variables, self.activation).of(root, {}, place)
+            case Call() | Macro():
+                yield from self._of_parts(node, bindings, place)
+
+    def _is_guard(self, node: Has) -> bool:
+        """Whether the field is tested only so that something in it can be read."""
+        field = re.escape(self.text(node.select))
+        return bool(re.search(rf"{field}\s*[.\[]|\bin {field}", self.checked.source))
+
+    def _of_parts(self, node: Node, bindings: Bindings, place: _Place) -> _Found:
+        return (found for part in self.parts(node) for found in self.of(part, bindings, place))
+
+
+def _found(value: Value, place: _Place) -> _Found:
+    """A map is left out: that it lacks a key is the same fault whatever else it has."""
+    value = value.value if type(value) is Optional else value
+    if type(value) is list:
+        yield from (((*place, _label(item)), []) for item in value)
+    elif isinstance(value, str | int | float | bytes):
+        yield place, [value]
+
+
+def _label(item: Value) -> str:
+    name = item.get("name") if type(item) is dict else None
+    return f"[{name if type(name) is str else digest(item)}]"
