@@ -10,10 +10,12 @@ from vapc.admission.reading import is_mutating, is_policy_or_binding, with_mutat
 from vapc.admission.targets import find_target
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import Catalog
+from vapc.kube.prepare import Preparer
+from vapc.kube.scale import scale_of
 from vapc.live import markers
 from vapc.live.answers import Answer
 from vapc.live.errors import RefusalError, SetUpError
-from vapc.live.objects import Objects
+from vapc.live.objects import Objects, metadata_of
 from vapc.live.roles import aggregate_roles
 from vapc.live.sending import CACHE_LAG, Sender
 from vapc.live.server import Server
@@ -107,11 +109,18 @@ def _set_up(
 
 
 def _with_target(request: Request, catalog: Catalog) -> Request:
-    """The request with its resource, subresource and operation spelled out, where its body implies them."""
+    """The request with its resource, subresource and operation spelled out, where its body implies them.
+
+    A workload that stands for its Scale becomes one.
+    """
     try:
         target = find_target(request, catalog, ())
     except InputError as error:
         raise RefusalError(error.diagnostics[0].message) from None
+    if target.subresource == "scale" and (body := request.object) and body.value["kind"] != "Scale":
+        scale = scale_of(Preparer(catalog).stored(body), target.resource)
+        named = {name: value for name, value in metadata_of(body.value).items() if name in ("name", "namespace")}
+        request = request._replace(object=body.with_value(scale | {"metadata": named}))
     resource = f"{target.resource.api_version}/{target.resource.plural}"
     return request._replace(operation=target.operation, resource=resource, subresource=target.subresource)
 
