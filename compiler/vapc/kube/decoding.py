@@ -5,7 +5,9 @@ Each struct's decoder is planned once, and each of its fields when an object fir
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 from vapc.kube.computed_defaults import RULES
@@ -19,6 +21,9 @@ from vapc.source import Object
 _Field = tuple[type | None, bool, Decoder]
 """The Python type of the values that need no decoding, whether a zero value stays, and the decoder."""
 
+Redecoder = Callable[[Any, Any, list[Problem]], Any]
+"""Takes a value, the decoded value that it is a patched copy of, and a list for problems, which get no place."""
+
 _EXTRA_FORMS = {"array": list, "boolean": bool}
 
 
@@ -26,6 +31,15 @@ _EXTRA_FORMS = {"array": list, "boolean": bool}
 def built_in_decoder(root: Schema, *, from_storage: bool = False) -> Decoder:
     """Storage holds protocol buffers, which cannot tell an empty list from none."""
     return _Planner(from_storage).decoder(root)
+
+
+@cache
+def built_in_redecoder(root: Schema) -> Redecoder:
+    """Decodes only what a patch has made. The rest stays shared with the original, so a default may land in both.
+
+    It is for workloads. The rules of some other kinds change the structs inside them too freely.
+    """
+    return _Planner(from_storage=False).redecoder(root)
 
 
 def zero_struct(schema: Schema) -> Object:
@@ -108,6 +122,46 @@ class _Planner:
             return result
 
         return decode
+
+    def redecoder(self, schema: Schema) -> Redecoder:
+        """For a struct."""
+        decode, release = self.decoder(schema), schema.release
+        apply_rule = RULES.get(schema.type_name) or RULES.get(schema.unversioned_name)
+        fields: dict[str, Redecoder] = {}
+
+        def redecode(value: Any, before: Any, problems: list[Problem]) -> Any:
+            if type(value) is not dict or type(before) is not dict or not before.keys() <= value.keys():
+                return decode(value, (), problems)
+            result = value.copy()
+            for name, item in value.items():
+                if name in before and item is before[name]:
+                    continue
+                if item is None or name not in schema.properties:
+                    return decode(value, (), problems)
+                redecode_item = fields.get(name) or fields.setdefault(name, self._field_redecoder(schema, name))
+                result[name] = redecode_item(item, before.get(name), problems)
+                if not result[name]:  # It may be dropped, or take a default.
+                    return decode(value, (), problems)
+            if apply_rule and not problems:
+                apply_rule(result, release)
+            return result
+
+        return redecode
+
+    def _field_redecoder(self, owner: Schema, name: str) -> Redecoder:
+        schema, decode = owner.properties[name], self._field(owner, name)[2]
+        struct = schema.items or schema
+        if schema.closed_gate or not struct.type_name:
+            return lambda value, _, problems: decode(value, (), problems)
+        redecode_struct = self.redecoder(struct)
+
+        def redecode_list(value: Any, before: Any, problems: list[Problem]) -> Any:
+            if type(value) is not list or type(before) is not list:
+                return decode(value, (), problems)
+            pairs = zip_longest(value, before[: len(value)])
+            return [item if was and item is was else redecode_struct(item, was, problems) for item, was in pairs]
+
+        return redecode_list if schema.items else redecode_struct
 
     def _field(self, owner: Schema, name: str) -> _Field:
         schema = owner.properties[name]

@@ -262,7 +262,18 @@ def dispatching():
     running = pod("status") | {"status": {"phase": "Running"}}
     autoscaler = {"scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "a"}, "maxReplicas": 2}
     pinned = {"rules": [rule("horizontalpodautoscalers", "autoscaling", "v2", "CREATE")]}
+    nothing = {"patchType": "JSONPatch", "jsonPatch": {"expression": "false ? [JSONPatch{}] : []"}}
+    failed_test = patch("JSONPatch{op: 'test', path: '/kind', value: 'Pod'}")
+    template = {"metadata": {"labels": {"a": "b"}}, "spec": pod("a")["spec"] | {"restartPolicy": "Never"}}
     return {
+        "job-labels": (
+            [*mutating("job-labels", failed_test), *bound("job-labels", shows("object.metadata.labels.size()"))],
+            request(manifest("batch/v1", "Job", "job-labels", spec={"template": template})),
+        ),
+        "job-unpatched": (
+            [*mutating("job-unpatched", nothing), *bound("job-unpatched", shows("object.metadata.labels.size()"))],
+            request(manifest("batch/v1", "Job", "job-unpatched", spec={"template": template})),
+        ),
         "if-needed": (mutating("if-needed", count, reinvocationPolicy="IfNeeded"), request(config_map("if-needed"))),
         "second-conditions": (
             mutating("second-conditions", count, conditions=has_mark),

@@ -6,9 +6,11 @@ from functools import cache
 import pytest
 
 from tests.admission.mutating.cases import ANSWERS, CASES, CLUSTER, POLICIES, summary
+from tests.admission.mutating.generated import generate
 from tests.support.admission import admission
 from tests.support.paths import ROOT
 from vapc.admission import Admission, Cluster
+from vapc.admission.mutating import patched
 from vapc.testing.suites import read_suite
 
 # A 1.36 server's answers. The pytest plugin runs them as suites too, but `expect.object` lets more fields pass.
@@ -20,6 +22,14 @@ all_policies = cache(lambda: admission(POLICIES, CLUSTER))
 @pytest.mark.parametrize("name", CASES)
 def test_decides_as_the_server_did(name):
     assert summary(name, all_policies().decide(CASES[name][1])) == answers()[name]
+
+
+def test_decoding_only_what_was_patched_gives_what_decoding_everything_does(monkeypatch):
+    policies, cluster, requests = generate(seed=0, count=150)
+    offline = admission(policies, cluster)
+    partly = [offline.decide(each).to_json() for each in requests.values()]
+    monkeypatch.setattr(patched, "POD_PATHS", {})
+    assert partly == [offline.decide(each).to_json() for each in requests.values()]
 
 
 def without_token_name(value):

@@ -12,7 +12,7 @@ from vapc.admission.hooks import Hook, cannot_run
 from vapc.admission.mutating.errors import RequestError
 from vapc.admission.mutating.footprints import Path
 from vapc.admission.mutating.mutator import Mutator, Subject
-from vapc.admission.mutating.patched import keep_namespace, refuse_invalid, refuse_new_priority
+from vapc.admission.mutating.patched import keep_namespace, refuse_invalid, refuse_new_priority, separate_labels
 from vapc.cel.errors import UnsupportedError
 from vapc.kube import metadata
 from vapc.kube.catalog import Resource
@@ -42,6 +42,7 @@ class Run:
         self.writes: dict[Key, set[Path]] = {}
         """For each policy that matched, in the order run: what it wrote. That is noted only if there are several."""
         self._to_repeat: set[Key] = set()
+        self._subjects: dict[Resource, Subject] = {}
         self._changed_by: tuple[Rule, str] | None = None
 
     def mutate(self) -> None:
@@ -64,6 +65,10 @@ class Run:
                 findings.refuse(*self._changed_by, error.reason, str(error))
             # The server forgets the policies' own errors.
             findings.violations[:] = [each for each in findings.violations if each.server_text]
+        for subject in self._subjects.values():
+            if subject.has_merged_a_list and attributes.target.guess:
+                attributes.draft.problems.append(_GUESSED_MERGE)
+            subject.activation.release()
 
     def _pass(self, findings: Findings, is_repeat: bool) -> bool:
         """Whether any mutation ran. Selectors see the object as it is now, and match conditions as it is by then."""
@@ -75,11 +80,11 @@ class Run:
         ]
         if self._ranks:
             invocations.sort(key=lambda each: self._ranks.get(each[0], len(self._ranks)))
-        subjects: dict[Resource, Subject] = {}
+        for resource, subject in self._subjects.items():
+            subject.activation["object"], subject.is_patched = attributes.objects_as(resource)[0], False
         last = None
         for key, resource, params in invocations:
-            mutator = key[0]
-            subject = subjects.get(resource) or subjects.setdefault(resource, self._subject(resource))
+            mutator, subject = key[0], self._subject(resource)
             subject.activation["params"] = params
             writes = self.writes.setdefault(key, set())
             try:
@@ -93,16 +98,16 @@ class Run:
             if mutator.policy.is_reinvoked:
                 self._to_repeat.add(key)
         # Each version of the object is patched apart, and the server keeps only the one that it patched last.
-        if is_patched := bool(last and last.is_patched):
-            assert last
-            attributes.replace_object(last.activation["object"])
-        for subject in subjects.values():
-            if subject.has_merged_a_list and attributes.target.guess:
-                attributes.draft.problems.append(_GUESSED_MERGE)
-            subject.activation.release()
-        return is_patched
+        if not (last and last.is_patched):
+            return False
+        separate_labels(last.activation["object"])
+        attributes.replace_object(last.activation["object"])
+        return True
 
     def _subject(self, resource: Resource) -> Subject:
+        return self._subjects.get(resource) or self._subjects.setdefault(resource, self._new_subject(resource))
+
+    def _new_subject(self, resource: Resource) -> Subject:
         target, catalog = self.attributes.target, self.attributes.cluster.catalog
         sent, seen = target.body_kind(target.resource), target.body_kind(resource)
         schema = catalog.body_schema(*seen) if seen[1] != resource.kind else None

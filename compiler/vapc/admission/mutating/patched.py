@@ -10,9 +10,10 @@ from vapc.admission.attributes import Attributes
 from vapc.admission.mutating.errors import MutationError, RequestError, internal_error
 from vapc.cel.display import quote
 from vapc.kube.custom_resources import decode_schemaless
-from vapc.kube.decoding import built_in_decoder
+from vapc.kube.decoding import built_in_decoder, built_in_redecoder
 from vapc.kube.problems import Problem, Trail
 from vapc.kube.schema import Schema
+from vapc.kube.workloads import POD_PATHS
 from vapc.source import FieldPath, Object
 
 _BAD_QUANTITY = "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'"
@@ -31,11 +32,21 @@ def defaulted(patched: Any, before: Object, schema: Schema, is_merged: bool) -> 
     if (api_version, kind) != (before["apiVersion"], before["kind"]):
         raise internal_error(f"no kind {quote(str(kind))} is registered for version {quote(str(api_version))}")
     problems: list[Problem] = []
-    obj: Object = built_in_decoder(schema)(patched, (), problems)
+    is_workload = (api_version.rpartition("/")[0], kind) in POD_PATHS
+    obj: Object = built_in_redecoder(schema)(patched, before, problems) if is_workload else {}
+    if problems or not is_workload:
+        problems = []
+        obj = built_in_decoder(schema)(patched, (), problems)
     obj["apiVersion"], obj["kind"] = api_version, kind
     if problems:
         _refuse(patched, schema, problems, is_merged)
     return obj
+
+
+def separate_labels(obj: Object) -> None:
+    """A Job without labels is given its template's very map. Any patch, even an empty one, makes two of it."""
+    if (obj.get("apiVersion"), obj.get("kind")) == ("batch/v1", "Job") and "labels" in obj["metadata"]:
+        obj["metadata"]["labels"] = obj["metadata"]["labels"].copy()
 
 
 def keep_namespace(attributes: Attributes, sent: Object) -> None:
