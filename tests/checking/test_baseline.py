@@ -163,8 +163,15 @@ def test_nothing_is_lost_to_a_mistake(vapc, known):
 def test_a_bad_line_is_an_error(vapc, known, line, hint):
     known.write_text(known.read_text() + line)
     done = vapc(*ACCEPT)
-    assert (done.exit_code, done.stderr.partition(": this")[0]) == (2, "known.yaml:3: error[invalid-baseline]")
-    assert hint in done.stderr
+    assert (done.exit_code, done.stderr[:11], hint in done.stderr) == (2, "known.yaml:", True)
+
+
+def test_a_formatter_may_rewrite_it(vapc, known, monkeypatch):
+    monkeypatch.setattr("vapc.checking.baseline._PART", 1)
+    Path("deploy/a.yaml").write_text(json.dumps(workload("web", a="bad/\N{ROCKET}\x85\x7f\t'", b="bad/b")))
+    vapc(*RECORD)
+    known.write_text("---\n" + known.read_text("utf-8").replace('", "', '",\n    "'), "utf-8")
+    assert "1 accepted" in vapc(*ACCEPT).stdout
 
 
 def test_a_missing_baseline_is_an_error(vapc, known):

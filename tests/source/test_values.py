@@ -72,6 +72,7 @@ HINTS = {
     "a directive": ("%YAML 1.2\n---\na: b", "directives"),
     "a tab": ("a:\n\tb: 1", "not tabs"),
     "a path in a flow": ("- {field: spec.containers[*].image}", "in quotes"),
+    "a pattern in a flow": ("- {matches: ^a{1,3}$}", "single quotes"),
     "a colon in a value": ("message: note: this", "in quotes"),
     "UTF-16 with no mark": ("a: 1".encode("utf-16-le"), "UTF-16"),
 }

@@ -6,19 +6,22 @@ its object is written, or under which action it failed.
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+from vapc.cel.display import quote
 from vapc.checking.results import Finding, Result, Summary, rule_id
 from vapc.diagnostics import Diagnostic, InputError, Position
 from vapc.kube.catalog import split_api_version
+from vapc.source import parse_documents
 from vapc.source.decoding import decode_blocks
 
 _HEADER = "# Faults that vapc check --baseline accepts: [namespace, kind, name, rule, fault]."
+_PART = 10_000
 
 
 class Entry(NamedTuple):
@@ -42,7 +45,7 @@ class Baseline:
         """The baseline of a run that reads `path` and will write `new_path`."""
         if new_path is not None:
             _refuse_to_replace_manifests(new_path)
-        return cls(_read(path)) if path is not None else None if new_path is None else cls(None)
+        return cls(Counter(_read(path))) if path is not None else None if new_path is None else cls(None)
 
     def applied_to(self, batches: Iterable[list[Finding]], summary: Summary) -> Iterator[list[Finding]]:
         for findings in batches:
@@ -56,12 +59,12 @@ class Baseline:
         """Write the entries that were used, and say so. The old file stays whole until the new one is."""
         from pathlib import Path  # Slow to load.
 
-        lines = [_HEADER, *(f"- {json.dumps(entry)}" for entry in sorted(self._used.elements()))]
+        lines = [_HEADER, *(f"- [{', '.join(map(quote, entry))}]" for entry in sorted(self._used.elements()))]
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{target.name}.{os.getpid()}")
         try:
-            draft.write_text("\n".join(lines) + "\n", "ascii", newline="\n")
+            draft.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -104,25 +107,21 @@ def _entry(result: Result, violation: dict[str, Any], fault: str) -> Entry:
     return Entry(result.namespace, kind, result.name, rule_id(violation), fault)
 
 
-def _read(path: str) -> Counter[Entry]:
-    entries: Counter[Entry] = Counter()
-    for number, line in enumerate(_text(path).split("\n"), 1):
-        if line.strip() and not line.lstrip().startswith("#"):
-            entries[_parse(line, Position(path, number, line_text=line))] += 1
-    return entries
-
-
-def _parse(line: str, position: Position) -> Entry:
-    try:
-        fields = json.loads(line.strip().removeprefix("-"))
-    except (ValueError, RecursionError):
-        fields = None
-    if type(fields) is list and [type(each) for each in fields] == [str] * len(Entry._fields):
-        return Entry(*fields)
-    is_conflict = line.startswith(("<<<<<<<", "=======", ">>>>>>>"))
-    hint = "a merge has left its markers: keep the lines of both sides" if is_conflict else None
-    hint = hint or 'each line is - ["namespace", "kind", "name", "spec/rule", "fault"], as --write-baseline writes it'
-    raise InputError(Diagnostic("invalid-baseline", "this is not an entry of a baseline", position, hint))
+def _read(path: str) -> Iterator[Entry]:
+    """As YAML, so that a formatter may wrap the lines. In parts, since the size of a document is limited."""
+    text = _text(path)
+    cuts = [each.start() for each in re.finditer(r"(?m)^- ", text)][_PART::_PART]
+    parts = ("\n" * text.count("\n", 0, start) + text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
+    for document in (each for part in parts for each in parse_documents(part, path)):
+        is_list = type(document.value) is list
+        for index, fields in enumerate(document.value if is_list else [None]):
+            if type(fields) is not list or list(map(type, fields)) != [str] * len(Entry._fields):
+                hint = (
+                    'each line is - ["namespace", "kind", "name", "spec/rule", "fault"], as --write-baseline writes it'
+                )
+                position = document.position((index,) if is_list else ())
+                raise InputError(Diagnostic("invalid-baseline", "this is not an entry of a baseline", position, hint))
+            yield Entry(*fields)
 
 
 def _refuse_to_replace_manifests(path: str) -> None:

@@ -235,12 +235,16 @@ def _syntax_hint(position: Position) -> str | None:
         return "this line has a no-break space (U+00A0), which YAML does not take for a space"
     if line.startswith(("%YAML", "%TAG")):
         return "remove it: kubectl does not accept directives"
+    if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        return "a merge has left its markers: keep the right lines, or in a baseline those of both sides"
     if after.startswith("\t"):
         return "indent with spaces, not tabs"
     if (re.search(r"\[\*?$", before) and re.match(r"\*?\]", after)) or after.startswith("[*]"):
         return 'inside {...} or [...], put a path with [*] in quotes, as in "spec.containers[*].image"'
     if re.search(r"(?:\bcel|[eE]xpression): +(?:[-!&*{\['\"?]|.*(?:: |:$))", line):
         return "YAML takes some of this expression for its own syntax: write `|-` after the key, and the CEL below"
+    if re.search(r"[mM]atches: +[^'\" ]", before) and after.startswith(("{", "[", "]")):
+        return "put the pattern in single quotes"
     if after.startswith(":") and ": " in before:
         return 'put a value that contains ": " in quotes'
     return None
