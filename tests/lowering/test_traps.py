@@ -120,6 +120,8 @@ TRAPS = {
             (r"^docker\.io/", r"^docker\.io/.*"),
             (r"\.tar$", r"\S+\.tar$"),
             ("^nginx", "^nginx$"),
+            ("docker.io/*", "docker.io/.*"),
+            ("nginx*", "nginx[0-9]*"),
             ("-dev$", "a*-dev$"),
             ("^v", r"^v\d"),
         ]

@@ -16,6 +16,7 @@ from vapc.spec import SpecError
 
 _REGEX_SIGNS = re.compile(r"^\^|\$$|[?\\]|\.\+|\[[^]]*[-^][^]]*\]|\(.*\|.*\)|^\.\*.|[^.\w*]\.\*$")
 # In these a star is part of the value, as in a wildcard host.
+_GLOB = re.compile(r"[\w./:@-]*(?:\w\w|[/:@-])\*[\w./:@-]*")
 _HOLD_STARS = frozenset({"host", "hosts", "dnsNames", "nonResourceURLs", "resources", "schedule", "args", "command"})
 _FREE_TEXT = frozenset({"annotations", "data", "value", "args", "command"})
 # An anchor at one end, and plain text at the other.
@@ -108,7 +109,11 @@ def _habits(field: Field, operators: Mapping[str, Any]) -> Iterator[SpecError]:
 def _patterns(field: Field, operators: Mapping[str, Any]) -> Iterator[SpecError]:
     for name in sorted(operators.keys() & {"matches", "notMatches"}):
         pattern = operators[name]
-        if _SEARCH.fullmatch(pattern):
+        if _GLOB.fullmatch(pattern):
+            message = f"in a pattern * only repeats the character before it, so {json.dumps(pattern)} is no glob"
+            hint = f"use {'like' if name == 'matches' else 'notLike'}, or write .*"
+            yield SpecError(message, name, hint=hint, code="partial-pattern")
+        elif _SEARCH.fullmatch(pattern):
             message = f"{name} tests the whole value, and does not search it for {json.dumps(pattern)}"
             hint = "put .* at the open end, or anchor both ends"
             yield SpecError(message, name, hint=hint, code="partial-pattern")
