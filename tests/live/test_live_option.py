@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.checking.objects import workload
 from tests.support.suites import OWNED, OWNER_POLICY, UNOWNED, config_map, failures, policy, report_of, suite, write
 from vapc.live.errors import wait_for
 
@@ -37,6 +38,16 @@ def test_only_real_differences_fail(vapc, tmp_path, monkeypatch):
     assert [case["passed"] for case in report["cases"]] == [True, True, False, False], failures(report)
     assert report["cases"][2]["problems"] == ["the server's denial differs from the offline one"]
     assert report["cases"][3]["decision"]["verdict"] == "invalid"
+
+
+def test_a_workload_stands_for_its_scale(vapc, tmp_path):
+    spec = {"match": {"kinds": ["Deployment"]}, "rules": [{"field": "spec.replicas", "max": 5}]}
+    limit = {"apiVersion": "vapc/v1", "kind": "Policy", "metadata": {"name": "limit"}, "spec": spec}
+    scaling = {"subresource": "scale", "oldObject": workload("web", "Deployment", app="app")}
+    cases = [
+        scaling | {"set": {"spec.replicas": count}, "expect": verdict} for count, verdict in [(0, "allow"), (6, "deny")]
+    ]
+    assert failures(report_of(vapc, write(tmp_path / "a.test.yaml", suite([limit], *cases)), "--live")) == {}
 
 
 def programs_in(folder):

@@ -48,6 +48,7 @@ EDITS = {
     "each container": (POD, {"container.image": "z"}, ["spec", "initContainers", 0, "image"], "z"),
     "only where it may be": (POD, {"container.lifecycle": {}}, ["spec", "initContainers"], POD_SPEC["initContainers"]),
     "a removal": (POD, {'metadata.labels["a.b/c"]': None}, ["metadata", "labels"], {}),
+    "a glob of keys": (POD, {'metadata.labels["a.b/*"]': "e"}, ["metadata", "labels"], {"a.b/c": "e"}),
     "a removal of nothing": (POD, {"container.securityContext.runAsUser": None}, ["spec"], POD_SPEC),
     "each item, with no schema": (WIDGET, {"spec.parts[*].size": 3}, ["spec", "parts"], [{"size": 3}] * 2),
     "the removal of each item": (WIDGET, {"spec.parts[*]": None}, ["spec", "parts"], []),

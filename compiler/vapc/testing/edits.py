@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 from vapc.diagnostics import Diagnostic, InputError, Position, did_you_mean
@@ -126,6 +127,9 @@ def _no_such_field(schema: Schema, name: str | None) -> SpecError:
 def _expand(value: Any, names: Sequence[str | None]) -> Iterator[FieldPath]:
     if not names:
         yield ()
+    elif names[0] in ("labels", "annotations") and len(names) == 2 and "*" in (glob := names[1] or ""):
+        entries = _expand(value, [names[0], None])
+        yield from (place for place in entries if fnmatchcase(str(place[1]), glob))
     elif names[0] is None:
         steps = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
         yield from ((step, *rest) for step in steps for rest in _expand(value[step], names[1:]))
