@@ -1,6 +1,6 @@
 """Time `vapc check` beside conftest, on the same objects and the same twelve rules.
 
-    python benchmarks/check.py [--objects 10000] [--runs 3] [--conftest PATH] [--only ROW]
+    python benchmarks/check.py [--objects 10000] [--runs 3] [--conftest PATH] [--only ROW] [--alone]
 
 It prints the table of docs/performance.md, and fails if the two tools do not deny the same objects.
 """
@@ -24,7 +24,6 @@ RUNS_OF_ONE_OBJECT = 21
 
 class Row(NamedTuple):
     title: str
-    policies: Path = SPECS
     is_one_object: bool = False
     suffix: str = ".yaml"
     is_cached: bool = True
@@ -32,8 +31,7 @@ class Row(NamedTuple):
 
 ROWS = {
     "many": Row("{:,} objects"),
-    "plain": Row("The same, from hand-written policies", RULES / "policies.yaml"),
-    "json": Row("The same as one JSON List, from specs", suffix=".json"),
+    "json": Row("The same as one JSON List", suffix=".json"),
     "one": Row("One object", is_one_object=True),
     "uncached": Row("One object, with nothing cached", is_one_object=True, is_cached=False),
 }
@@ -48,11 +46,19 @@ def denied_by_conftest(report: Any) -> set[str]:
     return {failure["msg"].partition(":")[0] for each in report for failure in each.get("failures", [])}
 
 
+def alone(manifests: Path) -> str:
+    """For an input that conftest would take minutes and many gigabytes over."""
+    command = [*VAPC, "check", "-p", str(SPECS), "--format", "json", str(manifests)]
+    variables = {"VAPC_CACHE_DIR": str(manifests.with_name("cache"))}
+    memory = peak_memory(command, variables)
+    return f"{time_once(command, manifests.with_name('vapc'), variables, worst=1)}{memory} | | |"
+
+
 def compare(row: Row, manifests: Path, conftest: str, runs: int) -> str:
     """The row's cells after its title."""
     folder = manifests.parent
     commands = [
-        [*VAPC, "check", "-p", str(row.policies), "--format", "json", str(manifests)],
+        [*VAPC, "check", "-p", str(SPECS), "--format", "json", str(manifests)],
         [conftest, "test", "-p", str(RULES), "-o", "json", str(manifests)],
     ]
     variables = {"VAPC_CACHE_DIR": str(folder / "cache") if row.is_cached else ""}
@@ -73,13 +79,17 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="each time is the median of this many runs")
     parser.add_argument("--conftest", default="conftest", help="the conftest program")
     parser.add_argument("--only", choices=ROWS, action="append", help="measure only this row; repeatable")
+    parser.add_argument("--alone", action="store_true", help="measure only vapc, once")
     options = parser.parse_args()
-    if not shutil.which(options.conftest):
+    if not options.alone and not shutil.which(options.conftest):
         parser.error("conftest was not found; install it from conda-forge, or give --conftest")
     write_bytecode()
     print("| Input | vapc | conftest | Times faster, wall | Times faster, CPU |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         workloads: dict[int, Path] = {}
+        if options.alone:
+            print(f"| {options.objects:,} objects | {alone(write_workload(options.objects, Path(name)))} |")
+            return
         for row in map(ROWS.__getitem__, options.only or ROWS):
             count, runs = (1, RUNS_OF_ONE_OBJECT) if row.is_one_object else (options.objects, options.runs)
             workloads[count] = workloads.get(count) or write_workload(count, Path(name))

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from vapc.checking.workers import in_background, map_in_order
+from vapc.checking.workers import in_background, in_own_process, map_in_order
 from vapc.source.spool import Spool
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="there are no workers without fork")
@@ -60,3 +60,9 @@ def test_a_background_failure_is_never_taken_for_the_end(two_cores):
         list(in_background(1 / number for number in (1, 0)))
     with pytest.raises(ChildProcessError):
         list(in_background(os._exit(0) for _ in "a"))
+
+
+def test_a_task_in_its_own_process_gives_its_result_or_raises_here():
+    assert in_own_process(os.getpid) != os.getpid()
+    with pytest.raises(ZeroDivisionError):
+        in_own_process(lambda: 1 / 0)

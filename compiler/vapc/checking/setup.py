@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from vapc.admission import Admission, Cluster
 from vapc.admission.effect import require_effect
 from vapc.admission.faults import exception_names
 from vapc.admission.stored_programs import recall_programs
 from vapc.checking.intake import Intake
+from vapc.checking.workers import in_own_process
 from vapc.diagnostics import Diagnostic, InputError
 from vapc.kube.catalog import split_api_version
 from vapc.loading import is_spec, load_manifests
@@ -17,6 +19,7 @@ from vapc.settings import Settings
 from vapc.source import Document, Object
 
 _IN_THE_CLUSTER_ALREADY = (("", "Namespace"), ("apiextensions.k8s.io", "CustomResourceDefinition"))
+_BATCHES_OF_A_SHORT_RUN = 4
 
 
 def build_admission(
@@ -35,7 +38,9 @@ def build_admission(
     from_manifests = list(intake.cluster_objects) if intake is not None else []
     diagnostics = [warning for document in cluster for warning in document.warnings]
     existing = [*cluster, *_usable(from_manifests, release, diagnostics)]
-    manifests, compiler_warnings = load_manifests(policies, release, existing, settings.project)
+    load = partial(load_manifests, policies, release, existing, settings.project)
+    is_long_run = intake is not None and len(intake) > _BATCHES_OF_A_SHORT_RUN
+    manifests, compiler_warnings = in_own_process(load) if is_long_run else load()
     if engine_name == "native":
         recall_programs(manifests, release)
     admission = Admission(manifests, Cluster(release, existing), engine_name)

@@ -65,6 +65,16 @@ def _report_loss(_: int) -> list[Any] | Exception:
     return ChildProcessError("a worker process ended before its work was done")
 
 
+def in_own_process(task: Callable[[], T]) -> T:
+    """So that what the task loads does not stay in this process, and in each worker that it forks later."""
+    with ExitStack() as cleanup:
+        try:
+            pipe = _start_worker(lambda _: task(), range(1), [], cleanup) if hasattr(os, "fork") else None
+        except OSError:
+            pipe = None
+        return _receive(pipe, lambda _: task(), 0) if pipe else task()
+
+
 def _receive(pipe: IO[bytes], task: Callable[[int], T], index: int) -> T:
     import pickle
 
