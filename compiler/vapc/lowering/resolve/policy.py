@@ -171,14 +171,14 @@ def _checks(
 def with_conditions(
     context: Context[Spec], target: Target, bare: Check, when: Sequence[Condition], unless: Sequence[Condition]
 ) -> Check:
-    _check_pairing(context, bare, when, unless, bare.origin)
+    check = replace(bare, when=when, unless=unless)
+    _check_pairing(context, check, when, unless, bare.origin)
     phrases = [
-        f" {word} {' and '.join(each.statement(bare.loops) for each in part)}"
+        f" {word} {' and '.join(each.statement(check.loops) for each in part)}"
         for word, part in (("when", when), ("unless", unless))
         if part
     ]
-    check = replace(bare, demand=bare.demand + ",".join(phrases), when=when, unless=unless)
-    return replace(check, when=[*_pod_is_there(check, target), *when])
+    return replace(check, demand=bare.demand + ",".join(phrases), when=[*_pod_is_there(check, target), *when])
 
 
 def _bare_checks(
