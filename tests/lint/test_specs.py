@@ -67,6 +67,29 @@ def test_one_finding_that_its_hint_ends(written, expected, mended):
     assert findings([mended]) == []
 
 
+def test_every_kind_can_be_kept_to_namespaces():
+    def hints(rule):
+        found = findings([spec("*", rule, namespaces={"names": ["shop"]})])
+        return [each.hint for each in found if each.severity != "note"]
+
+    [hint] = hints(KEPT)
+    assert "when: [{field: metadata.namespace, required: true}]" in hint
+    assert hints(KEPT | {"when": [{"field": "metadata.namespace", "required": True}]}) == []
+
+
+def test_versions_for_an_upgrade_are_not_idle(vapc):
+    text = as_text([spec("AnyClaim", {"field": "deviceRequest.deviceClassName", "equals": "gpu"})])
+    result = vapc("lint", "-", "--kubernetes", "1.33,1.34", stdin=text)
+    assert result.exit_code == 0
+    assert "unserved-version" not in result.output
+
+
+def test_nested_lists_show_that_they_read_the_old_object_only_in_an_update(vapc):
+    text = as_text([spec("Ingress", {"field": "spec.tls[*].hosts[*]", "oneOf": {"$field": "spec.rules[*].host"}})])
+    result = vapc("lint", "-", stdin=vapc("compile", "-", "-o", "-", stdin=text).stdout)
+    assert (result.exit_code, result.output) == (0, "")
+
+
 def test_of_two_reads_the_unguarded_one_is_marked():
     guarded = {"cel": "!has(object.spec.nodeName) || object.spec.nodeName != 'a'"}
     [finding] = findings([spec("Pod", guarded, {"cel": "object.spec.nodeName != 'b'"})])

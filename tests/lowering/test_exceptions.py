@@ -105,3 +105,45 @@ def test_it_gets_no_file_and_its_mistake_is_in_its_own(vapc, tmp_path):
     assert sorted(path.name for path in out.iterdir()) == ["Kustomization", "pods.yaml"]
     (tmp_path / "waiver.yaml").write_text(dump_yaml(exception(rules=["pods/trustd"], **HERE)))
     assert "waiver.yaml:8:5: error[unknown-rule]" in vapc("compile", tmp_path, "-o", out).stderr
+
+
+@pytest.mark.parametrize(
+    ("named", "is_covered"),
+    [
+        ({}, True),
+        ({"serviceAccountName": ""}, True),
+        ({"serviceAccount": "agent"}, True),
+        ({"serviceAccount": "other"}, False),
+        ({"serviceAccountName": "other", "serviceAccount": "agent"}, False),
+    ],
+)
+def test_account_of_a_custom_workload_is_the_one_its_pods_get(vapc, tmp_path, named, is_covered):
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    crd = {
+        "group": "example.com",
+        "scope": "Namespaced",
+        "names": {"kind": "Rollout", "plural": "rollouts"},
+        "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+    }
+    files = {
+        "vapc.yaml": {"cluster": ["crd.yaml"], "podTemplates": {"example.com/Rollout": "spec.template"}},
+        "crd.yaml": {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": "rollouts.example.com"},
+            "spec": crd,
+        },
+        "policies/pods.yaml": SPECS[0],
+        "policies/waiver.yaml": exception(rules=["pods/*"], serviceAccountNames=["default", "agent"], **HERE),
+        "web.yaml": {
+            "apiVersion": "example.com/v1",
+            "kind": "Rollout",
+            "metadata": {"name": "web", "namespace": "shop"},
+            "spec": {"template": {"spec": {"hostNetwork": True, **named}}},
+        },
+    }
+    (tmp_path / "policies").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(dump_yaml(content))
+    result = vapc("check", "--project", tmp_path / "vapc.yaml", tmp_path / "web.yaml")
+    assert result.exit_code == (0 if is_covered else 1)

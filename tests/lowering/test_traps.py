@@ -169,3 +169,8 @@ def test_hint_for_an_outer_list_is_not_some():
 
 def test_bound_on_a_count_of_devices_is_not_told_to_admit_all():
     assert codes(policy("AnyClaim", {"field": "deviceRequest.count", "max": 2})) == set()
+
+
+@pytest.mark.parametrize("test", ["has(dyn(object.spec).later)", "'later' in object.spec"])
+def test_field_of_a_later_release_that_is_reached_on_purpose_only_gets_a_warning(test):
+    assert codes(policy("Service", {"cel": f"!({test})"})) == {"unknown-field"}

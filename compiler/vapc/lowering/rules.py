@@ -102,7 +102,8 @@ class Comparison:
     def _quoted(self, name: str) -> str:
         operand = (self.written or self.operands)[name]
         if isinstance(operand, Reference):
-            return f"one of {operand}" if OPERATORS[name].takes_choices else str(operand)
+            has_many = {loop.key for loop in operand.field.loops} - {loop.key for loop in self.field.loops}
+            return f"one of {operand}" if OPERATORS[name].takes_choices and has_many else str(operand)
         if self.hides_value and self.field.secret and name in ("equals", "oneOf", "noneOf"):
             return "what the policy lists"
         is_quantity = name in ("min", "max") or self.field.shape.form == "quantity"

@@ -165,8 +165,12 @@ class _RuleCheck:
             may_be_custom(group, self._catalog) for group in self._rule.groups
         ):
             return
+        # Output for an upgrade names each release's version.
+        plurals = {each.plural for each in resources}
+        later = (each for catalog in self._catalog.targets for each in resources_in_groups(self._rule, catalog))
+        wanted = served | {each.version for each in later if each.plural in plurals}
         for index, version in enumerate(self._rule.versions):
-            if version not in served:
+            if version not in wanted:
                 message = self._unserved(f'these resources in "{version}"')
                 hint = f"it serves {_quoted(sorted(served))}"
                 yield self._finding("unserved-version", "apiVersions", index, message, hint, "warning")

@@ -102,6 +102,7 @@ explain(
     reason="The server takes every cluster-scoped object but a Namespace to be selected.",
     advice="Use `objectSelector`, or give the rule `scope: Namespaced`.",
 )
+_IN_A_NAMESPACE = {"field": "metadata.namespace", "required": True}
 
 
 def idle_namespace_selectors(analysis: Analysis) -> Iterator[Diagnostic]:
@@ -130,6 +131,10 @@ def _idle_namespaces(spec: Document, requests: Sequence[MatchedRequest]) -> Iter
         hint = (
             "remove it" if is_all_outside else "give the cluster-scoped kinds a spec of their own, with no namespaces"
         )
+        if "*" in kinds:
+            if all(_IN_A_NAMESPACE in rule.get("when", ()) for rule in fields["rules"]):
+                return
+            hint = "to leave out Nodes and the like, give each rule when: [{field: metadata.namespace, required: true}]"
         yield Diagnostic("idle-selector", message, spec.position(("spec", "namespaces"), key=True), hint, "warning")
 
 

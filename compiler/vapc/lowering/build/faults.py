@@ -126,6 +126,9 @@ class Faults:
             # The `{}` that stands for a new item's old self empties only the lists inside it.
             is_inside = loop.prefix.holds(inner[0])
             had_item = TRUE if is_inside else cel.relation(loop.old_variable, "!=", cel.NO_ENTRIES)
+            # That keeps CREATE from the rest of the old object too, but not so that a reader or `vapc lint` can tell.
+            if not all(map(loop.prefix.holds, self._check.fields)):
+                had_item = cel.all_of(self._view.has_old, had_item)
             faults = loop.beside_old_self(applied, lambda old: self._faults_in(inner, scope, old, had_item))
         has_items = scope.place(inner[0].parent).present
         return snippet("items.cel.j2", "not_empty", lists=loop.macro("map", faults, has_items))

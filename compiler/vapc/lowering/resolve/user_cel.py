@@ -79,9 +79,12 @@ def read_cel(
         if target is targets[0]
         else []
     )
-    for each in unknown:
-        if not each.is_in_another_kind:
-            offset, length = each.site.span
+    for each in (each for each in unknown if not each.is_in_another_kind):
+        offset, length = each.site.span
+        # `dyn(x).field` and `'field' in x` are how people reach, on purpose, what only a later release has.
+        if "dyn(" in source or isinstance(each.site.node, syntax.Literal):
+            context.warn("unknown-field", each.message, at, each.hint)
+        else:
             context.error("unknown-field", each.message, at, each.hint, offset=offset, length=length)
     used = usage(expression, scenarios[target])
     if not context.errors:
