@@ -139,6 +139,31 @@ def test_a_rule_on_one_field_may_gain_a_message(vapc, write, rule):
     assert "1 accepted" in vapc(*ACCEPT).stdout
 
 
+def test_a_plain_rule_keeps_its_fault_while_the_fields_around_it_change(vapc, write):
+    test = "has(c.securityContext) && has(c.securityContext.runAsUser) && c.securityContext.runAsUser > 0"
+    expression = f"['Pod'].all(kind, object.kind != kind) || object.spec.containers.all(c, {test})"
+    write("policies/p.yaml", *plain("pods", {"expression": expression}))
+    write("deploy/a.yaml", with_container())
+    assert vapc(*RECORD).stderr == "Wrote 1 fault to known.yaml.\n"
+    statuses = []
+    for context in ({"runAsGroup": 1}, {"runAsUser": 0}):
+        write("deploy/a.yaml", with_container(securityContext=context))
+        statuses.append(vapc(*ACCEPT).exit_code)
+    assert statuses == [0, 1]
+
+
+def test_another_request_for_a_device_is_a_new_fault(vapc, write):
+    head = {"apiVersion": "vapc/v1", "kind": "DeviceAccess", "metadata": {"name": "gpu"}}
+    write("policies/p.yaml", head | {"spec": {"deviceClasses": ["gpu", "tpu"], "allow": []}})
+    claim = {"apiVersion": "resource.k8s.io/v1", "kind": "ResourceClaim", "metadata": {"name": "c"}}
+    requests = [{"name": name, "exactly": {"deviceClassName": name}} for name in ("gpu", "tpu")]
+    write("deploy/a.yaml", claim | {"spec": {"devices": {"requests": requests[:1]}}})
+    vapc(*RECORD)
+    assert vapc(*ACCEPT).exit_code == 0
+    write("deploy/a.yaml", claim | {"spec": {"devices": {"requests": requests}}})
+    assert vapc(*ACCEPT).exit_code == 1
+
+
 def test_a_rule_that_reads_nothing_is_known_by_its_message_and_a_secret_by_a_hash(vapc, write):
     validation = {"expression": "false", "messageExpression": "'found ' + object.data.key"}
     write("policies/p.yaml", *plain("secrets", validation))
@@ -242,6 +267,16 @@ WORSE = {
         {"field": "spec.hostAliases", "forbidden": True, "message": "No."},
         workload("web", pod={"hostAliases": [{"ip": "10.0.0.1"}]}, a="a"),
         workload("web", pod={"hostAliases": [{"ip": "10.0.0.1"}, {"ip": "10.0.0.2"}]}, a="a"),
+    ),
+    "more tolerations": (
+        {"field": "pod.spec.tolerations", "forbidden": True},
+        workload("web", "Deployment", pod={"tolerations": [{"key": "a"}]}, a="a"),
+        workload("web", "Deployment", pod={"tolerations": [{"key": "a"}, {"key": "b"}]}, a="a"),
+    ),
+    "a change in a forbidden object": (
+        {"field": "pod.spec.securityContext.seLinuxOptions", "forbidden": True},
+        workload("web", "Deployment", pod={"securityContext": {"seLinuxOptions": {"level": "a"}}}, a="a"),
+        workload("web", "Deployment", pod={"securityContext": {"seLinuxOptions": {"type": "spc_t"}}}, a="a"),
     ),
     "a container under cel": ({"cel": ALL_GOOD}, workload("web", a="a"), workload("web", a="a", b="a")),
     "a password": (

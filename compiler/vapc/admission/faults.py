@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from vapc.admission.activation import Activation, Variables
-from vapc.admission.culprits import culprits
+from vapc.admission.culprits import culprits, digest
 from vapc.admission.evaluation import Evaluator
 from vapc.admission.policies import Mutation, Policy, PolicyExpression, Validation
 from vapc.cel import syntax
@@ -21,7 +21,7 @@ from vapc.cel.errors import EvalError
 from vapc.cel.values import Value
 
 # A denial says what was found, and after a semicolon what the rule demands.
-_FINDING = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^;])+')
+_FINDING = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^;"])++(?=; )')
 
 
 def faults_of(validation: Validation, message: str, evaluator: Evaluator, activation: Activation) -> Sequence[str]:
@@ -29,9 +29,12 @@ def faults_of(validation: Validation, message: str, evaluator: Evaluator, activa
     if listed := _faults(validation, evaluator, _fresh_variables(evaluator, activation)):
         return listed
     is_plain = validation.expression.rule.name.startswith("validations[")
-    if validation.message_expression and not is_plain and (finding := _FINDING.match(message)):
+    is_computed = validation.message_expression and not is_plain
+    if is_computed and (finding := _FINDING.match(message)):
         return [finding[0]]
     found = culprits(validation.expression, dict(evaluator.policy.variables), activation)
+    if is_computed:  # A device rule's denial tells of its first fault only.
+        return [f"{message} {digest(sorted(found))}"]
     return found or [message if is_plain else "fails"]
 
 
