@@ -169,3 +169,23 @@ def mixes_loops(rule):
     """Whether it enters one map in two of the ways: by [*], by a glob and by its keys."""
     ways = {tuple(path[: at + 1]) for path in paths_in(rule) for at, segment in enumerate(path) if is_loop(segment)}
     return len({way[:-1] for way in ways}) < len(ways)
+
+
+def lends_items(rule):
+    """Whether an operand goes through a list that its own field does not, and another field of the rule does."""
+    comparisons = list(_comparisons(rule))
+    entered = {loop for each in comparisons for loop in loops_of(each["field"])}
+    return any(
+        loop in entered and loop not in loops_of(each["field"])
+        for each in comparisons
+        for operator in each.keys() & OPERATORS
+        for path in paths_in(each[operator])
+        for loop in loops_of(path)
+    )
+
+
+def _comparisons(condition):
+    yield from [condition] if "field" in condition else []
+    for name in ("anyOf", "allOf", "when", "unless"):
+        for part in condition.get(name, ()):
+            yield from _comparisons(part)

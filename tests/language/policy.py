@@ -6,6 +6,7 @@ from tests.language.conditions import (
     REPLICAS,
     Judge,
     is_seen_at_scale,
+    lends_items,
     mixes_loops,
     needs_more_than_ephemeral,
     node_at,
@@ -30,7 +31,7 @@ def refuses(spec, rule, write, reading, exceptions=()):
         return False
     if write.operation not in match.get("operations", ("CREATE", "UPDATE")):
         return False
-    if mixes_loops(rule) or (write.subresource and "onUpdate" in rule):
+    if mixes_loops(rule) or lends_items(rule) or (write.subresource and "onUpdate" in rule):
         raise UnspecifiedError
     if "allOf" in rule and reading.says("parts"):
         shared = {name: each for name, each in rule.items() if name != "allOf"}

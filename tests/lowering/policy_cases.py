@@ -60,6 +60,10 @@ def tolerant(*keys, labels=PROD, containers=()):
     )
 
 
+def untyped(*items):
+    return resource("example.com/v1", "Widget", spec={"replicas": 1, "extra": list(items)})
+
+
 def crowd(value, changed=None, count=100):
     """Fifty containers with a hundred variables each."""
     variables = {f"VARIABLE_{number}": f"{value}-{number}" for number in range(count)} | (changed or {})
@@ -219,6 +223,13 @@ POLICY_CASES = {
     "a request that a new claim brings, in 1.34": (
         policy("AnyClaim", {"field": "deviceRequest.deviceClassName", "equals": "gpu"}),
         {"another class": (create(claim("v1", exactly={"deviceClassName": "nic"})), 'is "nic"')},
+    ),
+    "the size of what has no type": (
+        policy("Widget", {"field": "spec.extra", "maxItems": 1}),
+        {
+            "an item is edited": (update(untyped(1, 2), untyped(1, 3)), ALLOW),
+            "one is added": (update(untyped(1, 2), untyped(1, 2, 3)), "at most 1"),
+        },
     ),
     "a selector": (
         policy(

@@ -153,3 +153,24 @@ def test_the_pytest_plugin(pytester):
     pytester.runpytest("--vapc-env", "dev").assert_outcomes(passed=1, failed=1)
     os.rename("vapc.yaml", "other.yaml")
     pytester.runpytest("--vapc-project", "other.yaml").assert_outcomes(passed=2)
+
+
+@pytest.mark.parametrize(("spec_is_in", "waiver_is_in", "statuses"), [("dev", "", [0, 0]), ("", "dev", [0, 1])])
+def test_an_exception_and_its_spec_need_not_share_their_environments(vapc, spec_is_in, waiver_is_in, statuses):
+    policy("{field: spec.replicas, max: 1}", fields=f"  environments: [{spec_is_in}]\n" * bool(spec_is_in))
+    policy("{field: spec.replicas, max: 9}", name="other")
+    fields = {"reason": "A test.", "rules": ["limits/*"], "namespaces": ["default"]}
+    fields |= {"environments": [waiver_is_in]} if waiver_is_in else {}
+    write(
+        "policies/waiver.yaml",
+        {"apiVersion": "vapc/v1", "kind": "Exception", "metadata": {"name": "a"}, "spec": fields},
+    )
+    assert vapc("compile").exit_code == 0
+    web = write("web.yaml", deployment(3))
+    assert [vapc("check", web, "--env", name).exit_code for name in ("dev", "prod")] == statuses
+
+
+def test_the_other_commands_read_the_environment(vapc):
+    web, loose = write("web.yaml", deployment(3)), policy("{field: spec.replicas, max: 99}", path="loose.yaml")
+    assert [vapc("diff", "--from", loose, web, *more).exit_code for more in ([], ["--env", "dev"])] == [1, 0]
+    assert ["at most 9" in vapc("docs", *more).stdout for more in ([], ["--env", "dev"])] == [False, True]

@@ -141,6 +141,15 @@ def failed_before(condition: Condition, new: Scope, old: Scope, view: View, titl
         now, before = new.place(condition.field), old.place(condition.field)
         was_set = before.present if condition.holds_if_absent else cel.relation(before.present, "==", now.present)
         values = [was_set, cel.relation(cel.call("size", before.items), "==", cel.call("size", now.items))]
+    elif (
+        condition.field.shape.form == "any"
+        and condition.operands.keys() <= {"minItems", "maxItems"}
+        and not condition.some
+    ):
+        now, before = new.place(condition.field), old.place(condition.field)
+        are_sized = (cel.any_of(each.has_type("list"), each.has_type("map")) for each in (now, before))
+        has_same_size = cel.relation(cel.call("size", before.value), "==", cel.call("size", now.value))
+        values = [cel.any_of(*values, cel.all_of(*are_sized, has_same_size))]
     return cel.all_of(*values)
 
 
