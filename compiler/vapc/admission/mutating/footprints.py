@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from vapc.admission.mutating.json_patch import steps_of
 from vapc.admission.policies import Policy
 from vapc.cel.syntax import Call, Has, Identifier, Index, Literal, Macro, Node, Select, qualified_name, room_to_recurse
 from vapc.kube.catalog import Resource
@@ -53,11 +55,12 @@ def reads_of(policy: Policy, has_old_object: bool) -> list[Read]:
 def changes(before: Any, after: Any, path: Path = ()) -> Iterator[Path]:
     if type(before) is dict and type(after) is dict:
         for key in before | after:
-            if before.get(key) != after.get(key):
-                yield from changes(before.get(key), after.get(key), (*path, key))
+            one, other = before.get(key), after.get(key)
+            if one is not other and one != other:
+                yield from changes(one, other, (*path, key))
     elif type(before) is list and type(after) is list and len(before) == len(after):
         for one, other in zip(before, after, strict=True):
-            if one != other:
+            if one is not other and one != other:
                 yield from changes(one, other, (*path, None))
     else:
         yield path
@@ -72,8 +75,9 @@ def leaves(patch: Any, path: Path = ()) -> Iterator[Path]:
         yield path
 
 
-def pointed_at(steps: Sequence[str]) -> Path:
-    return tuple(None if step.lstrip("+-").isdigit() or step == "-" else step for step in steps)
+@lru_cache(maxsize=1024)
+def pointed_at(pointer: str) -> Path:
+    return tuple(None if step.lstrip("+-").isdigit() or step == "-" else step for step in steps_of(pointer))
 
 
 def with_defaults(path: Path, resource: Resource) -> Path:

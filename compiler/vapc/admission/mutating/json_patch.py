@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vapc.admission.mutating.errors import MutationError, no_reply
@@ -21,6 +22,7 @@ NO_VALUE = object()
 
 _Container = dict[str, Any] | list[Any]
 _MISSING = "missing value"
+_NUMBER = re.compile("[-+]?[0-9]+")
 # The server writes these in a path as Go would, and then cannot read it back as JSON.
 _GO_ONLY_ESCAPE = re.compile(r"(?<!\\)(\\\\)*\\[avxU]")
 
@@ -46,7 +48,8 @@ def apply_patch(document: Any, operations: Iterable[Operation], release: Release
     return patching.root
 
 
-def steps_of(path: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def steps_of(path: str) -> Sequence[str]:
     steps = path.split("/")[1:]
     return [step.replace("~1", "/").replace("~0", "~") for step in steps] if "~" in path else steps
 
@@ -157,7 +160,7 @@ class _Patching:
 
 
 def _index(items: list[Any], step: str, room: int = 0) -> int:
-    if not re.fullmatch("[-+]?[0-9]+", step):
+    if not _NUMBER.fullmatch(step):
         raise _IndexError(f"strconv.Atoi: parsing {quote(step)}: invalid syntax")
     if len(step) > 100 or not -(2**63) <= (index := int(step)) < 2**63:
         raise _IndexError(f"strconv.Atoi: parsing {quote(step)}: value out of range")

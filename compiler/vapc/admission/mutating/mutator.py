@@ -12,7 +12,7 @@ from vapc.admission.evaluation import Evaluator, StageError
 from vapc.admission.faults import waivers
 from vapc.admission.mutating import footprints
 from vapc.admission.mutating.errors import MutationError, RequestError
-from vapc.admission.mutating.json_patch import NO_VALUE, Operation, apply_patch, steps_of
+from vapc.admission.mutating.json_patch import NO_VALUE, Operation, apply_patch
 from vapc.admission.mutating.merging import apply_configuration
 from vapc.admission.mutating.patched import defaulted
 from vapc.admission.mutating.values import Converter
@@ -87,6 +87,8 @@ class Mutator:
         activation, is_merged = subject.activation, mutation.patch_type == "ApplyConfiguration"
         obj: Object = activation["object"]
         result = self._evaluator.mutation(mutation.expression, activation)
+        if result == [] and not (is_merged or subject.conversion_error):
+            return obj
         converter = Converter(mutation.expression.program.checked.root, activation, self.policy.release)
         if is_merged:
             if type(result) is not Initializer:
@@ -105,8 +107,8 @@ class Mutator:
         else:
             operations = _operations(result, converter)
             if note_writes:
-                paths = (path for each in operations for path in (each.path, each.source or each.path))
-                note_writes(footprints.pointed_at(steps_of(path)) for path in paths)
+                pointers = [each.path for each in operations] + [each.source for each in operations if each.source]
+                note_writes(map(footprints.pointed_at, pointers))
             patched = apply_patch(obj, operations, self.policy.release)
         if patched is not obj:
             obj = defaulted(patched, obj, subject.schema, is_merged)

@@ -114,7 +114,7 @@ class _Policies:
         )
         kinds = [each.kind for each in target.resources if (each.group, each.kind) in _MADE_BY_CONTROLLERS]
         is_such = cel.relation(cel.tree_of("request.kind.kind"), "in", cel.constant(kinds))
-        is_owned = cel.all_of(TRUE if len(kinds) == len(target.resources) else is_such, cel_of("has_controller"))
+        is_owned = cel.all_of(cel_of("has_controller"), TRUE if len(kinds) == len(target.resources) else is_such)
         is_new = cel.any_of(cel.negated(view.has_old), cel.negated(new.same_as(old)))
         return cel.all_of(cel.negated(is_owned), is_new)
 
