@@ -89,6 +89,15 @@ def test_mistake(fields, severity, code, hint):
     assert hint in finding.hint
 
 
+def test_a_control_of_another_level_is_not_taken_for_a_misspelling():
+    baseline = spec("PodSecurity", {"level": "baseline"}, "pods")
+    [finding] = findings(baseline, exception(rules=["pods/run-as-user"], **HERE))
+    assert (finding.code, finding.hint.partition(":")[0]) == (
+        "unknown-rule",
+        "its level, version or skip leaves that out",
+    )
+
+
 def test_it_cannot_have_the_name_of_its_spec():
     assert [each.code for each in findings(*SPECS, exception("pods", rules=["pods/*"], **HERE))] == ["duplicate-name"]
 

@@ -52,16 +52,17 @@ def read_cel(
         expression = ParsedExpression(at, source, _checked(source, context, roots))
     except CompileError as error:
         for message, offset, length, hint in error.problems:
+            named = _VALUE.match(source, offset)
             if "reference to 'container'" in message and has_pod:
                 hint = "add each: container to the rule, or write containers.all(container, ...)"
-            elif "reference to 'values'" in message and (named := _VALUE.match(source, offset)):
+            elif "reference to 'values'" in message and named and named[1] not in context.values:
                 hint = did_you_mean(named[1], context.values) or f"add {named[1]} under `values` in vapc.yaml"
                 context.error(
                     "unknown-value", f'there is no value "{named[1]}"', at, hint, offset=offset, length=len(named[0])
                 )
                 continue
             elif "reference to 'values'" in message:
-                hint = "name one of the project's values, as values.name"
+                hint = "write values.name, for one of the project's values; it is a constant, so has() cannot test it"
             context.error("invalid-cel", message, at, hint, offset=offset, length=length)
         return None
     with syntax.room_to_recurse():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import get_args
 
 from vapc.diagnostics import did_you_mean
 from vapc.kube.selectors import Selector
@@ -15,6 +16,7 @@ from vapc.source import Object
 from vapc.spec import Spec
 from vapc.spec.common import LabelSelector
 from vapc.spec.exception import ExceptionSpec
+from vapc.spec.pod_security import Control
 
 _WAIVABLE = ("Policy", "PodSecurity", "Mutation")
 _SELECTOR_OPERATORS = {"In": "oneOf", "NotIn": "noneOf", "Exists": "required", "DoesNotExist": "forbidden"}
@@ -79,6 +81,8 @@ def _rules_named(exception: Context[ExceptionSpec], spec: str, rules: Mapping[st
         if name != "*" and name not in rules:
             names = [f"{spec}/{each}" for each in rules]
             hint = did_you_mean(f"{spec}/{name}", names) or f"its rules are {', '.join(rules)}"
+            if exception.spec_kinds.get(spec) == "PodSecurity" and name in get_args(Control):
+                hint = "its level, version or skip leaves that out: remove it, or give this exception environments"
             exception.error("unknown-rule", f'{spec} has no rule named "{name}"', at, hint)
         elif (fields.containers or fields.images) and not (any(rules.values()) if name == "*" else rules[name]):
             message = f"{spec}/{name} is not about containers, and this exception is only for some containers"
