@@ -66,6 +66,23 @@ def test_200_exceptions_on_50_containers(limit):
     assert verdicts([policy(*rules), *exceptions], *requests) == ["allow", "deny", "allow"]
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"field": "container.env[*].name", "equals": "TZ", "some": True},
+        {"field": "container.name", "oneOf": {"$field": "container.env[*].name"}},
+        {"field": "pod.metadata.labels[*]", "oneOf": {"$field": "container.env[*].name"}},
+    ],
+)
+def test_old_fault_in_a_set_of_values_outlasts_an_edit_of_50_containers(rule):
+    def with_values(value):
+        variables = env(**{f"V{number}": value for number in range(50)})
+        return deployment(*(container(f"c{number}", env=variables) for number in range(50)))
+
+    old, new = with_values("a"), with_values("b")
+    assert verdicts([policy(rule)], create(old), update(old, new)) == ["deny", "allow"]
+
+
 def nested(depth):
     test = "c.workingDir == 'a'"
     for number in range(depth):

@@ -177,8 +177,16 @@ def _same_values(field: Field, new: Scope, old: Scope) -> Node:
 
         return one.quantified(field.loops, "all", is_there)
 
+    def in_order(scope: Scope) -> Node:
+        if not (rest := scope.unbound(field.loops)):
+            return scope.place(field).or_null
+        return cel.joined(*(loop.macro("map", in_order(loop.new)) for loop in scope.loops(rest[0])))
+
+    # The search costs the square of the size, which is past the server's limit in a large pod. Most edits need none.
     is_untouched = old.place(unbound[0].parent).same_as(new.place(unbound[0].parent))
-    return cel.any_of(is_untouched, cel.all_of(all_are_in(new, old), all_are_in(old, new)))
+    in_same_order = cel.relation(in_order(old), "==", in_order(new))
+    is_same = cel.any_of(is_untouched, in_same_order, cel.all_of(all_are_in(new, old), all_are_in(old, new)))
+    return new.define(f"{field} unchanged", is_same) if new.define and unbound == field.loops else is_same
 
 
 def same_value(one: Place, other: Place) -> Node:
