@@ -66,7 +66,7 @@ def refuses(spec, rule, write, reading, exceptions=()):
 class _Rule:
     def __init__(self, rule, match, exceptions, write, reading):
         self.rule, self.exceptions, self.write, self.reading = rule, exceptions, write, reading
-        self.selector, self.is_of_every_kind = match.get("selector", {}), "*" in match.get("kinds", ())
+        self.selector = match.get("selector", {})
         self.is_scale = write.subresource == "scale"
         # What /scale does not show counts against the request.
         self.lenient, self.strict = (Judge(reading, holds if self.is_scale else None) for holds in (True, False))
@@ -122,7 +122,7 @@ class _Rule:
             "containers": container.get("name"),
             "images": container.get("image"),
         }
-        labels = at(obj if self.is_of_every_kind else obj.get("pod", obj), ("metadata", "labels"))
+        labels = at(obj.get("pod", obj), ("metadata", "labels"))
         return is_selected(exception.get("selector", {}), labels) and all(
             found[limit] is not None and is_like(found[limit], exception[limit])
             for limit in found

@@ -98,6 +98,13 @@ def test_a_control_of_another_level_is_not_taken_for_a_misspelling():
     )
 
 
+def test_an_exact_name_loses_the_pods_under_a_rule_for_every_kind():
+    rules = [{"field": "metadata.labels.owner", "required": True}]
+    every = spec("Policy", {"match": {"kinds": ["*"]}, "rules": rules}, "owners")
+    found = findings(every, exception(rules=["owners/*"], names=["web"], **HERE))
+    assert [each.code for each in found if each.severity != "note"] == ["generated-names"]
+
+
 def test_it_cannot_have_the_name_of_its_spec():
     assert [each.code for each in findings(*SPECS, exception("pods", rules=["pods/*"], **HERE))] == ["duplicate-name"]
 

@@ -54,6 +54,10 @@ class ExceptionFields(Model):
     """It exists only in these environments of the project. The default is everywhere."""
 
     @property
+    def needs_pod(self) -> bool:
+        return bool(self.service_account_names or self.containers or self.images)
+
+    @property
     def named_rules(self) -> list[tuple[str, str]]:
         """The names of a spec and of its rule."""
         return [(spec, rule) for spec, _, rule in (each.partition("/") for each in self.rules)]

@@ -25,7 +25,24 @@ policies:
     kind: Exception
     metadata: {name: legacy}
     spec: {reason: To be moved., rules: [labels/new], names: [legacy-*]}
+  - apiVersion: vapc/v1
+    kind: Exception
+    metadata: {name: agent}
+    spec: {reason: To be moved., rules: [labels/new], namespaces: [default], selector: {matchLabels: {app: agent}}}
 cases:
+  - name: under a rule for every kind a selector still reads a workload's pod
+    object: &agent
+      apiVersion: apps/v1
+      kind: DaemonSet
+      metadata: {name: agent, labels: {old: a}}
+      spec:
+        selector: {matchLabels: {tier: node}}
+        template: {metadata: {labels: {tier: node, app: agent}}, spec: {containers: [{name: app, image: app}]}}
+    expect: allow
+  - name: and not the workload's own labels
+    object: *agent
+    set: {metadata.labels.app: agent, pod.metadata.labels.app: other}
+    expect: {rules: [labels/new]}
   - name: an exception that /scale cannot see does not make blindScale skip the rule
     resource: apps/v1/deployments
     subresource: scale

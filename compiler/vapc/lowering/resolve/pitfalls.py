@@ -21,7 +21,6 @@ _HOLD_STARS = frozenset({"host", "hosts", "dnsNames", "nonResourceURLs", "resour
 _FREE_TEXT = frozenset({"annotations", "data", "value", "args", "command"})
 # An anchor at one end, and plain text at the other.
 _SEARCH = re.compile(r"\^[^|]*(?<!\\)[\w/:@-]|(?![(\[^.]|\\[a-zA-Z])(?!.[*+?{])[^|]*(?<!\\)\$")
-_ANY_TEXT = re.compile(r"(?<!\\)\.[*+]")
 
 
 def contradictions(comparison: Comparison) -> Iterator[SpecError]:
@@ -118,8 +117,8 @@ def _patterns(field: Field, operators: Mapping[str, Any]) -> Iterator[SpecError]
             hint = "put .* at the open end, or anchor both ends"
             yield SpecError(message, name, hint=hint, code="partial-pattern")
         is_free_text = _FREE_TEXT.intersection(field.names) and not field.key_shape
-        if name == "notMatches" and is_free_text and _ANY_TEXT.search(pattern) and not re.search(r"\(\?\w*s", pattern):
-            message = f". is no line break, so any value of {field} with a second line passes"
+        if name == "notMatches" and is_free_text and re.match(r"(\(\?i\))?\^?\.[*+]", pattern):
+            message = f"a dot does not match a line break, so any value of {field} with a second line passes"
             yield SpecError(message, name, hint="start the pattern with (?s)", code="partial-pattern")
 
 

@@ -110,6 +110,9 @@ def read_targets(context: Context[Spec], kinds: Sequence[str], paths: Sequence[s
         context.note(
             "left-out-kinds", message, ("spec", "match", "kinds", kinds.index(EVERY_KIND)), "name a kind to include it"
         )
+        if any(each.model.spec.selector or each.model.spec.needs_pod for each in context.exceptions):
+            # Only a policy of their own can read the pod of each.
+            kinds = [*kinds, ANY_POD]
         targets["*", "*"] = Target("all", [every_kind(context.catalog)], catalogs)
     if ANY_POD in kinds:
         built_in = [f"{group or 'core'}/{kind}" for group, kind in POD_PATHS]

@@ -94,7 +94,7 @@ def _rules_named(exception: Context[ExceptionSpec], spec: str, rules: Mapping[st
 def _check_against(exception: Context[ExceptionSpec], spec: str, targets: Sequence[Target]) -> None:
     fields = exception.model.spec
     is_namespaced = [target.resources[0].namespaced for target in targets]
-    if any(is_namespaced) and not fields.namespaces and (all(is_namespaced) or _needs_pod(exception)):
+    if any(is_namespaced) and not fields.namespaces and (all(is_namespaced) or fields.needs_pod):
         message = f"{spec} is about objects in namespaces, so this exception must say in which it holds"
         exception.error("missing-field", message, ("spec",), 'add namespaces; ["*"] is all of them', key=True)
     elif not fields.namespaces and any(is_namespaced):
@@ -110,7 +110,8 @@ def _check_against(exception: Context[ExceptionSpec], spec: str, targets: Sequen
     if targets and fields.service_account_names and not any(target.pod_paths for target in targets):
         message = f"the kinds of {spec} have no pod, so they run as no service account"
         exception.error("never-applies", message, ("spec", "serviceAccountNames"), "give names or a selector")
-    if sum(len(target.pod_paths) for target in targets) > 1:
+    is_of_every_kind = fields.namespaces and any(target.is_every_kind for target in targets)
+    if is_of_every_kind or sum(len(target.pod_paths) for target in targets) > 1:
         _warn_of_lost_pods(exception)
 
 
@@ -132,27 +133,22 @@ def _warn_of_lost_pods(exception: Context[ExceptionSpec]) -> None:
             )
 
 
-def _needs_pod(exception: Context[ExceptionSpec]) -> bool:
-    fields = exception.model.spec
-    return bool(fields.service_account_names or fields.containers or fields.images)
-
-
-def _runs_as(accounts: list[str], pod: Field) -> Condition:
-    name, alias = (follow(pod, "spec", each) for each in ("serviceAccountName", "serviceAccount"))
+def _runs_as(accounts: list[str], target: Target) -> Condition:
+    name, alias = (follow(target.pod, "spec", each) for each in ("serviceAccountName", "serviceAccount"))
     has_default = "default" in accounts
-    if not pod.shape.custom:
+    if not target.pod.shape.custom:
         return Comparison(name, {"oneOf": accounts}, has_default)
     # In a custom kind the server neither drops an empty name nor fills it in from the deprecated alias.
     by_alias = Comparison(alias, {"oneOf": accounts + [""] * has_default}, has_default)
-    unnamed = Comparison(name, {"equals": ""}, optional=True)
-    return Group([Comparison(name, {"oneOf": accounts}), Group([unnamed, by_alias], is_any=False)])
+    unnamed = [Comparison(target.pod_holder, {"required": True}), Comparison(name, {"equals": ""}, optional=True)]
+    return Group([Comparison(name, {"oneOf": accounts}), Group([*unnamed, by_alias], is_any=False)])
 
 
 def _waiver(exception: Context[ExceptionSpec], target: Target) -> Waiver | None:
     """None if it can cover nothing of the target."""
     fields = exception.model.spec
     is_elsewhere = bool(fields.namespaces) != target.resources[0].namespaced and not target.is_every_kind
-    if is_elsewhere or (_needs_pod(exception) and not target.pod_paths) or (fields.selector and target.connect):
+    if is_elsewhere or (fields.needs_pod and not target.pod_paths) or (fields.selector and target.connect):
         return None
     conditions: list[Condition] = []
     if target.resources[0].namespaced:
@@ -166,7 +162,7 @@ def _waiver(exception: Context[ExceptionSpec], target: Target) -> Waiver | None:
             Group([Comparison(name, {"like": fields.names}) for name in metadata or [target.request.child("name")]])
         )
     if fields.service_account_names:
-        conditions.append(_runs_as(fields.service_account_names, target.pod))
+        conditions.append(_runs_as(fields.service_account_names, target))
     conditions += label_conditions(fields.selector, target.pod if target.pod_paths else target.object)
     limits = (("name", fields.containers), ("image", fields.images))
     of_container = [Comparison(target.container.child(name), {"like": globs}) for name, globs in limits if globs]
