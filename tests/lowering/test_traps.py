@@ -167,8 +167,17 @@ def test_hint_for_an_outer_list_is_not_some():
     assert warning.hint.endswith("write cel, with exists() or all() on spec.rules")
 
 
-def test_bound_on_a_count_of_devices_is_not_told_to_admit_all():
-    assert codes(policy("AnyClaim", {"field": "deviceRequest.count", "max": 2})) == set()
+@pytest.mark.parametrize(
+    ("kind", "rule"),
+    [
+        ("AnyClaim", {"field": "deviceRequest.count", "max": 2}),
+        ("AnyPod", {"field": "container.livenessProbe.periodSeconds", "max": 60}),
+        ("AnyPod", {"field": "container.ports[*].hostPort", "min": 5000, "optional": True}),
+        ("Service", {"field": "spec.ports[*].nodePort", "min": 30000, "optional": True}),
+    ],
+)
+def test_zero_that_nobody_can_mean_gets_no_warning(kind, rule):
+    assert codes(policy(kind, rule)) == set()
 
 
 @pytest.mark.parametrize("test", ["has(dyn(object.spec).later)", "'later' in object.spec"])

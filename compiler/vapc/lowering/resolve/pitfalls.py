@@ -57,8 +57,7 @@ def misreadings(comparison: Comparison) -> Iterator[SpecError]:
     yield from _patterns(field, operators)
     yield from _entries(comparison)
     zero = ZEROS.get(field.shape.form)
-    # A count of devices is absent only with allocationMode: All, which `optional` would let past a bound.
-    if not is_dropped(field, zero) or (field.names[-1:] == ("count",) and field.parent.shape.child("allocationMode")):
+    if not is_dropped(field, zero) or _is_never_zero(field):
         return
     if comparison.holds_if_absent:
         if zero in operators.get("noneOf", ()) or (field.shape.form == "integer" and operators.get("min", 0) > 0):
@@ -68,6 +67,15 @@ def misreadings(comparison: Comparison) -> Iterator[SpecError]:
     elif allowing := _one_that_allows(zero, comparison):
         message = f"{_dropping(field)}, and an absent field fails"
         yield SpecError(message, allowing, hint="add optional: true to allow it", code="dropped-zero")
+
+
+def _is_never_zero(field: Field) -> bool:
+    """Whether the server replaces a zero with a default, or it only ever means "none", as for a hostPort."""
+    if field.shape.form != "integer":
+        return False
+    # A count of devices is absent only with allocationMode: All, which `optional` would let past a bound.
+    is_count = field.names[-1] == "count" and field.parent.shape.child("allocationMode") is not None
+    return is_count or not field.shape.optional or field.names[-1].endswith("Port")
 
 
 def _one_that_allows(zero: Any, comparison: Comparison) -> str | None:
