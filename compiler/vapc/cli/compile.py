@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if the folder is not up to date.")
 @options.settings(serves_upgrades=True)
 def command(paths: tuple[str, ...], output: str | None, check: bool, settings: Settings) -> None:
-    """Compile specs to ValidatingAdmissionPolicies and their bindings.
+    """Compile specs to admission policies and their bindings.
 
     Each SPEC is a file, a folder or - for standard input. The default is the project's, or policies/.
     Generated files of specs that are not among them are removed. No other file is touched.
