@@ -105,7 +105,7 @@ def _value(variables: Variables, name: str) -> Value:
 
 def _texts(value: Value) -> Iterator[str]:
     if isinstance(value, str):
-        yield from filter(None, value.split("\n"))
+        yield from filter(None, dict.fromkeys(value.split("\n")))
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item)

@@ -182,8 +182,8 @@ def _broken(node: Node, column: int, margin: int) -> str:
     if not (head or items) or _fits(node, column):
         return on_one_line(node)
     text = _placed(head, column, margin) if head else ""
-    if not items:
-        return text + opening + closing
+    if not items or (isinstance(node, Index) and length(node.key) == 1):
+        return text + opening + separator.join(map(_flat, items)) + closing
     if not opening:
         return _operation(items, separator, column, margin)
     if isinstance(node, Macro) and ("\n" in text or column + len(text) + len(opening) > WIDTH):
@@ -194,6 +194,8 @@ def _broken(node: Node, column: int, margin: int) -> str:
         _fits(each.node, 0) for each in items
     ):
         return text + separator.join(map(_flat, items)) + closing
+    if isinstance(node, ListLiteral) and len(items) == 1 and column == margin + 1:
+        return text + _placed(items[0], column, column) + closing
     if len(items) == 1 and not isinstance(node, Macro) and isinstance(items[0].node, ListLiteral | MapLiteral | Macro):
         return text + _placed(items[0], column, margin) + closing
     inner = margin + _INDENT

@@ -25,7 +25,7 @@ class Faults:
         self, check: Requirement, view: View, waived: Waived, selector: Sequence[Condition], is_lenient: Node
     ) -> None:
         """`is_lenient` is whether the request is one that even `onUpdate: always` lets keep an old fault."""
-        self._check, self._view, self._waived = check, view, waived
+        self._check, self._view, self._waived, self._selector = check, view, waived, selector
         self._new, self._old = view.scopes(check)
         # The server runs the policy if either object has the selector's labels, which suits a comparison of the two.
         is_transition = isinstance(check.condition, UserCel) and check.condition.compares_objects
@@ -42,7 +42,7 @@ class Faults:
         loops = new.unbound(check.loops)
         if loops:
             return self._listing(
-                cel.choice(self._applies, self._faults_in(loops, new, self._old, self._applied), NO_ITEMS), len(loops)
+                cel.choice(self._applies, self._faults_in(loops, new, self._old, self._applied), NO_ITEMS)
             )
         had_it = cel.all_of(self._applied, self._was_faulty(new, self._old))
         passes = cel.any_of(
@@ -53,7 +53,7 @@ class Faults:
             simplified(further_findings(check.condition, new, self._view)),
         )
         if further is not NO_TEXT or (check.message and not isinstance(found, Literal)):
-            listing = self._listing(cel.choice(passes, NO_ITEMS, cel.list_of([cel.joined(found, further)])), 1)
+            listing = self._listing(cel.choice(passes, NO_ITEMS, cel.list_of([cel.joined(found, further)])))
             return listing if found is not NO_TEXT else listing._replace(denial=None)
         is_short = all(field.shape.is_short for field in check.subjects) and not any(
             isinstance(each, Comparison) and each.some for each in check.condition.leaves
@@ -61,25 +61,39 @@ class Faults:
         text = found if is_short or isinstance(found, Literal) else snippet("items.cel.j2", "cut_short", text=found)
         return Validation(passes, None if found is NO_TEXT else self._denial(text))
 
-    def _listing(self, faults: Node, depth: int) -> Validation:
-        """`faults` has a text for each, in lists `depth` deep."""
-        check = self._check
-        is_plain = all(
-            isinstance(leaf, Comparison) and len(leaf.field.loops) < 2
-            for each in check.all_conditions
-            for leaf in each.leaves
-        )
-        is_light = (
-            depth == 1
-            and is_plain
-            and all(loop.root in ("pod", "container") and loop.parent.shape.list_keys for loop in check.loops)
-        )
+    def _listing(self, faults: Node) -> Validation:
+        """`faults` is a list of texts. Each line of those is one fault."""
+        shortcut = self._shortcut() if self._is_light() else None
         variable = self._view.expressions.define(
-            f"{check.title} faults", faults, keep=True, is_light=is_light, is_shared=False
+            f"{self._check.title} faults", faults, keep=True, shortcut=shortcut, is_shared=False
         )
-        least = snippet("items.cel.j2", "cut_short", text=_least(variable, depth))
+        # The least is the same one every time, which the first is not: the server walks a map in no fixed order.
+        least = snippet("items.cel.j2", "cut_short", text=cel.method(variable, "min"))
         return Validation(
             cel.relation(cel.call("size", variable), "==", cel.constant(0)), self._denial(least), variable
+        )
+
+    def _is_light(self) -> bool:
+        """Whether it asks little of a pod's containers or volumes, and cannot fail."""
+        leaves = [leaf for condition in self._check.all_conditions for leaf in condition.leaves]
+        if not all(isinstance(leaf, Comparison) and _is_cheap(leaf) for leaf in leaves):
+            return False
+        return all(loop.root in ("pod", "container") and loop.parent.shape.list_keys for loop in self._check.loops[:1])
+
+    def _shortcut(self) -> Node:
+        """Whether the request leaves alone all that the check reads, and so can bring in no fault."""
+        view = self._view
+        if self._check.on_update != "new faults" or view.has_old is FALSE:
+            return FALSE
+        fields = [*self._check.fields, *(field for condition in self._selector for field in condition.fields)]
+        in_pod = [field.root == "container" or field.key[:2] == ("pod", "spec") for field in fields]
+        holders = [
+            view.target.pod.child("spec") if is_in else field.loops[0].parent if field.loops else field
+            for field, is_in in zip(fields, in_pod, strict=True)
+        ]
+        return cel.all_of(
+            view.has_old,
+            *(view.new.place(each).same_as(view.old.place(each)) for each in holders if view.new.sees(each)),
         )
 
     def _denial(self, found: Node) -> Node | None:
@@ -131,10 +145,13 @@ class Faults:
                 had_item = cel.all_of(self._view.has_old, had_item)
             faults = loop.beside_old_self(applied, lambda old: self._faults_in(inner, scope, old, had_item))
         has_items = scope.place(inner[0].parent).present
-        return snippet("items.cel.j2", "not_empty", lists=loop.macro("map", faults, has_items))
+        return snippet("items.cel.j2", "lines_of_each", lists=loop.macro("map", faults, has_items))
 
 
-def _least(faults: Node, depth: int) -> Node:
-    """The same one every time, which the first is not: the server walks a map in no fixed order."""
-    found = cel.name("found")
-    return cel.method(faults if depth == 1 else cel.macro(faults, "map", found, _least(found, depth - 1)), "min")
+def _is_cheap(comparison: Comparison) -> bool:
+    """In a list within a list, only an equality of strings or numbers is."""
+    loops = comparison.field.loops
+    is_equality = comparison.operands.keys() <= {"equals", "oneOf", "noneOf"} and not comparison.references
+    return len(loops) < 2 or (
+        len(loops) == 2 and is_equality and loops[1].shape.is_scalar and loops[1].parent.shape.form == "list"
+    )

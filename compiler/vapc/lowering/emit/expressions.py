@@ -16,11 +16,11 @@ from vapc.cel.errors import CompileError
 from vapc.cel.lexer import RESERVED_WORDS
 from vapc.cel.parser import MAX_CODE_POINTS
 from vapc.cel.printer import length, on_one_line, printed
-from vapc.cel.syntax import Literal, MapLiteral, Node, room_to_recurse
+from vapc.cel.syntax import Call, Literal, MapLiteral, Node, room_to_recurse
 from vapc.cel.types import BOOL, DYN, STRING, ListOf, MapOf, Type
 from vapc.kube.environments import environment, variable_type
 from vapc.lowering.context import Context
-from vapc.lowering.emit.passes import Draft, improved, uses, variable
+from vapc.lowering.emit.passes import Draft, improved, is_table_of_nothing, uses, variable
 from vapc.source import FieldPath
 from vapc.source.traced import Copied
 from vapc.spec import Spec
@@ -51,7 +51,7 @@ class Expressions:
         self._variables: dict[str, Node] = {}
         self._by_value: dict[Node, Node] = {}
         self._temporary: set[str] = set()
-        self._light: set[str] = set()
+        self._light: dict[str, Node] = {}
         self._numbered: dict[str, str] = {}
         self.has_params = False
 
@@ -60,16 +60,19 @@ class Expressions:
         self._variables[name] = value
 
     def define(
-        self, words: str, value: Node, *, keep: bool = False, is_light: bool = False, is_shared: bool = True
+        self, words: str, value: Node, *, keep: bool = False, shortcut: Node | None = None, is_shared: bool = True
     ) -> Node:
-        """A variable named after `words`, for a value that reads no loop's item. Unless `keep`, it may be inlined."""
+        """A variable named after `words`, for a value that reads no loop's item. Unless `keep`, it may be inlined.
+
+        A `shortcut` makes it one of `Draft.light`.
+        """
         if value is cel.TRUE or value is cel.FALSE:
             return value
         if not is_shared or value not in self._by_value:
             name = self._unused(words)
             self._variables[name], self._by_value[value] = value, variable(name)
             self._temporary.update([] if keep else [name])
-            self._light.update([name] if is_light else [])
+            self._light |= {name: shortcut} if shortcut else {}
         return self._by_value[value]
 
     def _unused(self, words: str) -> str:
@@ -87,9 +90,7 @@ class Expressions:
     def finish(self, results: Sequence[Result]) -> tuple[dict[str, Text], list[Text]]:
         """The variables that are in use, and the results. What the server would refuse is recorded as a mistake."""
         nodes = [each.node for each in results]
-        draft = improved(
-            Draft(self._variables, nodes, frozenset(self._temporary), frozenset(self._light), self._numbered)
-        )
+        draft = improved(Draft(self._variables, nodes, frozenset(self._temporary), self._light, self._numbered))
         types: dict[str, Type] = {}
         variables = {}
         for name, value in draft.variables.items():
@@ -117,6 +118,9 @@ class Expressions:
 
     def _type(self, node: Node, types: Mapping[str, Type], *, has_authorizer: bool, patch_types: bool) -> Type:
         """Policies share most of their expressions, and the entries of their tables. Each is checked only once."""
+        if isinstance(node, Call) and node.function == cel.CHOICE and is_table_of_nothing(node.arguments[1]):
+            self._type(cel.negated(node.arguments[0]), types, has_authorizer=has_authorizer, patch_types=patch_types)
+            node = node.arguments[2]
         if isinstance(node, MapLiteral) and all(
             isinstance(key, Literal) and type(key.value) is str and not mark for key, _, mark in node.entries
         ):

@@ -12,7 +12,7 @@ from vapc.cel import builders as cel
 from vapc.cel.builders import Verbatim
 from vapc.cel.lexer import RESERVED_WORDS
 from vapc.cel.printer import length
-from vapc.cel.syntax import Call, Literal, Macro, Node, Select
+from vapc.cel.syntax import Call, Literal, Macro, MapLiteral, Node, Select
 from vapc.lowering.emit.simplification import simplified
 
 _VARIABLES = cel.name("variables")
@@ -28,8 +28,9 @@ class Draft(NamedTuple):
     results: Sequence[Node]
     temporary: frozenset[str] = frozenset()
     """The variables that need not keep their names."""
-    light: frozenset[str] = frozenset()
-    """Lists of faults that cannot fail, and cost so little that several fit within one expression's limit."""
+    light: Mapping[str, Node] = {}
+    """Lists of faults that cannot fail, and cost so little that several fit within one expression's limit.
+    Each has a test which, if it holds, shows that the list is empty."""
     numbered: Mapping[str, str] = {}
     """For each name that needed a number to be unique, the name without it."""
 
@@ -69,7 +70,7 @@ def inline_single_uses(draft: Draft) -> Draft:
 
 
 def gather_faults(draft: Draft) -> Draft:
-    """For the same reason, many small lists of faults become the entries of one variable."""
+    """For the same reason, small lists of faults become the entries of one variable. Most UPDATEs skip them all."""
     names = [
         name for name, value in draft.variables.items() if name in draft.light and length(value) <= _LONGEST_GATHERED
     ]
@@ -78,9 +79,19 @@ def gather_faults(draft: Draft) -> Draft:
     moved: dict[str, Node] = {}
     for number, group in enumerate(each for each in groups if len(each) >= _FEWEST_GATHERED):
         gathered, keys = f"faults{number + 1 if number else ''}", [*map(_key_for, group)]
-        variables[gathered] = cel.map_of(zip(map(cel.constant, keys), map(variables.pop, group), strict=True))
+        table = cel.map_of(zip(map(cel.constant, keys), map(variables.pop, group), strict=True))
+        shortcut = simplified(cel.all_of(*map(draft.light.__getitem__, group)))
+        nothing = cel.map_of((cel.constant(key), cel.NO_ITEMS) for key in keys)
+        is_usable = shortcut is not cel.FALSE and uses(shortcut).keys() <= variables.keys()
+        variables[gathered] = cel.choice(shortcut, nothing, table) if is_usable else table
         moved |= {name: cel.select(variable(gathered), key) for name, key in zip(group, keys, strict=True)}
     return draft._replace(variables=variables, results=[_replaced(each, moved) for each in draft.results])
+
+
+def is_table_of_nothing(node: Node) -> bool:
+    return (
+        isinstance(node, MapLiteral) and bool(node.entries) and all(each.value is cel.NO_ITEMS for each in node.entries)
+    )
 
 
 def drop_needless_numbers(draft: Draft) -> Draft:
