@@ -172,10 +172,9 @@ spec:
   matchConditions:
   - name: names-a-restricted-resource
     expression: |-
-      [
-        object.kind == 'Pod' ? object.spec :
-        object.kind == 'PodTemplate' ? object.template.spec :
-        object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec]
+      [object.kind == 'Pod' ? object.spec :
+       object.kind == 'PodTemplate' ? object.template.spec :
+       object.kind == 'CronJob' ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec]
       .exists(pod,
         (pod.?initContainers.orValue([]) + pod.?containers.orValue([])).exists(container,
           ['example.com/b200', 'deviceclass.resource.kubernetes.io/b200.example.com'].exists(resource,
@@ -204,9 +203,8 @@ spec:
           other.name == init.name ||
           (other.?restartPolicy.orValue('') == 'Always' &&
            variables.initContainersInOrder.indexOf(other.name) < variables.initContainersInOrder.indexOf(init.name)))) +
-      [
-        variables.initContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
-        variables.pod.?containers.orValue([])]
+      [variables.initContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
+       variables.pod.?containers.orValue([])]
   - name: oldInitContainers
     expression: variables.oldPod.?initContainers.orValue([])
   - name: oldInitContainersInOrder
@@ -220,9 +218,8 @@ spec:
           (other.?restartPolicy.orValue('') == 'Always' &&
            variables.oldInitContainersInOrder.indexOf(other.name) <
              variables.oldInitContainersInOrder.indexOf(init.name)))) +
-      [
-        variables.oldInitContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
-        variables.oldPod.?containers.orValue([])]
+      [variables.oldInitContainers.filter(init, init.?restartPolicy.orValue('') == 'Always') +
+       variables.oldPod.?containers.orValue([])]
   - name: needs
     expression: |-
       // As the scheduler counts, a pod needs as much of a resource as its most demanding stage.
