@@ -215,6 +215,11 @@ WARNINGS = {
         "set-later",
         "UPDATE",
     ),
+    "a misspelt field that the first release let through": (
+        rule("cel: §size(containers.filter(c, c.name != 'a').filter(c, has(c.imag))) == 0"),
+        "unknown-field",
+        '"image"',
+    ),
     "frozen finalizers": (mutability("frozen: [§metadata]"), "frozen-finalizers", "to mutable"),
     "CEL that would fail on every Deployment": (
         rule("cel: §size(object.spec.containers) < 3"),
@@ -247,8 +252,12 @@ def test_mistake_is_shown_where_it_is(vapc, tmp_path, severity, marked, code, ad
 
 @pytest.mark.parametrize(
     ("text", "advice"),
-    [(kind("DeviceClass"), "needs Kubernetes 1.31"), (rule("cel: '[1].all(i, v, v > i)'"), "1.33")],
-    ids=["a kind", "a macro"],
+    [
+        (kind("DeviceClass"), "needs Kubernetes 1.31"),
+        (kind("AnyClaim"), "needs Kubernetes 1.31"),
+        (rule("cel: '[1].all(i, v, v > i)'"), "1.33"),
+    ],
+    ids=["a kind", "claims", "a macro"],
 )
 def test_too_new_for_the_release(vapc, text, advice):
     result = vapc("compile", "-", "-o", "-", "--kubernetes", "1.30", stdin=text)

@@ -7,7 +7,7 @@ from functools import cache
 
 from vapc.cel import builders as cel
 from vapc.cel.builders import AND, CHOICE, FALSE, NO_ITEMS, NO_TEXT, NOT, OR, PLUS, TRUE
-from vapc.cel.syntax import Call, ListLiteral, Literal, Macro, Node
+from vapc.cel.syntax import Call, Index, ListLiteral, Literal, Macro, Node
 
 _OPPOSITES = {"_==_": "_!=_", "_<_": "_>=_", "_>_": "_<=_"}
 _OPPOSITES |= {opposite: operator for operator, opposite in _OPPOSITES.items()}
@@ -20,6 +20,8 @@ def simplified(node: Node) -> Node:
     if not node.children():
         return node
     node = cel.with_children(node, simplified)
+    if isinstance(node, Index) and _has_only_empty_lists(node.operand):
+        return NO_ITEMS
     return _call(node) if type(node) is Call else _macro(node) if type(node) is Macro else node
 
 
@@ -88,6 +90,10 @@ def _sum(operands: Sequence[Node]) -> Node:
     return cel.call(PLUS, *kept) if len(kept) > 1 else kept[0] if kept else operands[0]
 
 
+def _has_only_empty_lists(node: Node) -> bool:
+    return isinstance(node, Macro) and node.name == "map" and node.body is NO_ITEMS
+
+
 def _macro(node: Macro) -> Node:
     if node.name not in _OVER_NOTHING or len(node.variables) > 1:
         return node
@@ -96,7 +102,10 @@ def _macro(node: Macro) -> Node:
     if node.target is NO_ITEMS or test is (TRUE if node.name == "all" else FALSE):
         return nothing
     # Of lists that are all empty, none has an item. Nothing would be left to give those items a type.
-    is_all_empty = isinstance(node.target, Macro) and node.target.name == "map" and node.target.body is NO_ITEMS
-    if is_all_empty and node.name != "all" and test is cel.quoted("size(each) > 0", each=node.variables[0]):
+    if (
+        _has_only_empty_lists(node.target)
+        and node.name != "all"
+        and test is cel.quoted("size(each) > 0", each=node.variables[0])
+    ):
         return nothing
     return cel.macro(node.target, "map", node.variables[0], node.body) if node.condition is TRUE else node

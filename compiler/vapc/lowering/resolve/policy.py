@@ -25,6 +25,7 @@ from vapc.lowering.resolve.traps import traps, unpaired_loops
 from vapc.lowering.resolve.waivers import Waivers
 from vapc.lowering.resolve.watches import Narrower, appearances_of, changes_under, items_of, whole
 from vapc.lowering.rules import Check, Comparison, Condition, Group, Guard, Requirement
+from vapc.releases import first_release
 from vapc.source import FieldPath
 from vapc.spec import Spec
 from vapc.spec import policy as written
@@ -140,7 +141,9 @@ def _kinds_meant(name: str, context: Context[Spec]) -> Sequence[str]:
             if (each.group, each.kind) not in POD_PATHS
         ]
     if name == ANY_CLAIM:
-        return ["/".join(kind) for kind in CLAIM_SPECS]
+        first = first_release(lambda release: release.profile.devices) or context.release
+        is_served = context.require_release(first, ANY_CLAIM, ("spec", "match", "kinds"))
+        return ["/".join(kind) for kind in CLAIM_SPECS if is_served]
     return _APART if name == EVERY_KIND else () if name in CONNECTIONS else [name]
 
 

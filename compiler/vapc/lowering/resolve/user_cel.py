@@ -19,7 +19,7 @@ from vapc.lowering.context import Context
 from vapc.lowering.fields.paths import Field, follow
 from vapc.lowering.resolve.targets import NotInTemplateError, Target, is_in_template
 from vapc.lowering.rules import UserCel
-from vapc.presence import ParsedExpression, Read, Scenario, Usage, scenario_of, unknown_fields, usage
+from vapc.presence import ParsedExpression, Read, Scenario, UnknownField, Usage, scenario_of, unknown_fields, usage
 from vapc.source import FieldPath
 from vapc.spec import Spec, SpecError
 
@@ -80,13 +80,7 @@ def read_cel(
         if target is targets[0]
         else []
     )
-    for each in (each for each in unknown if not each.is_in_another_kind):
-        offset, length = each.site.span
-        # `dyn(x).field` and `'field' in x` are how people reach, on purpose, what only a later release has.
-        if "dyn(" in source or isinstance(each.site.node, syntax.Literal):
-            context.warn("unknown-field", each.message, at, each.hint)
-        else:
-            context.error("unknown-field", each.message, at, each.hint, offset=offset, length=length)
+    _report(context, [each for each in unknown if not each.is_in_another_kind], expression)
     used = usage(expression, scenarios[target])
     if not context.errors:
         _warn_of_other_kinds(context, used, targets)
@@ -128,6 +122,38 @@ def _scenarios(target: Target, operations: Sequence[str]) -> list[Scenario]:
                 scenario = scenario.with_root("containers", *containers, is_list=True)
             scenarios.append(scenario)
     return scenarios
+
+
+@syntax.room_to_recurse()
+def _report(context: Context[Spec], unknown: Sequence[UnknownField], expression: ParsedExpression) -> None:
+    """Only a plain path is an error. Stored specs have others, such as `dyn(x).field` for a later release's field."""
+    plain = set(_plain_paths(expression.root, set(_ROOTS))) if unknown else set()
+    for each in unknown:
+        if each.site.node in plain:
+            offset, length = each.site.span
+            context.error("unknown-field", each.message, expression.path, each.hint, offset=offset, length=length)
+        else:
+            context.warn("unknown-field", each.message, expression.path, each.hint)
+
+
+def _plain_paths(node: syntax.Node, starts: set[str]) -> Iterator[syntax.Node]:
+    """Those that start at an object, or at the variable of a loop over such a path."""
+    if _start_of(node) in starts:
+        yield node
+    inner = starts
+    if isinstance(node, syntax.Macro):
+        is_plain = _start_of(node.target) in starts and not node.name.startswith("opt")
+        inner = starts - {each.name for each in node.variables} | ({node.variables[-1].name} if is_plain else set())
+    for position, child in enumerate(node.children()):
+        yield from _plain_paths(child, inner if position else starts)
+
+
+def _start_of(node: syntax.Node) -> str | None:
+    while isinstance(node, syntax.Select | syntax.Index) or (
+        isinstance(node, syntax.Call) and node.function == "orValue"
+    ):
+        node = node.children()[0]
+    return node.name.lstrip(".") if isinstance(node, syntax.Identifier) else None
 
 
 def _warn_of_other_kinds(context: Context[Spec], used: Usage, targets: Sequence[Target]) -> None:
