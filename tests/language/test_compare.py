@@ -4,7 +4,10 @@ import pytest
 from hypothesis import event, given
 from hypothesis import strategies as st
 
-from tests.language.cases import CLUSTER, compiled, examples, mutabilities, namespace_of, policies, request_for
+from tests.language.cases import CLUSTER, Case, compiled, examples, mutabilities, namespace_of, policies, request_for
+from tests.language.kinds import CONFIG_MAP
+from tests.language.shapes import Path
+from tests.language.writes import Write
 from vapc.admission import Admission, Cluster
 from vapc.lowering.emit.passes import PASSES
 from vapc.releases import DEFAULT
@@ -77,3 +80,11 @@ def test_on_cel_python(case):
 def test_no_pass_changes_a_decision(case, left_out):
     """With None, all of them are left out."""
     compare_passes(case, tuple(each for each in PASSES if left_out not in (None, each)))
+
+
+def test_a_rule_on_the_namespace_of_any_kind_needs_no_pass():
+    """The server gives namespaceObject a type, so it cannot be compared with an old self as an object is."""
+    operand = {"$field": Path(("namespaceObject", "metadata", "labels", "a"))}
+    rule = {"name": "one", "field": Path(("metadata", "labels", "a")), "equals": operand}
+    write = Write(CONFIG_MAP, {"metadata": {"name": "web"}}, {"metadata": {"name": "web", "labels": {"a": "a"}}})
+    compare_passes(Case("Policy", {"match": {"kinds": ["*"]}, "rules": [rule]}, [write]), ())

@@ -166,6 +166,8 @@ def _cel_failed_before(rule: UserCel, new: Scope, old: Scope, view: View, title:
 
 def _same_values(field: Field, new: Scope, old: Scope) -> Node:
     """Through a `[*]` that is not entered, that is the set of its values."""
+    if field.root in ("namespaceObject", "request"):  # There is only one of these.
+        return TRUE
     if not (unbound := new.unbound(field.loops)):
         return same_value(old.place(field), new.place(field))
 
