@@ -3,7 +3,7 @@
 import json
 import sys
 
-from tests.support.admission_scenarios import ANSWERS, SCENARIOS
+from tests.admission.scenarios import ANSWERS, SCENARIOS
 from vapc.live import control_plane
 
 

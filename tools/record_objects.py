@@ -8,8 +8,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from tests.kube.sample_requests import RECORDED_RELEASES, all_requests, read_samples, recorded_file
 from tests.support.object_probe import probing
-from tests.support.object_samples import RECORDED_RELEASES, all_requests, read_samples, recorded_file
 from vapc.live import control_plane
 from vapc.releases import DEFAULT, Release
 

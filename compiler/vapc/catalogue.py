@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vapc.kube.catalog import Catalog
 from vapc.kube.selectors import Selector
 from vapc.lowering import CompiledSpec
-from vapc.lowering.emit.scope import NAMESPACE_NAME_LABEL, has_name, selector_of
+from vapc.lowering.emit.selectors import NAMESPACE_NAME_LABEL, has_name, selector_of
 from vapc.lowering.rules import Check, Comparison, Requirement
 from vapc.source import Object
 from vapc.spec import Spec

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.admission.refusal_cases import EDGES
 from tests.support.admission import API, admission, binding, bound, config_map, manifest, policy, request
-from tests.support.admission_refusals import EDGES
 from vapc.admission import reading
 from vapc.diagnostics import InputError
 from vapc.kube.catalog import Catalog

@@ -4,8 +4,8 @@ from functools import cache
 
 import pytest
 
+from tests.admission.scenarios import SCENARIOS, recorded
 from tests.support.admission import admission, comparable
-from tests.support.admission_scenarios import SCENARIOS, recorded
 
 CASES = [(name, case) for name, scenario in SCENARIOS.items() for case in scenario.requests]
 

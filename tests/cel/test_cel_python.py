@@ -2,7 +2,7 @@ import contextlib
 
 import pytest
 
-from tests.support.library_cases import ROWS, case_of
+from tests.cel.libraries.cases import ROWS, case_of
 from tests.support.paths import recorded_cel
 from tools.cel_fuzz.expressions import random_case
 from tools.cel_fuzz.judges import Outcome, ask_engine

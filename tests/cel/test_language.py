@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.cel_cases import COSTS, FAILING, REFUSED, TRUE
-from tests.support.cel_expressions import SPEC
+from tests.cel.cases import COSTS, FAILING, REFUSED, TRUE
+from tests.cel.random_expressions import SPEC
 from vapc import cel
 from vapc.cel.engine import Environment, Meter, load_engine
 from vapc.cel.types import DYN

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from tests.support.cel_cases import NESTING
-from tests.support.cel_expressions import SPEC
+from tests.cel.cases import NESTING
+from tests.cel.random_expressions import SPEC
 from vapc import cel
 from vapc.cel.native import runtime
 

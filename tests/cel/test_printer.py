@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from tests.support.cel_expressions import SPEC, random_test
+from tests.cel.random_expressions import SPEC, random_test
 from vapc import cel
 from vapc.cel import builders
 from vapc.cel.printer import WIDTH, length, on_one_line, printed

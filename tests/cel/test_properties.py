@@ -6,7 +6,7 @@ import random
 import re
 from collections import Counter
 
-from tests.support.cel_expressions import SPEC, random_test
+from tests.cel.random_expressions import SPEC, random_test
 from vapc.cel import CompileError, EvalError
 from vapc.cel.checker import check
 from vapc.cel.engine import Environment, Meter

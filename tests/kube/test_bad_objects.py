@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from tests.support.kube_objects import deployment, document, kind, pod, preparer, widget
-from tests.support.object_samples import kind_samples, life_cycle, read_samples, special_requests
+from tests.kube.objects import deployment, document, kind, pod, preparer, widget
+from tests.kube.sample_requests import kind_samples, life_cycle, read_samples, special_requests
 from vapc.diagnostics import InputError
 from vapc.kube.catalog import Catalog
 from vapc.kube.conversion import UnknownConversionError, convert

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.kube_objects import preparer
-from tests.support.object_samples import kind_samples, patched, read_samples
+from tests.kube.objects import preparer
+from tests.kube.sample_requests import kind_samples, patched, read_samples
 from vapc.diagnostics import InputError
 from vapc.kube import computed_defaults, constant_defaults, gated_fields, guaranteed_fields
 from vapc.kube.catalog import Catalog

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.kube_objects import ABSENT, at, document, kind, preparer, widget
-from tests.support.object_samples import kind_samples, patched, read_samples
+from tests.kube.objects import ABSENT, at, document, kind, preparer, widget
+from tests.kube.sample_requests import kind_samples, patched, read_samples
 from vapc.kube.catalog import Catalog
 from vapc.kube.conversion import UnknownConversionError, convert
 from vapc.releases import DEFAULT, SUPPORTED

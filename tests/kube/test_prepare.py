@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.kube_objects import ABSENT, at, deployment, document, kind, pod, preparer, widget
+from tests.kube.objects import ABSENT, at, deployment, document, kind, pod, preparer, widget
 from vapc.admission import User
 
 APP = "spec.containers.0"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.linting import as_text, findings, policy
+from tests.lint.policies import as_text, findings, policy
 from tests.support.paths import ROOT, SHARED, needs_shared
 from tests.support.sarif import valid_sarif
 from vapc.lint import lint

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.linting import WIDGET_CRD, findings, marked, policy, rule
+from tests.lint.policies import WIDGET_CRD, findings, marked, policy, rule
 from vapc.releases import Release
 
 ELSEWHERE = ("unchecked-containers", "unmatched-subresource", "blocks-finalizers", "blocks-namespace-deletion")

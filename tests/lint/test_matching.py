@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.linting import findings, policy, rule
+from tests.lint.policies import findings, policy, rule
 from vapc.releases import Release
 
 UNSERVED = {

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.linting import WIDGET_CRD, findings, rule
+from tests.lint.policies import WIDGET_CRD, findings, rule
 from vapc.lowering import compile_specs
 from vapc.releases import Release
 from vapc.source import Document

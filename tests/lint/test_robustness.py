@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.linting import policy
+from tests.lint.policies import policy
 from tests.support.paths import recorded_cel
 from vapc.lint import lint
 from vapc.releases import DEFAULT

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from tests.language import cases
-from tests.support.linting import as_text, findings, marked
+from tests.lint.policies import as_text, findings, marked
 from vapc.lint import lint
 from vapc.releases import DEFAULT
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.linting import findings, marked, policy
+from tests.lint.policies import findings, marked, policy
 
 ELSEWHERE = ("unchecked-containers", "unmatched-subresource")
 EACH = "object.spec.containers.all(c, {})".format

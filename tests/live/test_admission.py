@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.admission_refusals import EDGES
-from tests.support.admission_scenarios import SCENARIOS, recorded
+from tests.admission.refusal_cases import EDGES
+from tests.admission.scenarios import SCENARIOS, recorded
 from tools.snapshot_roles import facts, served_objects
 from vapc.kube.rbac_stock import stock_objects
 from vapc.releases import SUPPORTED

@@ -7,12 +7,12 @@ import shutil
 
 import pytest
 
-from tests.support import access_oracle
+from tests.lowering import access_oracle
+from tests.lowering.sharing_oracle import large_scenario, random_scenario
+from tests.lowering.spec_suites import OWN, RECORDED, SHIPPED, short_name
 from tests.support.paths import ROOT
-from tests.support.sharing_oracle import large_scenario, random_scenario
-from tests.support.spec_suites import OWN, RECORDED, SHIPPED, short_name
 from tests.support.specs import FULL_FIELDS, manifests_of, spec
-from vapc.live import replay
+from vapc.live import ask_server
 from vapc.live.errors import wait_for
 from vapc.source import dump_yaml, read_objects
 from vapc.testing.live_check import differences
@@ -129,7 +129,7 @@ def test_shipped_cases_get_the_offline_decision_once_out_is_applied(server, path
     runner = Runner(suite._replace(policies=manifests))
     policies = [each for each in manifests if each.value["kind"].startswith("ValidatingAdmissionPolicy")]
     requests = [case.request for case in suite.cases]
-    answers = replay(server, policies, suite.cluster, requests, install=lambda: server.kubectl("apply", "-f", OUT))
+    answers = ask_server(server, policies, suite.cluster, requests, install=lambda: server.kubectl("apply", "-f", OUT))
     # `expect.rules` is exact for the suite's own specs, and says nothing of the others in out/.
     others = {policy.spec_name for policy in runner.admission.policies}
     others -= {each.value["metadata"]["name"] for each in suite.policies}
@@ -143,7 +143,9 @@ def test_shipped_cases_get_the_offline_decision_once_out_is_applied(server, path
 def test_suite_gets_the_offline_decisions(server_for, path):
     suite = read_suite(str(path))
     runner = Runner(suite)
-    answers = replay(server_for(suite.release), runner.manifests, suite.cluster, [each.request for each in suite.cases])
+    answers = ask_server(
+        server_for(suite.release), runner.manifests, suite.cluster, [each.request for each in suite.cases]
+    )
     assert_server_decides_as_offline([runner.run(case) for case in suite.cases], answers)
 
 
@@ -159,6 +161,6 @@ SCENARIOS = {
 @pytest.mark.parametrize("make", SCENARIOS.values(), ids=SCENARIOS.keys())
 def test_device_kind_agrees_with_plain_python(server, make):
     scenario = make()
-    answers = replay(server, scenario.policies, scenario.cluster, scenario.requests)
+    answers = ask_server(server, scenario.policies, scenario.cluster, scenario.requests)
     assert [answer.verdict for answer in answers] == scenario.verdicts
     assert [answer.message for answer in answers if "resulted in error" in answer.message] == []

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.cel_cases import COSTS, FAILING, NESTING, REFUSED, TRUE
-from tests.support.cel_expressions import SPEC, random_test
+from tests.cel.cases import COSTS, FAILING, NESTING, REFUSED, TRUE
+from tests.cel.random_expressions import SPEC, random_test
 from tools.cel_fuzz.comparison import compare_all
 from tools.cel_fuzz.expressions import Case
 from tools.cel_fuzz.judges import Bench

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.library_cases import FREE, ROWS
-from tests.support.quantities import STORED
+from tests.cel.libraries.cases import FREE, ROWS
+from tests.cel.libraries.quantity_cases import STORED
 from tools.cel_fuzz.comparison import run
 from tools.cel_fuzz.expressions import FAMILIES
 from tools.cel_fuzz.judges import Bench, ask_engine

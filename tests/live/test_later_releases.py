@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.cel.libraries.cases import FREE
+from tests.kube.sample_requests import RECORDED_RELEASES
 from tests.releases.list_cases import ROWS
-from tests.support.library_cases import FREE
-from tests.support.object_samples import RECORDED_RELEASES
 from tests.support.paths import RECORDED, ROOT
 from tools.cel_fuzz.judges import Bench, ask_engine
 

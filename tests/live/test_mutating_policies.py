@@ -10,12 +10,12 @@ import pytest
 
 from tests.admission.mutating import cases
 from tests.admission.mutating.generated import generate
+from tests.admission.mutating.policies import for_release
 from tests.admission.mutating.test_refusals import EDGES
 from tests.support.admission import admission, documents
-from tests.support.mutating import for_release
 from tests.support.paths import ROOT
 from tests.support.suites import failures, report_of, suite, write
-from vapc.live import replay
+from vapc.live import ask_server
 from vapc.releases import DEFAULT, Release
 from vapc.testing.live_objects import comparable_text, without_server_choices
 
@@ -54,7 +54,7 @@ def test_generated_policies(server_for, release, seed):
     policies, cluster, requests = generate(seed, 400 if SEEDS else 150)
     policies = for_release(release, policies)
     offline, compared, different = admission(policies, cluster, release), 0, {}
-    answers = replay(server_for(release), documents(policies), documents(cluster), list(requests.values()))
+    answers = ask_server(server_for(release), documents(policies), documents(cluster), list(requests.values()))
     for (name, request), answer in zip(requests.items(), answers, strict=True):
         decision = offline.decide(request)
         if answer.verdict == "invalid" and answer.reason in ("Invalid", "Forbidden") and decision.verdict == "allow":

@@ -12,7 +12,7 @@ from tests.support.admission import deployment, documents, manifest, request
 from tests.support.paths import ROOT
 from tests.support.suites import failures, report_of
 from vapc.diagnostics import InputError
-from vapc.live import replay
+from vapc.live import ask_server
 from vapc.live.errors import wait_for
 from vapc.releases import DEFAULT
 from vapc.testing.live_objects import without_server_choices
@@ -47,7 +47,7 @@ def compare(server, cases, cluster):
             manifests.append(each | {"metadata": {"name": f"{group}-{each['metadata']['name']}"}, "spec": spec})
         requests.append(asked)
         decisions.append(admission_of(*specs, cluster=cluster).decide(asked))
-    answers = replay(server, documents(manifests), documents(cluster), requests)
+    answers = ask_server(server, documents(manifests), documents(cluster), requests)
     return [
         (answer.message, answer.object and without_server_choices(answer.object, decision), decision.object)
         for answer, decision in zip(answers, decisions, strict=True)

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.kube.sample_requests import all_requests, read_samples, special_requests
 from tests.support.object_probe import probing
-from tests.support.object_samples import all_requests, read_samples, special_requests
 from vapc.kube.gated_fields import GATED_FIELDS
 from vapc.releases import DEFAULT, NEWEST, SUPPORTED
 

@@ -8,7 +8,7 @@ import pytest
 from tests.pod_security.pods import admission_of, as_deployment, failed_rules, random_pod, safe_pod
 from tests.support.specs import manifests_of, spec
 from vapc.admission import Request
-from vapc.live import replay
+from vapc.live import ask_server
 from vapc.source import Document
 
 pytestmark = pytest.mark.live
@@ -81,7 +81,7 @@ def test_the_server_decides_as_the_evaluator_does(server):
     pods = [*map(random_pod, range(15)), careless, safe_pod(50)]
     requests = [Request(object=Document.of(each)) for pod in pods for each in (pod, as_deployment(pod))]
     policies = [Document.of(each) for each in manifests_of(spec("PodSecurity", {"level": "restricted"}, "standards"))]
-    answers = replay(server, policies, [], requests)
+    answers = ask_server(server, policies, [], requests)
     decisions = map(admission_of(level="restricted").decide, requests)
     pairs = [pair for pair in zip(answers, decisions, strict=True) if pair[0].verdict != "invalid"]
     assert [(answer.verdict, answer.message) for answer, _ in pairs] == [

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from tests.support import access_oracle
+from tests.lowering import access_oracle
+from tests.lowering.sharing_oracle import random_scenario
 from tests.support.paths import ROOT
-from tests.support.sharing_oracle import random_scenario
 from tests.support.specs import FULL_FIELDS, in_version, manifests_of, request_in_version, spec
-from vapc.live import replay
+from vapc.live import ask_server
 from vapc.loading import load_manifests
 from vapc.releases import OLDEST, SUPPORTED, Release, target_release
 from vapc.source import dump_yaml, read_objects
@@ -61,7 +61,7 @@ def test_shipped_cases_hold_on_older_releases(server_for, release, version, kind
     for suite in suites:
         policies = load_manifests(suite.policies, Release.parse(release)).manifests
         requests = [request_in_version(case.request, version) for case in suite.cases if case in cases]
-        answers += replay(server_for(release), policies, cluster, requests)
+        answers += ask_server(server_for(release), policies, cluster, requests)
     for case, answer in zip(cases, answers, strict=True):
         assert answer.verdict == case.expectation.verdict, (case.name, answer)
         assert (case.expectation.message or "") in answer.message
@@ -85,6 +85,6 @@ def test_device_policies_read_each_releases_requests(server_for, make, release):
     if release == "1.33":
         cluster = [in_version(each, "v1beta1") for each in cluster]
         requests = [request_in_version(each, "v1beta1") for each in requests]
-    answers = replay(server_for(release), scenario.policies, cluster, requests)
+    answers = ask_server(server_for(release), scenario.policies, cluster, requests)
     assert [answer.verdict for answer in answers] == scenario.verdicts
     assert [answer.message for answer in answers if "resulted in error" in answer.message] == []

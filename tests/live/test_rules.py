@@ -8,7 +8,7 @@ from hypothesis import given
 
 from tests.language import cases
 from tests.lowering.rule_scenarios import CLUSTER, SCENARIOS, is_as_expected
-from vapc.live import replay
+from vapc.live import ask_server
 from vapc.releases import DEFAULT, OLDEST
 
 pytestmark = pytest.mark.live
@@ -26,7 +26,7 @@ def test_scenarios(server_for, release):
         for name, (request, denial) in scenario.cases.items()
         if release == DEFAULT or request.subresource != "resize"
     }
-    answers = replay(server_for(release), policies, CLUSTER, [request for request, _ in asked.values()])
+    answers = ask_server(server_for(release), policies, CLUSTER, [request for request, _ in asked.values()])
     wrong = {
         name: (answer.verdict, answer.message[:600])
         for (name, (_, denial)), answer in zip(asked.items(), answers, strict=True)
@@ -50,7 +50,7 @@ def test_drawn_specs_agree_with_the_interpreter(server):
     draw()
     asked = [(case, write) for case, _ in drawn for write in case.writes]
     policies = [manifest for _, manifests in drawn for manifest in manifests]
-    answers = replay(server, policies, cases.CLUSTER, [cases.request_for(write) for _, write in asked])
+    answers = ask_server(server, policies, cases.CLUSTER, [cases.request_for(write) for _, write in asked])
     for (case, write), answer in zip(asked, answers, strict=True):
         is_right = answer.verdict in {*case.verdicts(write), "invalid"} and "resulted in error" not in answer.message
         assert is_right, f"{answer.verdict}: {answer.message}\n\n{case.as_suite(write)}"

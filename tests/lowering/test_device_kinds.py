@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support import access_oracle
-from tests.support.sharing_oracle import large_scenario, random_scenario
-from tests.support.spec_suites import OWN, RECORDED, short_name
+from tests.lowering import access_oracle
+from tests.lowering.sharing_oracle import large_scenario, random_scenario
+from tests.lowering.spec_suites import OWN, RECORDED, short_name
 from vapc.admission import Admission, Cluster
 from vapc.releases import DEFAULT
 from vapc.testing.running import Runner

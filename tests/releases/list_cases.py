@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.library_cases import Row, case_of
+from tests.cel.libraries.cases import Row, case_of
 from tests.support.paths import RECORDED
 from tools.cel_fuzz.judges import Outcome
 

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from tests.cel.libraries.cases import FREE
 from tests.cel.test_conformance import outcome
+from tests.kube.sample_requests import RECORDED_RELEASES
 from tests.releases.list_cases import ROWS
 from tests.support.admission import admission, bound, crd, manifest, pod, request
-from tests.support.library_cases import FREE
-from tests.support.object_samples import RECORDED_RELEASES
 from tests.support.paths import RECORDED
 from tools.cel_fuzz.judges import ask_engine
 from vapc import cel

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.support.kube_objects import preparer
+from tests.kube.objects import preparer
+from tests.kube.sample_requests import RECORDED_RELEASES, all_requests, recorded_file
 from tests.support.object_probe import differences, masked, prepared
-from tests.support.object_samples import RECORDED_RELEASES, all_requests, recorded_file
 from tests.support.paths import RECORDED
 from vapc.releases import SUPPORTED
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.support.random_yaml import random_yaml
+from tests.source.random_yaml import random_yaml
 from vapc.diagnostics import InputError
 from vapc.source import dump, dump_yaml, parse_documents
 from vapc.source.fragment import Fragment

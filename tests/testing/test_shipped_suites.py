@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.lowering.spec_suites import SHIPPED
 from tests.support.paths import ROOT
-from tests.support.spec_suites import SHIPPED
 from tests.support.suites import failures, report_of
 
 ENGINES = ("native", "cel-python")

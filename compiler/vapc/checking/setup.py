@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from vapc.admission import Admission, Cluster
-from vapc.admission.effect import require_effect
 from vapc.admission.faults import exception_names
+from vapc.admission.never_applied import require_effect
 from vapc.admission.stored_programs import recall_programs
 from vapc.checking.intake import Intake
 from vapc.checking.workers import in_own_process

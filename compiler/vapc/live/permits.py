@@ -1,4 +1,4 @@
-"""Authorizes a replayed request without changing what `authorizer` answers.
+"""Authorizes a case's request without changing what `authorizer` answers.
 
 A role that allowed the request would show in a policy's own authorizer checks. So the API server asks this webhook
 before RBAC, and the webhook allows only the first question about the user, which is the request itself, and the

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from vapc.admission.reading import is_mutating
 from vapc.kube.catalog import Catalog
-from vapc.live.replaying import in_force, parameter_kinds
+from vapc.live.asking import in_force, parameter_kinds
 from vapc.live.server import Server, control_plane
 from vapc.releases import Release
 from vapc.source import Document

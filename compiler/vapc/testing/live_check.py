@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from vapc.admission import Decision
 from vapc.admission.enforcement import FAILURE_ANNOTATION
 from vapc.admission.mutating.footprints import changes
-from vapc.live import Answer, ServerPool, replay
+from vapc.live import Answer, ServerPool, ask_server
 from vapc.testing.live_objects import comparable_text, without_server_choices
 from vapc.testing.running import CaseResult, Runner
 
@@ -22,7 +22,7 @@ def check_live(servers: ServerPool, runner: Runner, results: Sequence[CaseResult
     """The results with the server's answers, and with each difference as a problem."""
     suite, requests = runner.suite, [result.case.request for result in results]
     server = servers.server_for(suite.release, runner.manifests, suite.cluster)
-    replies = replay(server, runner.manifests, suite.cluster, requests)
+    replies = ask_server(server, runner.manifests, suite.cluster, requests)
     answers = [answer._replace(server_version=server.version) for answer in replies]
     return [
         result._replace(answer=answer, problems=[*result.problems, *differences(result, answer)])

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vapc.admission import Admission, Cluster, Decision, Mismatch
-from vapc.admission.effect import require_effect
+from vapc.admission.never_applied import require_effect
 from vapc.admission.policies import Policy
 from vapc.diagnostics import Diagnostic, InputError, did_you_mean
 from vapc.live import Answer

@@ -7,6 +7,7 @@ import json
 import re
 from pathlib import Path
 
+from tests.admission.mutating.policies import apply, mutating, patch
 from tests.support.admission import (
     admission,
     bound,
@@ -21,8 +22,7 @@ from tests.support.admission import (
     rule,
     shows,
 )
-from tests.support.mutating import apply, mutating, patch
-from vapc.live import control_plane, replay
+from vapc.live import ask_server, control_plane
 from vapc.releases import DEFAULT
 from vapc.testing.live_objects import comparable_text, without_server_choices
 
@@ -416,7 +416,7 @@ def _changes(before, after, path):
 
 
 def ask(server, policies=POLICIES):
-    answers = replay(server, documents(policies), documents(CLUSTER), [each for _, each in CASES.values()])
+    answers = ask_server(server, documents(policies), documents(CLUSTER), [each for _, each in CASES.values()])
     return {name: summary(name, answer) for name, answer in zip(CASES, answers, strict=True)}
 
 

@@ -4,8 +4,8 @@ import json
 import random
 
 from tests.admission.mutating.cases import CLUSTER, UNMUTATED, a_pod, a_widget
+from tests.admission.mutating.policies import apply, mutating, patch
 from tests.support.admission import config_map, deployment, manifest, request
-from tests.support.mutating import apply, mutating, patch
 
 WORDS = ("a", "b", "app", "A", "C")
 BY_NAME = {"image": ("a:1", "a"), "mountPath": ("/a", "/b"), "protocol": ("TCP", "UDP"), "finalizers": ("a/b", "c/d")}

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from tests.admission.mutating.cases import add, label, spec
+from tests.admission.mutating.policies import apply, for_release, mutating, patch
 from tests.support.admission import API, admission, bound, config_map, pod, request, rule
-from tests.support.mutating import apply, for_release, mutating, patch
 from tests.support.suites import report_of, suite, write
 from vapc.diagnostics import InputError
 from vapc.releases import DEFAULT, Release

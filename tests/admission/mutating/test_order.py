@@ -7,8 +7,8 @@ import pytest
 
 from tests.admission.mutating.cases import CLUSTER, add, container, label, op, spec
 from tests.admission.mutating.generated import Writer
+from tests.admission.mutating.policies import mutating, patch
 from tests.support.admission import admission, bound, config_map, pod, request, rule
-from tests.support.mutating import mutating, patch
 from vapc.admission.mutating import order
 
 EVERYTHING = {"rules": [rule("*")]}

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.admission.mutating.policies import apply, mutating, patch
 from tests.support.admission import rule
-from tests.support.mutating import apply, mutating, patch
 from vapc.admission import reading
 from vapc.kube.catalog import Catalog
 from vapc.releases import DEFAULT

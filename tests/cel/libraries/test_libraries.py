@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support.library_cases import FREE, ROWS
+from tests.cel.libraries.cases import FREE, ROWS
 from tests.support.paths import ROOT
 from tools.cel_fuzz.expressions import random_case
 from tools.cel_fuzz.judges import ask_engine

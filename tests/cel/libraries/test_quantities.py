@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.quantities import STORED
+from tests.cel.libraries.quantity_cases import STORED
 from vapc.cel.quantities import canonical_quantity, parse_quantity
 
 

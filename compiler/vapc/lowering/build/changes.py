@@ -18,7 +18,7 @@ from vapc.lowering.emit.globs import fits_any
 from vapc.lowering.emit.templating import one_line, snippet
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.places import Place
-from vapc.lowering.operators.tests import is_unchanged
+from vapc.lowering.operators.predicates import is_unchanged
 from vapc.lowering.rules import Guard, Watch
 
 _change = partial(snippet, "changes.cel.j2")

@@ -13,7 +13,7 @@ from vapc.lowering.build.views import Role, View, unseen
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.places import Place
 from vapc.lowering.operators import Operator
-from vapc.lowering.operators.tests import Other, is_unchanged
+from vapc.lowering.operators.predicates import Other, is_unchanged
 from vapc.lowering.rules import Check, Comparison, Condition, Group, Reference, UserCel
 
 _STAND_INS: dict[str, list[Any]] = {"string": [""], "boolean": [False, True], "list": [[]], "map": [{}]}

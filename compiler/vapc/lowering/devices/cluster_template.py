@@ -10,7 +10,7 @@ from vapc.lowering.devices.api import common_api, device_apis, pod_spec_rules
 from vapc.lowering.devices.claim_template import convert_template
 from vapc.lowering.devices.controllers import controller_users
 from vapc.lowering.emit.builder import PolicyBuilder
-from vapc.lowering.emit.scope import NAMESPACE_NAME_LABEL, has_name, namespace_selector
+from vapc.lowering.emit.selectors import NAMESPACE_NAME_LABEL, has_name, namespace_selector
 from vapc.source import Object
 from vapc.spec.cluster_template import ClusterTemplate
 from vapc.spec.common import Namespaces

@@ -5,7 +5,7 @@ from __future__ import annotations
 from vapc.lowering.context import Context
 from vapc.lowering.devices.api import device_apis, label_policy, pod_spec_rules
 from vapc.lowering.emit.builder import PolicyBuilder
-from vapc.lowering.emit.scope import NAMESPACE_NAME_LABEL
+from vapc.lowering.emit.selectors import NAMESPACE_NAME_LABEL
 from vapc.source import FieldPath, Object
 from vapc.spec.device_access import DeviceAccess
 

@@ -24,7 +24,7 @@ from vapc.cel.syntax import Node
 from vapc.cel.types import BOOL, DYN, STRING
 from vapc.lowering.context import Context
 from vapc.lowering.emit.expressions import Expressions, Result, Text
-from vapc.lowering.emit.scope import match_conditions, namespace_selector, selector_of
+from vapc.lowering.emit.selectors import match_conditions, namespace_selector, selector_of
 from vapc.lowering.emit.simplification import simplified
 from vapc.lowering.emit.templating import TEMPLATES, one_line, snippet
 from vapc.source import FieldPath, Object

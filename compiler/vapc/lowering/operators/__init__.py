@@ -1,4 +1,4 @@
-"""The operators of a rule, one record each. `operands` checks what they are given, and `tests` builds their CEL."""
+"""The operators of a rule, one record each. `operands` checks what they are given; `predicates` builds their CEL."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from vapc.cel.syntax import Node
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.places import Place
 from vapc.lowering.fields.shapes import Form
-from vapc.lowering.operators import operands, tests
+from vapc.lowering.operators import operands, predicates
 from vapc.spec import SpecError
 
 _TEXT: Sequence[Form] = ("string", "int-or-string")
@@ -53,49 +53,56 @@ class Operator(NamedTuple):
 
 _REQUIRED = Operator("be set", "is set", lambda place, _: cel.TRUE)
 _ONE_OF = Operator(
-    "be {}", "is {}", tests.is_one_of, operands.values, takes_choices=True, accepts=lambda value, them: value in them
+    "be {}",
+    "is {}",
+    predicates.is_one_of,
+    operands.values,
+    takes_choices=True,
+    accepts=lambda value, them: value in them,
 )
 _LIKE = Operator(
     "be like {}",
     "is like {}",
-    tests.is_like,
+    predicates.is_like,
     operands.texts,
     _TEXT,
     takes_choices=True,
     accepts=lambda value, globs: any(fnmatchcase(value, glob) for glob in globs),
 )
-_MATCHES = Operator("match {}", "matches {}", tests.matches, operands.pattern, _TEXT)
+_MATCHES = Operator("match {}", "matches {}", predicates.matches, operands.pattern, _TEXT)
 
 OPERATORS = {
     "required": _REQUIRED,
     "forbidden": _REQUIRED.opposite("not be set", "is not set"),
-    "equals": Operator("be {}", "is {}", tests.equals, operands.value, accepts=lambda value, it: value == it),
+    "equals": Operator("be {}", "is {}", predicates.equals, operands.value, accepts=lambda value, it: value == it),
     "oneOf": _ONE_OF,
     "noneOf": _ONE_OF.opposite("not be {}", "is not {}"),
     "like": _LIKE,
     "notLike": _LIKE.opposite("not be like {}", "is not like {}"),
     "matches": _MATCHES,
     "notMatches": _MATCHES.opposite("not match {}", "does not match {}"),
-    "within": Operator("be within {}", "is within {}", tests.within, operands.ranges, ["string"], takes_choices=True),
-    "min": Operator("be at least {}", "is at least {}", tests.at_least, operands.bound, _ORDERED),
-    "max": Operator("be at most {}", "is at most {}", tests.at_most, operands.bound, _ORDERED),
+    "within": Operator(
+        "be within {}", "is within {}", predicates.within, operands.ranges, ["string"], takes_choices=True
+    ),
+    "min": Operator("be at least {}", "is at least {}", predicates.at_least, operands.bound, _ORDERED),
+    "max": Operator("be at most {}", "is at most {}", predicates.at_most, operands.bound, _ORDERED),
     "minItems": Operator(
         "have at least {} item(s)",
         "has at least {} item(s)",
-        tests.has_at_least,
+        predicates.has_at_least,
         forms=_SIZED,
         accepts=lambda value, count: len(value) >= count,
     ),
     "maxItems": Operator(
         "have at most {} item(s)",
         "has at most {} item(s)",
-        tests.has_at_most,
+        predicates.has_at_most,
         forms=_SIZED,
         holds_if_absent=True,
         accepts=lambda value, count: len(value) <= count,
     ),
     "contains": Operator(
-        "contain {}", "contains {}", tests.contains, operands.item, ["list"], accepts=lambda *_: False
+        "contain {}", "contains {}", predicates.contains, operands.item, ["list"], accepts=lambda *_: False
     ),
 }
 

@@ -2,7 +2,8 @@
 
 kinds, targets       which resources a spec is about, and what a path means for them
 reading, user_cel    conditions, with their operands or the user's own CEL
-pitfalls, traps      what is well typed, and yet does not decide as it reads
+false_comparisons    what is well typed, and yet could never hold or does not decide as it reads
+traps                what means something else than its author is likely to expect
 watches              the comparisons that find a change under a field
 waivers              what the project's Exceptions take out of a rule
 """

@@ -13,8 +13,8 @@ from vapc.lowering.context import Context
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.shapes import Shape
 from vapc.lowering.operators import OPERATORS, check_fit, operands
+from vapc.lowering.resolve.false_comparisons import contradictions, misreadings
 from vapc.lowering.resolve.kinds import Versions, choose_versions
-from vapc.lowering.resolve.pitfalls import contradictions, misreadings
 from vapc.lowering.resolve.targets import Target
 from vapc.lowering.resolve.user_cel import read_cel
 from vapc.lowering.rules import Comparison, Condition, Group, Reference

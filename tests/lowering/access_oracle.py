@@ -4,7 +4,7 @@ import math
 import random
 from fnmatch import fnmatchcase
 
-from tests.support.sharing_oracle import Scenario
+from tests.lowering.sharing_oracle import Scenario
 from tests.support.specs import manifests_of, spec
 from vapc.admission import Request
 from vapc.releases import DEFAULT

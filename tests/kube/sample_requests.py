@@ -5,7 +5,7 @@ from pathlib import Path
 from vapc.releases import Release
 from vapc.source import read_documents
 
-SAMPLES = Path(__file__).parent.parent / "kube" / "samples"
+SAMPLES = Path(__file__).parent / "samples"
 RECORDED_RELEASES = (Release(1, 35), Release(1, 36))
 _OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "owner", "uid": "1234"}
 _METADATA = {"labels": {"new": "x"}, "annotations": {"new": "x"}, "finalizers": ["example.com/new"]}

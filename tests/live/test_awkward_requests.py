@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.suites import OWNED, config_map, manifest, policy
 from vapc.admission import Request, User
-from vapc.live import ServerPool, SetUpError, replay
+from vapc.live import ServerPool, SetUpError, ask_server
 from vapc.releases import DEFAULT
 from vapc.source import Document
 
@@ -165,7 +165,7 @@ def answers(server):
     ]
     requests = {name: row[0] for name, row in (FACTS | REFUSED).items()}
     return dict(
-        zip(requests, replay(server, documents(policies), documents(CLUSTER), list(requests.values())), strict=True)
+        zip(requests, ask_server(server, documents(policies), documents(CLUSTER), list(requests.values())), strict=True)
     )
 
 
@@ -188,7 +188,7 @@ def test_nothing_is_left(server, answers):
 
 def test_a_refused_policy_is_unusable_input_and_the_others_are_removed(server):
     with pytest.raises(SetUpError, match="undeclared reference to 'typo'"):
-        replay(server, documents(policy("all", "false") + policy("broken", "typo")), [], [])
+        ask_server(server, documents(policy("all", "false") + policy("broken", "typo")), [], [])
     assert server.call("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", OWNED).ok
 
 
@@ -198,7 +198,7 @@ def test_built_in_parameters_are_fresh_in_a_later_replay(server):
     policies = policy("echo", echo, binding=reference, paramKind={"apiVersion": "v1", "kind": "ConfigMap"})
     for owner in ("first", "second"):
         parameter = config_map("limits", owner=owner)
-        [answer] = replay(server, documents(policies), documents([parameter]), [request("CREATE", OWNED)])
+        [answer] = ask_server(server, documents(policies), documents([parameter]), [request("CREATE", OWNED)])
         assert answer.message.endswith(f"denied request: {owner}")
 
 

@@ -22,7 +22,7 @@ from tests.support.admission import (
 )
 from tests.support.paths import ROOT
 from vapc.admission import User
-from vapc.live import replay
+from vapc.live import ask_server
 
 ANSWERS = ROOT / "tests" / "admission" / "answers"
 
@@ -33,7 +33,7 @@ class Scenario(NamedTuple):
     requests: dict
 
     def ask(self, server):
-        answers = replay(server, documents(self.policies), documents(self.cluster), list(self.requests.values()))
+        answers = ask_server(server, documents(self.policies), documents(self.cluster), list(self.requests.values()))
         return dict(zip(self.requests, map(comparable, answers), strict=True))
 
 

@@ -31,7 +31,7 @@ _CACHED_KINDS = {
 }
 
 
-def replay(
+def ask_server(
     server: Server,
     policies: Sequence[Document],
     cluster: Sequence[Document],

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from tests.support.object_samples import read_samples
+from tests.kube.sample_requests import read_samples
 from vapc.kube.catalog import Catalog
 from vapc.kube.prepare import Preparer
 from vapc.releases import DEFAULT, Release
