@@ -101,9 +101,18 @@ class Settings:
         return list(self._warnings)
 
     @property
+    def policy_locations(self) -> list[str]:
+        """Where the policies belong. The default folder may not exist."""
+        return list(self._existing("policies")) or [self._path("policies")]
+
+    @property
     def policy_paths(self) -> list[str]:
         """For a command that is given none."""
-        return list(self._existing("policies")) or [self._path("policies")]
+        paths = self.policy_locations
+        if not os.path.lexists(paths[0]):
+            hint = "name the policies on the command line, or start a repository with `vapc init`"
+            raise InputError(Diagnostic("unreadable", "there is no such folder", Position(paths[0]), hint))
+        return paths
 
     @property
     def cluster_paths(self) -> list[str]:

@@ -11,7 +11,7 @@ from tests.support.paths import ROOT
 from vapc import __version__
 from vapc.cli.main import COMMANDS, main
 from vapc.json_schema import json_schema
-from vapc.source import read_objects
+from vapc.source import parse_documents, read_objects
 
 
 @pytest.fixture
@@ -25,6 +25,14 @@ def test_a_new_repository_passes_at_once(vapc, repository):
     commands = ["compile", "compile --check", "test --coverage --fail-under 100", "lint --strict policies"]
     results = [vapc(*command.split()) for command in commands]
     assert [(result.exit_code, result.stderr) for result in results] == [(0, "")] * len(commands)
+
+
+@pytest.mark.parametrize("command", ["compile", "test", "lint", "docs", "check -", "diff --from old -"])
+def test_an_empty_folder_points_to_init(vapc, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    result = vapc(*command.split())
+    assert result.exit_code == 2
+    assert "`vapc init`" in result.stderr
 
 
 def test_init_never_overwrites(vapc, repository):
@@ -51,6 +59,7 @@ def test_each_new_file_names_a_schema_that_it_fits(vapc, repository):
 def test_every_shipped_spec_and_suite_fits_the_schema(repository):
     validator = jsonschema.Draft7Validator(json_schema())
     documents = read_objects([ROOT / "policies", ROOT / "docs" / "examples", "vapc.yaml"])
+    documents += parse_documents(re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/exceptions.md").read_text())[0], "")
     ours = [document for document in documents if document.value["apiVersion"] == "vapc/v1"]
     assert {document.value["kind"] for document in ours} == set(validator.schema["properties"]["kind"]["enum"])
     assert [(each.file, error.message) for each in ours for error in validator.iter_errors(each.value)] == []
@@ -99,6 +108,10 @@ def test_every_field_is_described():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(vapc, command):
     assert re.search(rf"Examples?:\n.*vapc {command}", vapc(command, "--help").stdout)
+
+
+def test_the_list_of_commands_cuts_no_summary_short(vapc):
+    assert "..." not in vapc("--help").stdout.partition("Commands:")[2]
 
 
 def test_an_option_means_the_same_everywhere():

@@ -35,7 +35,7 @@ def build_side(
             if path:
                 copies = [commit.copy_of(path)]
             elif earlier.project.file:
-                copies = _present([commit.fetch(each) for each in earlier.policy_paths])
+                copies = _present([commit.fetch(each) for each in earlier.policy_locations])
             else:
                 on_disk = (each for each in other_paths if not each.startswith(GIT))
                 copies = _present([commit.copy_of(os.path.join(home, "policies"))])

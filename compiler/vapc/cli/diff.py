@@ -70,9 +70,10 @@ def command(
     format_name: str,
     jobs: int | None,
 ) -> None:
-    """List the manifests whose verdict or failed rules a change of policies alters.
+    """Show what a change of policies does to your manifests.
 
-    Manifests are read and decided as by vapc check, once for each side.
+    Manifests are read and decided as by vapc check, once for each side. Those whose verdict or failed rules differ
+    are listed.
 
     Exit status: 0 nothing is newly denied; 1 an object is newly denied; 2 some input could not be used.
 

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 @options.namespace(default=None)
 @options.settings()
 def command(spec_paths: Sequence[str], namespace: str | None, settings: Settings) -> None:
-    """Print a Markdown catalogue of the rules, for the teams that must meet them.
+    """Print a Markdown catalogue of the rules, for tenants.
 
     Each rule is named and put in words, with its help and its exceptions. A SPEC is a file or a folder; the default is
-    the project's, or policies.
+    the project's, or policies/.
 
     \b
     Example:

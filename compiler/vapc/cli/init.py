@@ -22,10 +22,12 @@ def command(folder: Path) -> None:
       vapc init my-policies && cd my-policies
       vapc compile && vapc test && vapc lint
     """
+    from vapc.project import FILE_NAME
     from vapc.starter import starter_files, write_if_absent
 
     for name, text in starter_files().items():
         path = folder / name
         click.echo(printable(f"wrote {path}" if write_if_absent(path, text) else f"kept {path}, which was there"))
     enter = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
+    click.echo(printable(f"Set your cluster's release in {folder / FILE_NAME}."))
     click.echo(printable(f"Next: {enter}vapc compile && vapc test"))

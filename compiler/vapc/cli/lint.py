@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def command(paths: tuple[str, ...], strict: bool, settings: Settings, format_name: str) -> None:
     """Find mistakes in specs and policies without running them.
 
-    Each POLICY is a file, a folder or - for standard input, with specs or with ValidatingAdmissionPolicies and their
+    Each POLICY is a file, a folder or - for standard input, with specs or with plain policies and their
     bindings. The default is the project's, or policies/. An error is what the server would refuse, or what can never
     work. To accept a finding, write `# vapc: ignore[code]` on its line or the line above.
 

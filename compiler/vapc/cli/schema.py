@@ -7,7 +7,7 @@ import click
 
 @click.command("schema")
 def command() -> None:
-    """Print the JSON Schema of specs and test suites.
+    """Print the JSON Schema of specs, suites and the project file.
 
     With it, an editor completes and checks fields.
 
