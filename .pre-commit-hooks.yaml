@@ -1,7 +1,7 @@
-# Each hook reads the whole of policies/, since a change to one file can break another.
+# Each hook reads the whole project, since a change to one file can break another.
 - id: vapc-drift
   name: vapc compile --check
-  description: Fail if out/ is not what the specs compile to.
+  description: Fail if the output folders are not what the specs compile to.
   entry: vapc compile --check
   language: python
   pass_filenames: false
