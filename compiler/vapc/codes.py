@@ -300,7 +300,7 @@ _topic(
             "`check`, `diff` or `replay` was given no policy",
             "Name specs, or plain policies with their bindings.",
         ),
-        "no-policies": ("The same, for `lint` or a suite", "Name specs, or plain policies with their bindings."),
+        "no-policies": ("`lint` or a suite was given no policy", "Name specs, or plain policies with their bindings."),
         "no-objects": ("A file, folder or pattern holds no object", "Check the path."),
         "invalid-request": (
             "No client could send this request",

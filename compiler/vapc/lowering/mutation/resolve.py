@@ -9,18 +9,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vapc.kube.constant_defaults import constant_defaults
 from vapc.lowering.context import Context
-from vapc.lowering.fields.paths import Field, Step
-from vapc.lowering.fields.shapes import Shape, shape_of
+from vapc.lowering.fields.paths import Field
+from vapc.lowering.fields.shapes import shape_of
 from vapc.lowering.mutation import operands
+from vapc.lowering.mutation.absence import as_mutation_sees
 from vapc.lowering.mutation.changes import Change
 from vapc.lowering.mutation.repetition import check_repetition
+from vapc.lowering.mutation.traps import check_defaults, warn_of_traps
 from vapc.lowering.resolve.kinds import Versions
 from vapc.lowering.resolve.policy import read_targets, rule_names, with_conditions, with_waivers
 from vapc.lowering.resolve.reading import ConditionReader, reporting
 from vapc.lowering.resolve.targets import NotInTemplateError, RuleSet, Target, resource_name
-from vapc.lowering.rules import Check, Comparison, Condition, Group, Reference
+from vapc.lowering.rules import Check, Reference
 from vapc.releases import first_release
 from vapc.source import FieldPath
 from vapc.spec import SpecError
@@ -45,11 +46,11 @@ def resolve_mutation(context: Context[Mutation]) -> RuleSet:
         names = rule_names(context, plain)
         first = [each for target in _read_targets(context) for each in _by_template(target)]
         changes = {target: _changes(context, target, first, names) for target in first}
-        _check_defaults(context, changes)
+        check_defaults(context, changes)
         for target in () if context.errors else first:
             changes |= _in_other_versions(context, target, names)
         changes = {
-            target: [*map(_as_mutation_sees, its)] for target, its in with_waivers(context, changes, names).items()
+            target: [*map(as_mutation_sees, its)] for target, its in with_waivers(context, changes, names).items()
         }
     for target, its_changes in () if context.errors else changes.items():
         check_repetition(context, target, [each for each in its_changes if isinstance(each, Change)])
@@ -141,7 +142,7 @@ def _read(context: Context[Mutation], target: Target, targets: Sequence[Target],
             context.error("never-applies", message, at, "add Pod to match.kinds")
         return []
     for change in bare:
-        _warn_of_traps(context, target, replace(change, when=when))
+        warn_of_traps(context, target, replace(change, when=when))
     return [with_conditions(context, target, change, when, unless) for change in bare]
 
 
@@ -223,108 +224,3 @@ def _with_operand(
     message = f"the server drops {json.dumps(given)} from {field}, so this changes nothing"
     context.warn("no-effect", message, (*change.origin, action), "remove the rule, or to override a value use set")
     return None
-
-
-def _check_defaults(context: Context[Mutation], changes: dict[Target, list[Check]]) -> None:
-    """A rule that can apply to some of its kinds gets only a warning about the others."""
-    filled: dict[FieldPath, list[tuple[Target, Change, bool]]] = {}
-    for target, its_changes in changes.items():
-        for change in its_changes:
-            if isinstance(change, Change) and change.action == "default":
-                filled.setdefault(change.origin, []).append((target, change, operands.is_filled(target, change.field)))
-    for origin, cases in filled.items():
-        kinds, field = [target.resources[0].kind for target, _, is_filled in cases if is_filled], cases[0][1].field
-        hint = f"write a rule for each field of {field}" if field.shape.form == "struct" else "use set, with when"
-        if len(kinds) == len(cases):
-            message = f"the server fills in {field} before any policy runs, so it is never absent"
-            context.error("always-set", message, (*origin, "default"), hint)
-        elif kinds:
-            message = f"the server fills in {field} of a {kinds[0]} before any policy runs, so that is left as it is"
-            context.warn("always-set", message, (*origin, "default"), f"to change a {kinds[0]} too, {hint}")
-
-
-def _warn_of_traps(context: Context[Mutation], target: Target, change: Change) -> None:
-    field, at = change.field, (*change.origin, "field")
-    if change.action == "default" and change.stored is True and field.shape.schema.drops_zero:
-        message = f"the server drops false from {field}, so this overrides a false that was written too"
-        context.warn("dropped-zero", message, at, "if that is meant, write set")
-    if target.is_pod and field.names == ("spec", "automountServiceAccountToken") and change.stored is False:
-        message = "a Pod has its token volume before any policy runs, so this keeps the token only out of templates"
-        context.warn("no-effect", message, at, "turn it off in the ServiceAccount, or refuse such pods with a Policy")
-    if target.is_pod and not change.when and _replaces_stock_tolerations(change):
-        message = "this also changes the two tolerations that the server gives a Pod, which it then adds again"
-        context.error("rule-order", message, at, "single tolerations out with when")
-    if target.is_set_later(field):
-        context.warn("set-later", f"the server clears {field} in a new object, after this rule has run", at)
-    tested = [each for condition in change.when for each in condition.fields]
-    for made, inner in zip(field.prefixes, field.steps[1:], strict=False):
-        is_made = change.action in ("default", "set", "add") and made.shape.optional and not made.shape.custom
-        is_last = not any(made.holds(loop) for loop in field.loops)
-        if is_made and is_last and not any(map(made.holds, tested)) and _is_incomplete(made, inner.name):
-            message = f"where {made} is absent this makes one with only {inner.name}, which the server refuses"
-            context.warn("incomplete-parent", message, at, f"add when: [{{field: {made}, required: true}}]")
-            break
-
-
-def _replaces_stock_tolerations(change: Change) -> bool:
-    """The server knows them by key and effect."""
-    field = change.field
-    if not field.loops or field.names not in [("spec", "tolerations", *last) for last in ((), ("key",), ("effect",))]:
-        return False
-    if change.action == "replacePrefix":
-        return any("node.kubernetes.io/".startswith(old) and old != new for old, new in change.operand.items())
-    return change.action == "set" or (change.action == "remove" and field.names[-1] == "key")
-
-
-def _is_incomplete(made: Field, name: str | None) -> bool:
-    """A probe needs a handler, and a volume can have only one source."""
-    schema = made.shape.schema
-    needs_more = bool(schema.required - {name}) or (schema.name == "Probe" and not made.child(name).shape.field_names)
-    return needs_more or made.parent.shape.schema.name == "Volume"
-
-
-def _as_mutation_sees(change: Check) -> Change:
-    """A mutation runs before validation and the strategy. So even a name may be absent, as with generateName."""
-    assert isinstance(change, Change)
-    waivers = [
-        replace(each, conditions=_unsure(each.conditions), container_conditions=_unsure(each.container_conditions))
-        for each in change.waivers
-    ]
-    return replace(
-        change,
-        field=_unsure_field(change.field),
-        operand=_unsure_operand(change.operand),
-        when=_unsure(change.when),
-        unless=_unsure(change.unless),
-        waivers=waivers,
-    )
-
-
-def _unsure(conditions: Sequence[Condition]) -> list[Condition]:
-    def changed(each: Condition) -> Condition:
-        if isinstance(each, Comparison):
-            given = {name: _unsure_operand(operand) for name, operand in each.operands.items()}
-            return replace(each, field=_unsure_field(each.field), operands=given)
-        return replace(each, parts=_unsure(each.parts)) if isinstance(each, Group) else each
-
-    return [*map(changed, conditions)]
-
-
-def _unsure_operand(operand: Any) -> Any:
-    return operand._replace(field=_unsure_field(operand.field)) if isinstance(operand, Reference) else operand
-
-
-def _unsure_field(field: Field) -> Field:
-    steps = zip(field.prefixes, field.steps, strict=True)
-    return replace(field, steps=tuple(_unsure_step(prefix.parent.shape, step) for prefix, step in steps))
-
-
-def _unsure_step(holder: Shape, step: Step) -> Step:
-    """Decoding gives a value to a plain Go field and to one with a default. An invalid object fails anyway."""
-    schema = holder.schema
-    has_default = step.name in constant_defaults(schema.type_name, schema.unversioned_name)
-    if step.shape.optional or has_default or step.shape.schema.raw.get("empty") not in ("kept", "dropped"):
-        return step
-    shape = copy.copy(step.shape)
-    shape.optional = True
-    return step._replace(shape=shape)
