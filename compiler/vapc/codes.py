@@ -241,6 +241,10 @@ _topic(
             "A later rule of a Mutation gives an earlier one more to do",
             "Put the later rule first, or keep the two apart with `when`.",
         ),
+        "selector-label": (
+            "A Mutation changes a label by which controllers find their pods",
+            "Leave pods with `ownerReferences` alone with `unless`, or use `default`.",
+        ),
         "incomplete-parent": (
             "A Mutation would make a parent that lacks other fields which the server demands",
             "Limit the rule with `when` to where the parent is there, or give the whole parent.",

@@ -126,3 +126,24 @@ def test_no_error_in_a_public_collection():
             for key in ("policies", "cluster")
         )
         assert [str(each) for each in lint(policies, DEFAULT, cluster) if each.severity == "error"] == []
+
+
+@pytest.mark.parametrize(
+    ("expression", "is_sound"),
+    [
+        ("!has(object.spec.hostnameOverride) || object.spec.hostnameOverride == 'a'", True),
+        ("object.spec.?hostnameOverride.orValue('a') == 'a'", True),
+        ("object.spec.hostnameOverride == 'a'", False),
+        ("!has(object.spec.hostnameOveride)", False),
+    ],
+)
+def test_an_upgrade_may_test_for_a_later_releases_field(vapc, expression, is_sound):
+    result = vapc("lint", "-", "--kubernetes", "1.33,1.35", stdin=as_text(policy("pods", expression)))
+    assert ("unknown-field" not in result.output) == is_sound
+
+
+def test_silent_on_an_output_for_an_upgrade(vapc, tmp_path):
+    specs = [ROOT / "policies" / name for name in ("admin-access.yaml", "policy.yaml")]
+    releases = ("--kubernetes", "1.31,1.33,1.34")
+    assert vapc("compile", *specs, "-o", tmp_path, *releases).exit_code == 0
+    assert vapc("lint", tmp_path, *releases).stdout == ""

@@ -41,6 +41,7 @@ AT = "'/spec/containers/' + string(i) + '/{}'".format
 TOLERATE = patches("/spec/tolerations/-", "{'key': 'gpu'}")
 RUN_AS = patch(AT("securityContext/runAsUser"), "1")
 IN_TEMPLATE = patches("/spec/template/spec/hostname")
+PREFIX = patch("'/spec/containers/' + string(object.spec.containers.indexOf(c)) + '/image'", "'m/' + c.image")
 INDEXES = "object.spec.containers.transformList(i, c, i)"
 MAKE_LABELS = patches("/metadata/labels", "{}")
 
@@ -146,6 +147,11 @@ FAULTY = {
         "",
     ),
     "a prefix again": (mutating("pods", EACH % "image: 'mirror/' + c.image", again=True), "warning not-idempotent", ""),
+    "at an index that is looked up": (
+        mutating("pods", f"object.spec.containers.map(c, {PREFIX})", again=True),
+        "warning not-idempotent",
+        "",
+    ),
     "counting again": (
         mutating("deployments", patches("/spec/replicas", "object.spec.replicas + 1"), again=True),
         "warning not-idempotent",
@@ -206,6 +212,7 @@ SOUND = {
     "a class and no priority": mutating(
         "pods", IN_SPEC("priorityClassName: 'a'"), patches("/spec/priority", "", "remove")
     ),
+    "appending to a new list": mutating("pods", patches("/spec/tolerations", "[]"), TOLERATE, again=True),
     "appending once": mutating("pods", TOLERATE),
     "appending unless it is there": mutating(
         "pods", TOLERATE, again=True, when="!object.spec.tolerations.exists(t, t.?key.orValue('') == 'gpu')"

@@ -129,6 +129,6 @@ def _name_warnings(document: Document, name: str) -> Iterator[Diagnostic]:
     if "{{" in name:
         position = document.position(("metadata", "name"))
         yield Diagnostic("unrendered-template", "the name holds a template", position, TEMPLATE_HINT, "warning")
-    elif not name:
+    elif not (name or (document.value.get("metadata") or {}).get("generateName")):
         message = "the object has neither metadata.name nor metadata.generateName"
         yield Diagnostic("missing-name", message, document.position(("metadata",), key=True), severity="warning")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import product
 
 from vapc.admission.policies import Binding, Policy
 from vapc.admission.reading import is_policy_or_binding, read_all
@@ -50,7 +51,8 @@ def lint(
         Analysis(each, bindings_of[each.is_mutating, each.name], catalog, spec_of.get(each.document))
         for each in policies
     ]
-    findings += _checks(analyses, bindings, catalog)
+    later = [Catalog(each, [*cluster, *documents], project.pod_templates) for each in release.in_turn[1:]]
+    findings += _checks(analyses, bindings, catalog, later)
     findings += list(idle_rules.never_failing_in_specs(analyses, findings))
     accepted = set(silenced([each for each in findings if each not in refused], [*specs, *manifests]))
     return sorted((each for each in dict.fromkeys(findings) if each not in accepted), key=_place)
@@ -75,10 +77,18 @@ def _compile(
     return spec_of, [*errors, *(warning for spec in compiled for warning in spec.warnings), *due]
 
 
-def _checks(analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: Catalog) -> Iterator[Diagnostic]:
+def _checks(
+    analyses: Sequence[Analysis], bindings: Sequence[Binding], catalog: Catalog, later: Sequence[Catalog]
+) -> Iterator[Diagnostic]:
+    """`later` are the other releases of an upgrade. A policy may name the resources and fields that they bring."""
     models: list[Policy | Binding] = [*(analysis.policy for analysis in analyses), *bindings]
     for model in models:
-        yield from resources.unserved_resources(model, catalog)
+        places = [{found.position for found in resources.unserved_resources(model, each)} for each in later]
+        for finding in resources.unserved_resources(model, catalog):
+            if finding.code != "unserved-resource" or all(finding.position in each for each in places):
+                yield finding
+    for analysis, other in product(analyses, later):
+        analysis.allow_for(other)
     reads = FieldsChecked(analyses)
     # A spec's rule can be in several policies, and several times in one.
     in_specs: dict[tuple[str, Position | None], Diagnostic] = {}

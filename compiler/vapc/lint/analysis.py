@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from vapc.admission import policies
-from vapc.cel.syntax import Identifier, Literal, Select, room_to_recurse, walk
+from vapc.cel.syntax import Has, Identifier, Literal, Select, room_to_recurse, walk
 from vapc.diagnostics import Diagnostic, Severity
 from vapc.kube.catalog import Catalog, Resource
 from vapc.lint.patches import Patch
@@ -114,6 +114,20 @@ class Analysis:
             return (each for trace in self.traces for each in trace.observations)
 
         self.unknown_fields = find_unknown_fields(walk_all, scenarios, catalog)
+
+    def allow_for(self, later: Catalog) -> None:
+        """In an upgrade, a field that only a later release has is no mistake behind `has()` or `.?`."""
+        if not self.unknown_fields:
+            return
+        lacking = {each.site.node for each in Analysis(self.policy, self.bindings, later, self.spec).unknown_fields}
+        nodes = [node for expression in self.expressions.values() for node in walk(expression.root)]
+        tested = {node.field for node in nodes if isinstance(node, Select) and node.optional}
+        tested |= {node.select.field for node in nodes if isinstance(node, Has)}
+        self.unknown_fields = [
+            each
+            for each in self.unknown_fields
+            if (node := each.site.node) in lacking or not (isinstance(node, Select) and node.field in tested)
+        ]
 
     @room_to_recurse()
     def trace(self, request: MatchedRequest, scenario: Scenario) -> Trace:

@@ -156,3 +156,28 @@ HUGE = {
 @pytest.mark.parametrize("mutation", HUGE.values(), ids=HUGE.keys())
 def test_a_result_that_doubles_again_and_again_is_refused(mutation):
     assert admission(mutating("a", mutation)).decide(request(config_map("a", a="1"))).verdict == "deny"
+
+
+@pytest.mark.parametrize("mutation", [add("/spec/added", "1"), apply("Object{spec: Object.spec{added: 1}}")])
+def test_a_newer_release_keeps_unknown_fields_through_a_mutation(vapc, tmp_path, mutation):
+    obj = pod("a")
+    obj["spec"]["sent"] = 2
+    case = {"object": obj, "expect": {"object": {"spec": {"added": 1, "sent": 2}}}}
+    policies = for_release(Release(1, 38), mutating("new", mutation, **EVERYTHING))
+    result = vapc("test", write(tmp_path / "a.test.yaml", suite(policies, case, kubernetes="1.38")))
+    assert result.exit_code == 0, result.output
+    assert [result.stderr.count(f"so spec.{field} is kept") for field in ("added", "sent")] == [1, 1]
+
+
+def test_bytes_in_an_apply_configuration_get_the_servers_error(vapc, tmp_path):
+    policies = mutating("bytes", apply("Object{binaryData: {'a': b'xy'}}"), **EVERYTHING)
+    expect = {"verdict": "deny", "message": "{Value:[]uint8{0x78, 0x79}}"}
+    assert problems(vapc, tmp_path, expect, policies, SETTINGS) == []
+
+
+def test_a_generated_name_is_not_missing_when_a_mutation_denies(vapc, tmp_path):
+    policy, manifest = tmp_path / "policy.yaml", tmp_path / "pod.yaml"
+    policy.write_text(yaml.safe_dump_all(mutating("broken", add("/a/b", "1"), **EVERYTHING)))
+    manifest.write_text(yaml.safe_dump(pod("a") | {"metadata": {"generateName": "a-"}}))
+    result = vapc("check", "-p", policy, manifest)
+    assert (result.exit_code, "missing-name" in result.output) == (1, False)

@@ -18,6 +18,8 @@ FINDINGS = {
     "no change": ("Pod", [f"{{field: {A}}}"], "error missing-field exactly one of"),
     "two changes": ("Pod", [f"{{field: {A}, set: a, remove: true}}"], "error missing-field exactly one of"),
     "null": ("Pod", [f"{{field: {A}, set: null}}"], "error invalid-value null is not a value"),
+    "a selector's label": ("AnyPod", ["{field: pod.metadata.labels.app, set: a}"], "warning selector-label for ever"),
+    "every label": ("Pod", ["{field: metadata.labels, remove: true}"], "warning selector-label for ever"),
     "a misspelt field": ("Pod", ["{field: container.imagee, set: a}"], "error unknown-field imagee"),
     "a wrong type": ("Pod", [f"{{field: {A}, set: 1}}"], "error wrong-type is a string"),
     "a number too large": ("Deployment", ["{field: spec.replicas, set: 3000000000}"], "error wrong-type must be"),
@@ -133,6 +135,9 @@ FINDINGS = {
     ),
 }
 SOUND = {
+    "a selector's label where no controller is": [
+        "{field: metadata.labels.app, set: a, unless: [{field: metadata.ownerReferences, required: true}]}"
+    ],
     "a required field of an optional parent": [
         "{field: pod.spec.securityContext.seccompProfile.type, default: RuntimeDefault}"
     ],

@@ -107,6 +107,22 @@ CASES = {
         workload("ReplicaSet", {"ownerReferences": [OWNER]}),
         template(hostname=None) | labels(a="b"),
     ),
+    **{
+        f"an owned ReplicaSet keeps the labels that it has, under {kinds}": case(
+            kinds,
+            [LABEL, "{field: metadata.labels.c, set: d}", "{field: metadata.labels.e, remove: true}"],
+            workload("ReplicaSet", {"ownerReferences": [OWNER], "labels": {"a": "a", "e": "e"}}),
+            labels(a="a", c="d", e="e"),
+        )
+        for kinds in ("AnyPod", "*")
+    },
+    "an owned ReplicaSet can be scaled down": case(
+        "ReplicaSet",
+        "{field: spec.replicas, set: 2}",
+        workload("ReplicaSet", {"ownerReferences": [OWNER]}, replicas=0),
+        {"spec": {"replicas": 0}},
+        workload("ReplicaSet", {"ownerReferences": [OWNER]}, replicas=2),
+    ),
     "a ReplicaSet whose owner is no controller": case(
         "AnyPod",
         HOSTNAME,

@@ -68,6 +68,7 @@ class Run:
         for subject in self._subjects.values():
             if subject.has_merged_a_list and attributes.target.guess:
                 attributes.draft.problems.append(_GUESSED_MERGE)
+            attributes.draft.problems += [each for each in subject.warnings if each not in attributes.draft.problems]
             subject.activation.release()
 
     def _pass(self, findings: Findings, is_repeat: bool) -> bool:

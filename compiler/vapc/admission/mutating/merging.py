@@ -103,7 +103,8 @@ def _wrong_type(value: Any, shape: str) -> str:
 def _field(schema: Schema, name: str, is_open: bool = True) -> Schema | None:
     if name in schema.properties:
         return schema.properties[name]
-    return schema.values or (_untyped(schema.release) if is_open or not schema.properties else None)
+    may_be_new = schema.type_name and not schema.release.is_known
+    return schema.values or (_untyped(schema.release) if is_open or may_be_new or not schema.properties else None)
 
 
 @cache

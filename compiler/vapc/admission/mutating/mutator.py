@@ -19,6 +19,7 @@ from vapc.admission.mutating.values import Converter
 from vapc.admission.policies import Binding, Mutation
 from vapc.cel.initializers import Initializer
 from vapc.cel.values import Value, type_of
+from vapc.kube.problems import Problem
 from vapc.kube.schema import Schema
 from vapc.source import Object
 
@@ -28,7 +29,15 @@ NotePaths = Callable[[Iterable[footprints.Path]], None]
 class Subject:
     """The request's object in one version of its kind, as the policies that match that version change it."""
 
-    __slots__ = ("activation", "conversion_error", "has_merged_a_list", "is_only_a_body", "is_patched", "schema")
+    __slots__ = (
+        "activation",
+        "conversion_error",
+        "has_merged_a_list",
+        "is_only_a_body",
+        "is_patched",
+        "schema",
+        "warnings",
+    )
 
     def __init__(self, activation: Activation, schema: Schema, is_only_a_body: bool, conversion_error: str) -> None:
         self.activation, self.schema = activation, schema
@@ -39,6 +48,7 @@ class Subject:
         self.is_patched = False
         """Whether a mutation has run without an error. It need not have changed anything."""
         self.has_merged_a_list = False
+        self.warnings: list[Problem] = []
 
 
 class Mutator:
@@ -111,7 +121,7 @@ class Mutator:
                 note_writes(map(footprints.pointed_at, pointers))
             patched = apply_patch(obj, operations, self.policy.release)
         if patched is not obj:
-            obj = defaulted(patched, obj, subject.schema, is_merged)
+            obj = defaulted(patched, obj, subject.schema, is_merged, subject.warnings)
         if subject.conversion_error:
             raise MutationError(subject.conversion_error)
         return obj

@@ -22,8 +22,8 @@ _CLASS_NAME = ("spec", "priorityClassName")
 _JSON_TYPES = {dict: "object", list: "array", str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
-def defaulted(patched: Any, before: Object, schema: Schema, is_merged: bool) -> Object:
-    """A new object. `is_merged` tells an ApplyConfiguration's result from a JSON patch's."""
+def defaulted(patched: Any, before: Object, schema: Schema, is_merged: bool, warnings: list[Problem]) -> Object:
+    """A new object. `is_merged` tells an ApplyConfiguration's result from a JSON patch's. Adds to `warnings`."""
     if type(patched) is not dict:
         raise internal_error("couldn't get version/kind; json parse error: json: cannot unmarshal array into Go value")
     if not schema.type_name:
@@ -38,6 +38,9 @@ def defaulted(patched: Any, before: Object, schema: Schema, is_merged: bool) -> 
         problems = []
         obj = built_in_decoder(schema)(patched, (), problems)
     obj["apiVersion"], obj["kind"] = api_version, kind
+    if not schema.release.is_known:  # The server may know the field.
+        warnings += [each for each in problems if each.code == "unknown-field" and each not in warnings]
+        problems = [each for each in problems if each.code != "unknown-field"]
     if problems:
         _refuse(patched, schema, problems, is_merged)
     return obj

@@ -162,7 +162,9 @@ def shown(value: Any) -> str:
 def as_go_source(value: Any) -> str:
     """Go's `%#v` of a converted value."""
     if type(value) is Unconverted:
-        return go_text(value.value)
+        return as_go_source(value.value) if type(value.value) is bytes else go_text(value.value)
+    if type(value) is bytes:
+        return f"[]uint8{{{', '.join(map(hex, value))}}}"
     if type(value) is list:
         return go_type(value) + (f"{{{', '.join(map(as_go_source, value))}}}" if value else "(nil)")
     if type(value) is dict:

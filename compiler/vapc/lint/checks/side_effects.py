@@ -45,7 +45,8 @@ def _repeated_changes(trace: Trace, patches: Sequence[Patch]) -> Iterator[Proble
     writes = (write for patch in patches for write in patch.writes)
     leaves = [each for each in writes if not isinstance(each.site.node, Message | MapLiteral | ListLiteral | Macro)]
     reads = [each for each in trace.deciding if isinstance(each, Read) and each.variable == "object"]
-    tests = [each for each in reads if not any(_holds(leaf.site, each.site) for leaf in leaves)]
+    computed = [*(leaf.site for leaf in leaves), *(path.site for _, path in pointers)]
+    tests = [each for each in reads if not any(_holds(site, each.site) for site in computed)]
     inserts = [path for op, path in pointers if op in _INSERTING and path.is_whole and _is_into_list(path)]
     lists = {path.places[-2].steps for path in inserts}
     changed = {leaf.place.steps for leaf in leaves}
@@ -53,7 +54,10 @@ def _repeated_changes(trace: Trace, patches: Sequence[Patch]) -> Iterator[Proble
     if any(_can_tell(each, steps, is_list=steps in lists) for each in tests for steps in changed):
         return
     hint = "skip the change where it has been made, or write reinvocationPolicy: Never"
-    for path in inserts:
+    # A list that is made without a look at the old one starts afresh each time.
+    remade = {path.places[-1].steps for op, path in pointers if op in ("add", "replace") and path.is_whole}
+    remade -= {("object", *each.path) for each in reads}
+    for path in (each for each in inserts if each.places[-2].steps not in remade):
         message = f"under IfNeeded this can run twice, and add the item to {spelt(path.places[-2].steps)} again"
         yield Problem("not-idempotent", path.site, message, hint)
     for leaf in leaves:

@@ -27,8 +27,9 @@ _LONGEST_REPEATED = 60
 
 
 class Patches:
-    def __init__(self, change: Change, view: View, waived: Waived) -> None:
-        self._change, self._view, self._waived = change, view, waived
+    def __init__(self, change: Change, view: View, waived: Waived, only_fills: Node = FALSE) -> None:
+        """Where `only_fills` is true, a value that is there stays."""
+        self._change, self._view, self._waived, self._only_fills = change, view, waived, only_fills
         self._field = field = change.field
         self._removes_items = change.action == "remove" and field.is_each and field.parent.shape.form == "list"
         self._more_tests: Node = TRUE
@@ -112,6 +113,7 @@ class Patches:
             return loop.macro("exists", goes), cel_of("replace", path=path, value=kept)
         place, path = scope.place(field), cel.joined(pointer, _pointer([each.steps[-1] for each in rest]))
         test, value = self._new_value(scope, place)
+        test = cel.all_of(test, cel.negated(cel.all_of(self._only_fills, place.present)))
         if change.action == "remove":
             patch = cel_of("remove", path=path)
         elif change.action == "replacePrefix" or field.is_each:

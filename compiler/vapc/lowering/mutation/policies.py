@@ -25,7 +25,9 @@ from vapc.lowering.resolve.waivers import label_conditions
 from vapc.source import Object
 from vapc.spec import Spec
 
-_MADE_BY_CONTROLLERS = (("apps", "ReplicaSet"), ("batch", "Job"))
+_REPLICA_SET = ("apps", "ReplicaSet")
+_MADE_BY_CONTROLLERS = (_REPLICA_SET, ("batch", "Job"))
+_LEFT_TO_DEPLOYMENTS = (("metadata", "labels"), ("spec", "replicas"))
 
 
 @room_to_recurse()
@@ -89,7 +91,7 @@ class _Policies:
         waived = Waived(view, [waiver for change in self._changes for waiver in change.waivers])
         policy.exceptions = waived.variables
         for change in self._changes:
-            patches = Patches(change, view, waived)
+            patches = Patches(change, view, waived, self._is_for_a_deployment(change))
             tests = [is_free if self._changes_template(change) else TRUE]
             if (is_fixed := self._is_fixed(change, view)) is not FALSE:
                 # The server would refuse the UPDATE, unless the rule only puts back what the stored object has.
@@ -112,11 +114,23 @@ class _Policies:
             Scope({target.object.key: Place(root, target.object.shape)}).place(target.pod_holder)
             for root in (OBJECT, OLD_OBJECT)
         )
-        kinds = [each.kind for each in target.resources if (each.group, each.kind) in _MADE_BY_CONTROLLERS]
-        is_such = cel.relation(cel.tree_of("request.kind.kind"), "in", cel.constant(kinds))
-        is_owned = cel.all_of(cel_of("has_controller"), TRUE if len(kinds) == len(target.resources) else is_such)
         is_new = cel.any_of(cel.negated(view.has_old), cel.negated(new.same_as(old)))
-        return cel.all_of(cel.negated(is_owned), is_new)
+        return cel.all_of(cel.negated(self._is_owned(*_MADE_BY_CONTROLLERS)), is_new)
+
+    def _is_for_a_deployment(self, change: Change) -> Node:
+        """A Deployment finds its ReplicaSets by their labels, and would make new ones for ever. It scales them too."""
+        paths = self._target.paths_in(self._target.resources[0], change.field)
+        is_its = change.action != "default" and any(path[:2] in _LEFT_TO_DEPLOYMENTS for path in paths)
+        return self._is_owned(_REPLICA_SET) if is_its else FALSE
+
+    def _is_owned(self, *wanted: tuple[str, str]) -> Node:
+        """Whether the object is of one of these kinds, and has a controller."""
+        target = self._target
+        matched = {(each.group, each.kind) for each in target.resources}
+        kinds = [kind for group, kind in wanted if (group, kind) in matched or target.is_every_kind]
+        is_such = cel.relation(cel.tree_of("request.kind.kind"), "in", cel.constant(kinds))
+        is_always = matched <= {*wanted} and not target.is_every_kind
+        return cel.all_of(TRUE if is_always else is_such, cel_of("has_controller")) if kinds else FALSE
 
     def _is_fixed(self, change: Change, view: View) -> Node:
         """Whether the request is an UPDATE that may not change the rule's field."""

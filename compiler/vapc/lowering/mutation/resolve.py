@@ -142,7 +142,7 @@ def _read(context: Context[Mutation], target: Target, targets: Sequence[Target],
             context.error("never-applies", message, at, "add Pod to match.kinds")
         return []
     for change in bare:
-        warn_of_traps(context, target, replace(change, when=when))
+        warn_of_traps(context, target, replace(change, when=when, unless=unless))
     return [with_conditions(context, target, change, when, unless) for change in bare]
 
 

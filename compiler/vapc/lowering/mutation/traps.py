@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from vapc.lowering.context import Context
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.mutation import operands
@@ -10,6 +12,10 @@ from vapc.lowering.resolve.targets import Target
 from vapc.lowering.rules import Check
 from vapc.source import FieldPath
 from vapc.spec.mutation import Mutation
+
+_SELECTING_LABELS = re.compile(
+    r"(k8s-)?app|app\.kubernetes\.io/(name|instance|component)|.*(-hash|controller-uid)|.*\*.*"
+)
 
 
 def check_defaults(context: Context[Mutation], changes: dict[Target, list[Check]]) -> None:
@@ -41,6 +47,10 @@ def warn_of_traps(context: Context[Mutation], target: Target, change: Change) ->
     if target.is_pod and not change.when and _replaces_stock_tolerations(change):
         message = "this also changes the two tolerations that the server gives a Pod, which it then adds again"
         context.error("rule-order", message, at, "single tolerations out with when")
+    if target.is_pod and _may_orphan_pods(target, change):
+        message = "a pod that no longer fits its controller's selector is replaced, and so is the next one, for ever"
+        hint = "add unless: [{field: metadata.ownerReferences, required: true}], or use default"
+        context.warn("selector-label", message, at, hint)
     if target.is_set_later(field):
         context.warn("set-later", f"the server clears {field} in a new object, after this rule has run", at)
     tested = [each for condition in change.when for each in condition.fields]
@@ -51,6 +61,16 @@ def warn_of_traps(context: Context[Mutation], target: Target, change: Change) ->
             message = f"where {made} is absent this makes one with only {inner.name}, which the server refuses"
             context.warn("incomplete-parent", message, at, f"add when: [{{field: {made}, required: true}}]")
             break
+
+
+def _may_orphan_pods(target: Target, change: Change) -> bool:
+    """Any label may be in a selector. These are the ones that usually are."""
+    path = target.paths_in(target.resources[0], change.field)[0]
+    tested = [field for condition in (*change.when, *change.unless) for field in condition.fields]
+    if path[:2] != ("metadata", "labels") or change.action == "default":
+        return False
+    is_usual = _SELECTING_LABELS.fullmatch((path[2:] and path[2]) or "*")
+    return bool(is_usual) and not any("ownerReferences" in each.names for each in tested)
 
 
 def _replaces_stock_tolerations(change: Change) -> bool:
