@@ -73,7 +73,7 @@ def _namespace(namespace: Object, write: Write) -> None:
     label_namespace(namespace, write.release)
 
 
-def _job(job: Object, write: Write) -> None:
+def complete_job(job: Object, write: Write) -> None:
     spec, metadata = job["spec"], job["metadata"]
     if spec["manualSelector"]:
         return
@@ -221,7 +221,7 @@ STEPS: dict[str, _Step] = {
     "DaemonSet": _daemon_set,
     "EndpointSlice": _endpoint_slice,
     "HorizontalPodAutoscaler": _autoscaler,
-    "Job": _job,
+    "Job": complete_job,
     "Namespace": _namespace,
     "Node": _node,
     "PersistentVolume": _volume,
@@ -236,7 +236,7 @@ SUBRESOURCE_STEPS: dict[tuple[str, str], _Step] = {
     ("CustomResourceDefinition", "status"): _definition_status,
     ("DaemonSet", "status"): _daemon_set,
     ("HorizontalPodAutoscaler", "status"): _autoscaler_status,
-    ("Job", "status"): _job,
+    ("Job", "status"): complete_job,
     ("Node", "status"): _node,
     ("PersistentVolume", "status"): _volume_status,
     ("Pod", "status"): _pod_status,

@@ -14,7 +14,7 @@ from vapc.kube import metadata, plugins
 from vapc.kube.catalog import Catalog, Resource
 from vapc.kube.custom_resources import decode_custom, decode_schemaless, through_storage
 from vapc.kube.decoding import built_in_decoder
-from vapc.kube.kind_strategies import Requester, give_initial_status
+from vapc.kube.kind_strategies import Requester, Write, complete_job, give_initial_status
 from vapc.kube.problems import Problem, diagnose
 from vapc.kube.strategies import prepare_for_create, prepare_for_update, through_subresource, with_written_status
 from vapc.source import Document, Object
@@ -137,6 +137,8 @@ class Preparer:
                 plugins.mutate_new(obj, plugins.Surroundings(self._existing_objects, draft.problems))
             else:
                 plugins.mutate_updated(obj, plugins.Surroundings(self._existing_objects, []))
+                if obj["kind"] == "Job":  # A client sends back what was generated, so a mutation sees no change there.
+                    complete_job(obj, Write(draft.old_object, self.catalog.release))
 
     def apply_strategy(self, draft: Draft, user: Requester | None = None) -> None:
         """What the server does between mutating and validating admission."""

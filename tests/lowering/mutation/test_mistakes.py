@@ -203,3 +203,9 @@ def test_a_mistake_is_reported_at_its_place(vapc, tmp_path):
     result = vapc("compile", tmp_path / "m.yaml", "-o", "-", "--kubernetes", "1.36")
     assert (result.exit_code, result.stderr.count("error[")) == (2, 1)
     assert "m.yaml:7:59: error[unknown-field]" in result.stderr
+
+
+@pytest.mark.parametrize(("kinds", "codes"), [("Namespace", ["no-effect"]), ("Pod", [])])
+def test_namespaces_that_limit_nothing_get_a_warning(kinds, codes):
+    spec = mutation(kinds, f"{{field: {A}, set: a}}", namespaces={"exclude": ["kube-system"]})
+    assert [each.code for each in findings(spec)] == codes

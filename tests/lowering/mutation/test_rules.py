@@ -132,6 +132,13 @@ CASES = {
     "an owned Deployment": case(
         "AnyPod", HOSTNAME, workload(metadata={"ownerReferences": [OWNER]}), template(hostname="h")
     ),
+    "a Job's generated labels are no change to its template": case(
+        "Job",
+        "{field: pod.metadata.labels.a, set: b}",
+        job({"annotations": {"a": "b"}}),
+        {"spec": {"template": labels(a=None)}},
+        job(),
+    ),
     "an owned Job": case("Job", HOSTNAME, job({"ownerReferences": [OWNER]}), template(hostname=None)),
     "a suspended Job gets only what it may": case(
         "AnyPod",

@@ -130,6 +130,10 @@ def read_targets(context: Context[Spec], kinds: Sequence[str], paths: Sequence[s
             if versions := read_kind(context, name, at, None if written_name == ANY_CLAIM else paths):
                 first = versions.resources[0]
                 targets.setdefault((first.group, first.kind), Target(resource_name(first), [versions], catalogs))
+    if context.model.spec.namespaces and ("", "Namespace") in targets and EVERY_KIND not in kinds:
+        message = "namespaces does not limit the kind Namespace, so the rules are for every Namespace"
+        hint = "give that kind a spec without namespaces, and use when or unless on metadata.name"
+        context.warn("no-effect", message, ("spec", "namespaces"), hint)
     return list(dict.fromkeys(targets.values()))
 
 
