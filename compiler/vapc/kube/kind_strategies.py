@@ -75,6 +75,8 @@ def _namespace(namespace: Object, write: Write) -> None:
 
 def complete_job(job: Object, write: Write) -> None:
     spec, metadata = job["spec"], job["metadata"]
+    if write.old and "completions" in write.old["spec"]:  # Immutable, and a default only without parallelism.
+        spec.setdefault("completions", write.old["spec"]["completions"])
     if spec["manualSelector"]:
         return
     labels = spec["template"]["metadata"].setdefault("labels", {})

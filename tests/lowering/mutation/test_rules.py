@@ -135,8 +135,8 @@ CASES = {
     "a Job's generated labels are no change to its template": case(
         "Job",
         "{field: pod.metadata.labels.a, set: b}",
-        job({"annotations": {"a": "b"}}),
-        {"spec": {"template": labels(a=None)}},
+        job() | {"spec": job()["spec"] | {"parallelism": 2}},
+        {"spec": {"template": labels(a=None), "completions": 1}},
         job(),
     ),
     "an owned Job": case("Job", HOSTNAME, job({"ownerReferences": [OWNER]}), template(hostname=None)),
