@@ -8,7 +8,9 @@ from hypothesis import given
 from tests.language import cases
 from tests.lint.policies import as_text, findings, marked
 from vapc.lint import lint
+from vapc.lowering import compile_specs
 from vapc.releases import DEFAULT
+from vapc.source import Document
 
 
 def spec(kind, *rules, match=None, **fields):
@@ -101,12 +103,20 @@ def test_a_subresource_that_the_spec_lets_past():
     assert findings([spec("Deployment", limit, match={"blindScale": "skip"})]) == []
 
 
-@cases.examples(25)
+@cases.examples(40)
 @given(cases.policies(requests=1) | cases.mutabilities(requests=1))
-def test_generated_cel_reads_no_field_that_may_be_missing(case):
-    """Other findings are fair, since a drawn spec can ask for what never holds or blocks a deletion."""
+def test_silent_on_generated_cel(case):
+    # These are about the drawn spec, which can block a deletion, ask for what never holds, or miss a subresource.
+    fair = ("blocks-namespace-deletion", "constant-test", "unmatched-subresource")
     found = lint(cases.compiled(case), DEFAULT, cases.CLUSTER)
-    assert [str(each) for each in found if each.code in ("unguarded-field", "unknown-field")] == [], case.specs()
+    assert [str(each) for each in found if each.code not in fair] == [], case.specs()
+
+
+def test_a_rule_that_always_holds_compiles_to_no_blank_message():
+    [compiled] = compile_specs([Document.of(spec("ConfigMap", {"field": "data[*]", "required": True}))], DEFAULT, [])
+    assert "failing-message" not in [
+        each.code for each in lint(list(map(Document.of, compiled.manifests)), DEFAULT, [])
+    ]
 
 
 ON_HOST = "pod.spec.hostname != 'a'"

@@ -204,13 +204,15 @@ class PolicyBuilder:
             results |= {("faults", str(index)): Result(faults)} if faults else {}
         variables, finished = self.expressions.finish(list(results.values()))
         texts = dict(zip(results, finished, strict=True))
+        # The denial of a rule that always holds is folded to the empty string.
+        denials = {key: text.source for (part, key), text in texts.items() if part == "denial" and text.source != "''"}
         validations = [
             {
                 "expression": self._placed("validations", index, rule.name, texts["test", str(index)]),
                 "message": rule.message,
                 "reason": rule.reason,
             }
-            | ({"messageExpression": texts["denial", str(index)].source} if rule.validation.denial else {})
+            | ({"messageExpression": denials[str(index)]} if str(index) in denials else {})
             for index, rule in enumerate(rules)
         ]
         self._context.rule_origins[self.name] = [rule.origin for rule in rules]
