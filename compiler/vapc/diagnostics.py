@@ -52,7 +52,13 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | 
 
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
     matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
-    return by_lower_case[matches[0]] if matches else None
+    return by_lower_case[matches[0]] if matches and not _are_opposites(word.lower(), matches[0]) else None
+
+
+def _are_opposites(one: str, other: str) -> bool:
+    """`notEquals` is spelt much like `equals`, but to follow that hint would invert the rule."""
+    swaps = (("not", ""), ("non", ""), ("un", ""), ("im", ""), ("dis", ""), ("ex", "in"), ("max", "min"))
+    return one != other and any(one.replace(*swap, 1) == other or other.replace(*swap, 1) == one for swap in swaps)
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str | None:

@@ -34,6 +34,7 @@ MISTAKES = {
         "unknown-field",
         'did you mean "values"?',
     ),
+    "a field that is near its opposite": (ADMIN + "  namespaces: {^include: [a]}", "unknown-field", "fields are names"),
     "a field like no other": (ADMIN + "  exempt: {^zzz: 1}", "unknown-field", "its fields are users, groups"),
     "a missing field": (
         HEAD.format(kind="AdminAccess").replace("spec:", "^spec:") + "  description: a",
