@@ -43,6 +43,8 @@ spec:
   matchConditions:
   - name: not-exempt
     expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')"
+  - name: vapc/changed
+    expression: oldObject == null || object.metadata.?labels != oldObject.metadata.?labels || object.spec != oldObject.spec
   variables:
   - name: containers
     expression: |-
@@ -260,6 +262,12 @@ spec:
   matchConditions:
   - name: not-exempt
     expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'break-glass')"
+  - name: vapc/changed
+    expression: |-
+      oldObject == null ||
+      object.metadata.?labels != oldObject.metadata.?labels ||
+      object.?spec != oldObject.?spec ||
+      object.?template != oldObject.?template
   variables:
   - name: pod
     expression: |-

@@ -70,6 +70,26 @@ def test_names_and_resources(document, expected):
     } == expected
 
 
+LABEL = {"field": "metadata.labels.a", "required": True}
+LABELS_CHANGED = "oldObject == null || object.metadata.?labels != oldObject.metadata.?labels"
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ([LABEL], [LABELS_CHANGED]),
+        ([LABEL, IMAGE], [f"{LABELS_CHANGED} || object.spec != oldObject.spec"]),
+        ([IMAGE], []),
+        ([LABEL, {**IMAGE, "onUpdate": "always"}], []),
+        ([LABEL, {"cel": "request.userInfo.username != 'a'"}], []),
+        ([LABEL, {"field": "status.message", "forbidden": True}], []),
+    ],
+)
+def test_a_write_of_the_status_skips_a_policy_only_if_it_can_break_no_rule(rules, expected):
+    [generated] = policies_of(policy("Pod", *rules))
+    assert [each["expression"] for each in generated["spec"].get("matchConditions", [])] == expected
+
+
 def test_rule_that_can_never_apply_compiles_to_true():
     never = [{"field": "container.env[*]", "forbidden": True}]
     [generated] = policies_of(

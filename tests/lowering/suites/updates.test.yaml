@@ -34,6 +34,14 @@ cluster:
 policies:
   - apiVersion: vapc/v1
     kind: Policy
+    metadata: {name: status}
+    spec:
+      namespaces: {names: [status]}
+      match: {kinds: [AnyPod]}
+      rules:
+        - {name: image, field: container.image, like: ok/*, when: [{field: metadata.labels.env, equals: prod}]}
+  - apiVersion: vapc/v1
+    kind: Policy
     metadata: {name: lock}
     spec:
       namespaces: {names: [lock]}
@@ -152,3 +160,25 @@ cases:
     oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: m}, data: {a: "2", c: "1"}}
     set: {data.c: "2"}
     expect: {verdict: deny, message: Nested.}
+
+  - name: a policy that a write of the status skips still counts as met
+    namespace: status
+    subresource: status
+    oldObject: &faulty {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: app, image: bad/app}]}}
+    set: {status.message: m}
+    expect: {verdict: allow, rules: [], ran: [status]}
+  - name: a write of the status is checked if it changes a label
+    namespace: status
+    subresource: status
+    oldObject: *faulty
+    set: {metadata.labels.env: prod}
+    expect: {verdict: deny, rules: [status/image]}
+  - name: and so is a write of a template, wherever its kind keeps it
+    namespace: status
+    oldObject:
+      apiVersion: v1
+      kind: PodTemplate
+      metadata: {name: t, labels: {env: prod}}
+      template: {spec: {containers: [{name: app, image: ok/app}]}}
+    set: {container.image: bad/app}
+    expect: {verdict: deny, rules: [status/image]}

@@ -63,7 +63,7 @@ class Faults:
 
     def _listing(self, faults: Node) -> Validation:
         """`faults` is a list of texts. Each line of those is one fault."""
-        shortcut = self._shortcut() if self._is_light() else None
+        shortcut = self._view.leaves_alone([self._check], self._selector) if self._is_light() else None
         variable = self._view.expressions.define(
             f"{self._check.title} faults", faults, keep=True, shortcut=shortcut, is_shared=False
         )
@@ -79,22 +79,6 @@ class Faults:
         if not all(isinstance(leaf, Comparison) and _is_cheap(leaf) for leaf in leaves):
             return False
         return all(loop.root in ("pod", "container") and loop.parent.shape.list_keys for loop in self._check.loops[:1])
-
-    def _shortcut(self) -> Node:
-        """Whether the request leaves alone all that the check reads, and so can bring in no fault."""
-        view = self._view
-        if self._check.on_update != "new faults" or view.has_old is FALSE:
-            return FALSE
-        fields = [*self._check.fields, *(field for condition in self._selector for field in condition.fields)]
-        in_pod = [field.root == "container" or field.key[:2] == ("pod", "spec") for field in fields]
-        holders = [
-            view.target.pod.child("spec") if is_in else field.loops[0].parent if field.loops else field
-            for field, is_in in zip(fields, in_pod, strict=True)
-        ]
-        return cel.all_of(
-            view.has_old,
-            *(view.new.place(each).same_as(view.old.place(each)) for each in holders if view.new.sees(each)),
-        )
 
     def _denial(self, found: Node) -> Node | None:
         check = self._check

@@ -224,7 +224,10 @@ class _Policies:
             view = view_with(policy.expressions)
             # The server's own test of the selector is enough unless there are two objects, of which one may match.
             selector = self._selector if object_selector and "UPDATE" in view.operations else []
-            self._fill(policy, view, [check for check in checks if tuple(check.enforcement) == enforcement], selector)
+            own = [check for check in checks if tuple(check.enforcement) == enforcement]
+            self._fill(policy, view, own, selector)
+            if any(name.endswith("/status") for rule in rules for name in rule["resources"]):
+                policy.skip_if(view.leaves_alone(own, selector))
             yield from policy.manifests()
 
     def _fill(self, policy: PolicyBuilder, view: View, checks: Sequence[Check], selector: Sequence[Condition]) -> None:

@@ -17,7 +17,7 @@ from vapc.lowering.fields.paths import Field, Key, follow
 from vapc.lowering.fields.places import Place
 from vapc.lowering.resolve.targets import Target
 from vapc.lowering.resolve.user_cel import type_of_value
-from vapc.lowering.rules import Check, UserCel
+from vapc.lowering.rules import Check, Condition, Requirement, UserCel
 from vapc.presence import Read, allows_for_null, compares_with_null
 
 Role = Literal["rule", "alternative", "when", "excuse"]
@@ -53,6 +53,22 @@ class View:
         if not (self.target.is_pod and check.skips_ephemeral_containers):
             return self.new, self.old
         return self._without_ephemeral(self.new), self._without_ephemeral(self.old)
+
+    def leaves_alone(self, checks: Sequence[Check], selector: Sequence[Condition]) -> Node:
+        """A short test that, if it holds, shows that the request changes nothing the checks read, and so meets them."""
+        target, conditions = self.target, [*selector, *(each for check in checks for each in check.all_conditions)]
+        if any(isinstance(each, Requirement) and each.on_update == "always" for each in checks) or any(
+            isinstance(leaf, UserCel) for each in conditions for leaf in each.leaves
+        ):
+            return FALSE
+        fields = [field for each in checks for field in each.fields] + [f for each in selector for f in each.fields]
+        holders = {field.loops[0].parent if field.loops else field for field in fields}
+        paths = (path for each in holders for resource in target.resources for path in target.paths_in(resource, each))
+        names = sorted({path[: 2 if path[:1] == ("metadata",) else 1] for path in paths})
+        parts = [follow(target.object, *each) for each in names]
+        if not all(part.names[:1] not in ((), ("status",)) and self.new.sees(part) for part in parts):
+            return FALSE
+        return cel.all_of(self.has_old, *(self.new.place(each).same_as(self.old.place(each)) for each in parts))
 
     def changeable(self, rule: UserCel) -> Sequence[Field]:
         """What to compare to learn whether anything that the rule reads has changed."""

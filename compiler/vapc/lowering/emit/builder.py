@@ -127,6 +127,12 @@ class PolicyBuilder:
         self._conditions[name] = self._tree(caller, f"matchConditions {name}")
         return ""
 
+    def skip_if(self, is_sure_to_pass: Node) -> None:
+        """The server converts the objects once for match conditions, and three times more if those hold."""
+        if is_sure_to_pass is not cel.FALSE:
+            reasons = map(cel.negated, cel.operands(is_sure_to_pass, cel.AND))
+            self._last_conditions["vapc/changed"] = cel.any_of(*reasons)
+
     def variable(self, name: str, caller: Body) -> str:
         """Add a variable. It is left out if nothing reads it."""
         self.expressions.declare(name, self._tree(caller, f"variables {name}"))
