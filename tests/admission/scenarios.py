@@ -197,6 +197,37 @@ def versions():
     )
 
 
+def fields_of_versions():
+    """Each version of the CRD has fields that another lacks. The first is stored."""
+    defaults = {"v1": {"a": None, "given1": 1}, "v2": {"b": None, "given2": 2}, "v3": {"a": None, "b": None}}
+    gizmos = crd("Gizmo", "gizmos", versions=tuple(defaults))
+    for version, fields in zip(gizmos["spec"]["versions"], defaults.values(), strict=True):
+        spec = {name: {"type": "integer"} | ({"default": value} if value else {}) for name, value in fields.items()}
+        schema = {"type": "object", "properties": {"spec": {"type": "object", "properties": spec}}}
+        version["schema"] = {"openAPIV3Schema": schema}
+
+    def gizmo(version, name="g"):
+        spec = {field: 5 for field, value in defaults[version].items() if not value}
+        return manifest(f"example.com/{version}", "Gizmo", name, "default", spec=spec)
+
+    def fields_in(*names):
+        return shows(*(f"{it} == null ? [] : ['a', 'b', 'given1', 'given2'].filter(f, f in {it}.spec)" for it in names))
+
+    policies, requests = [], {"parameters": request(config_map("c"))}
+    for seen in defaults:
+        own, others = [rule("gizmos", versions=seen)], [rule("configmaps", resourceNames=["c"])]
+        policies += bound(f"in-{seen}", fields_in("object", "oldObject"), rules=own, actions="Warn")
+        kind = {"apiVersion": f"example.com/{seen}", "kind": "Gizmo"}
+        for sent in defaults:
+            reference = {"paramRef": {"name": sent, "namespace": "default", "parameterNotFoundAction": "Deny"}}
+            options = {"rules": others, "actions": "Warn", "paramKind": kind, "binding_fields": reference}
+            policies += bound(f"{sent}-as-{seen}", fields_in("params"), **options)
+    for sent in defaults:
+        requests[f"create {sent}"], requests[f"delete {sent}"] = request(gizmo(sent)), request(None, gizmo(sent))
+        requests |= {f"update {old} with {sent}": request(gizmo(sent), gizmo(old)) for old in defaults}
+    return Scenario(policies, [gizmos, *(gizmo(each, each) for each in defaults)], requests)
+
+
 def enforcement():
     def says(message):
         return {"expression": "false", "message": message}
@@ -372,5 +403,14 @@ def authorizer():
 
 SCENARIOS = {
     build.__name__: build()
-    for build in (request_fields, matching, versions, enforcement, variables_and_budgets, parameters, authorizer)
+    for build in (
+        request_fields,
+        matching,
+        versions,
+        fields_of_versions,
+        enforcement,
+        variables_and_budgets,
+        parameters,
+        authorizer,
+    )
 }

@@ -24,7 +24,7 @@ CONVERTED = {
     "a device gains basic": (SLICE, "resource.k8s.io/v1beta1", "spec.devices.0.basic.capacity.m.value", "1"),
     "a CPU target is a metric": (AUTOSCALER, "autoscaling/v2", "spec.metrics.0.resource.target.averageUtilization", 90),
     "an event's message is a note": (kind("v1", "Event", "message: hi"), "events.k8s.io/v1", "note", "hi"),
-    "a custom resource is pruned": (widget("spec: {note: a}"), "example.com/v2", "spec", {"size": 3}),
+    "a custom resource is not pruned": (widget("spec: {note: a}"), "example.com/v2", "spec.note", "a"),
     "and not defaulted": (widget("spec: {}"), "example.com/v2", "spec.colour", ABSENT),
 }
 

@@ -95,14 +95,14 @@ class Attributes:
         return obj, old
 
 
-def converted(obj: Object, api_version: str, catalog: Catalog, origin: Document) -> Object:
+def converted(obj: Object, api_version: str, catalog: Catalog, origin: Document, is_stored: bool = False) -> Object:
     """Raises InputError where the conversion is not known: a policy must never see the wrong shape."""
     if obj["apiVersion"] == api_version:
         return obj
     from vapc.kube.conversion import UnknownConversionError, convert
 
     try:
-        return convert(obj, api_version, catalog)
+        return convert(obj, api_version, catalog, is_stored)
     except UnknownConversionError as error:
         message = f"a policy needs this {obj['kind']} as {api_version}: {error}"
         is_known = catalog.find(api_version, obj["kind"])

@@ -51,7 +51,7 @@ class Parameters:
         self._put(stored, document)
 
     def _put(self, stored: Object, origin: Document) -> None:
-        obj = converted(stored, self._api_version, self._cluster.catalog, origin)
+        obj = converted(stored, self._api_version, self._cluster.catalog, origin, is_stored=True)
         self._neighbours(obj)[obj["metadata"].get("name")] = obj
 
     def _neighbours(self, obj: Object) -> dict[str, Object]:

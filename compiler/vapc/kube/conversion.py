@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from vapc.kube.catalog import Catalog, Resource
-from vapc.kube.custom_resources import converts_by_webhook, prune
+from vapc.kube.custom_resources import converts_by_webhook, through_storage
 from vapc.kube.decoding import zero_struct
 from vapc.kube.schema import Schema
 from vapc.source import Object
@@ -28,8 +28,11 @@ class UnknownConversionError(Exception):
     """The server would convert the object in a way that cannot be repeated here. `str()` says why."""
 
 
-def convert(obj: Object, api_version: str, catalog: Catalog) -> Object:
-    """`obj`, which has been prepared, as `api_version` shows it. The result may share parts with `obj`."""
+def convert(obj: Object, api_version: str, catalog: Catalog, is_stored: bool = False) -> Object:
+    """`obj`, which has been prepared, as `api_version` shows it. The result may share parts with `obj`.
+
+    Only reading from storage prunes a custom resource. That of a request keeps fields which the other version lacks.
+    """
     if obj["apiVersion"] == api_version:
         return obj
     source = catalog.find(obj["apiVersion"], obj["kind"])
@@ -38,7 +41,8 @@ def convert(obj: Object, api_version: str, catalog: Catalog) -> Object:
     try:
         if source is None or target is None:
             raise UnknownConversionError(f"they are not two versions of one kind in Kubernetes {catalog.release}")
-        return _convert(obj, source, target) | {"apiVersion": api_version}
+        result = _convert(obj, source, target) | {"apiVersion": api_version}
+        return through_storage(result, target, catalog) if is_stored and target.crd else result
     except UnknownConversionError as error:
         message = f"cannot convert a {obj['kind']} from {obj['apiVersion']} to {api_version}: {error}"
         raise UnknownConversionError(message) from None
@@ -48,7 +52,7 @@ def _convert(obj: Object, source: Resource, target: Resource) -> Object:
     if source.crd:
         if converts_by_webhook(source.crd):
             raise UnknownConversionError("its CustomResourceDefinition converts through a webhook")
-        return dict(prune(obj, target.schema))
+        return obj
     if source.kind == "HorizontalPodAutoscaler":
         return _convert_autoscaler(obj, target)
     if source.kind == "Event":

@@ -29,15 +29,15 @@ def decode_custom(value: Object, schema: Schema, problems: list[Problem]) -> Obj
     return result
 
 
-def prune(value: Any, schema: Schema, keep_unknown: bool = False) -> Any:
-    """`value` without the fields that `schema` lacks, which is all that converting without a webhook does."""
+def _prune(value: Any, schema: Schema, keep_unknown: bool = False) -> Any:
+    """`value` without the fields that `schema` lacks."""
     keep_unknown = keep_unknown or schema.keeps_unknown_fields
     if isinstance(value, list) and schema.items:
-        return [prune(item, schema.items, keep_unknown) for item in value]
+        return [_prune(item, schema.items, keep_unknown) for item in value]
     if not isinstance(value, dict) or schema.type_name:
         return value
     fields = ((name, item, schema.properties.get(name, schema.values)) for name, item in value.items())
-    return {name: prune(item, field) if field else item for name, item, field in fields if field or keep_unknown}
+    return {name: _prune(item, field) if field else item for name, item, field in fields if field or keep_unknown}
 
 
 def converts_by_webhook(crd: Object) -> bool:
@@ -52,8 +52,8 @@ def through_storage(obj: Object, resource: Resource, catalog: Catalog) -> Object
         storage = resource
     # Where the versions give a field different types, the server hands the value over as it is.
     problems: list[Problem] = []
-    read = decode_custom(prune(obj, storage.schema), storage.schema, problems)
-    return obj if problems else dict(prune(read, resource.schema))
+    read = decode_custom(_prune(obj, storage.schema), storage.schema, problems)
+    return obj if problems else dict(_prune(read, resource.schema))
 
 
 def decode_schemaless(value: Object, release: Release, problems: list[Problem]) -> Object:

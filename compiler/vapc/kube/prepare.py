@@ -239,7 +239,7 @@ class Preparer:
         try:
             if old["kind"] != obj["kind"]:
                 raise UnknownConversionError(f"the object is a {obj['kind']}, but the old object is a {old['kind']}")
-            return convert(old, obj["apiVersion"], self.catalog)
+            return convert(old, obj["apiVersion"], self.catalog, is_stored=True)
         except UnknownConversionError as error:
             hint = "give both objects the same apiVersion and kind"
             raise InputError(Diagnostic("mismatched-objects", str(error), document.position(), hint)) from error

@@ -325,6 +325,16 @@ def dispatching():
             mutating("other-version", label("a", "request.kind.version"), **in_v2),
             request(a_widget("other-version")),
         ),
+        "unknown-in-other-version": (
+            mutating(
+                "unknown-in-other-version",
+                count,
+                add("/spec/new", "1"),
+                reinvocationPolicy="IfNeeded",
+                rules=[rule("widgets", "example.com", "v2", "CREATE", resourceNames=["unknown-in-other-version"])],
+            ),
+            request(a_widget("unknown-in-other-version")),
+        ),
         "pinned": (
             mutating("pinned", count, **pinned),
             request(manifest("autoscaling/v1", "HorizontalPodAutoscaler", "pinned", spec=autoscaler)),
