@@ -18,9 +18,9 @@ from vapc.source.limits import MAX_DOCUMENT_VALUES
 from vapc.source.scalars import Scalar, ScalarError, json_key, json_value, resolve_plain
 
 _QUOTED = r""""(?:[^"\\]++|\\["\\nt])*"|'(?:[^']++|'')*'"""
-_PLAIN_KEY = r"(?:\w|\.(?!\.))(?:[^ :]++|:(?=[^ ]))*"
+_PLAIN_KEY = r"(?:[\w$]|\.(?!\.))(?:[^ :]++|:(?=[^ ]))*"
 _PLAIN_VALUE = r"""(?:[^-?:,\[\]{}#&*!|>'"%@` ]|-(?=[^ ]))(?:[^ :]++|:(?=[^ ])| ++(?=[^ #]))*"""
-_PLAIN_IN_FLOW = r"(?:[\w./]|-\w)(?:[\w./=@+-]|:(?=[\w/])| +(?=\w))*"
+_PLAIN_IN_FLOW = r"(?:[\w./$]|-\w)(?:[\w./=@+-]|:(?=[\w/])| +(?=\w))*"
 _LINE = re.compile(
     r"( *+)(- ++)?"  # The indentation, and a dash.
     rf"(?:({_PLAIN_KEY}|{_QUOTED}):(?: ++|$))?"
