@@ -45,6 +45,8 @@ EXPRESSIONS = {
     "a value and itself": ("object.spec.containers == object.spec.containers", "constant-test", "oldObject"),
     "a size": ("size(object.spec.containers) >= 0", "constant-test", "> 0"),
     "a pattern with no anchors": ("object.metadata.name.matches('[a-z]*')", "constant-test", "^"),
+    "a backspace in a pattern": (EACH(r"!c.image.matches('\blatest\b')"), "pattern-escape", "double"),
+    "a lost escape in a joined one": (EACH(r"c.image.find(c.name + 'a\?') == ''"), "pattern-escape", "double"),
     "an empty prefix": ("object.metadata.name.startsWith('')", "constant-test", "text"),
     "a kind that is not matched": (f"object.kind != 'Job' || {NAMED}", "never-fails", "CREATE of pods"),
     "an operation that is not matched": (f"request.operation != 'UPDATE' || {NAMED}", "never-fails", "CREATE of pods"),
@@ -75,6 +77,11 @@ def test_an_expression(expression, code, hint):
     [finding] = findings(policy("pods", expression), ignoring=ELSEWHERE)
     assert (finding.severity, finding.code) == ("warning", code)
     assert hint in finding.hint
+
+
+@pytest.mark.parametrize("pattern", [r"r'\ba\?'", r"'\\ba\\?'", r"'a\tb'"])
+def test_an_escape_that_reaches_the_pattern_is_no_mistake(pattern):
+    assert findings(policy("pods", EACH(f"c.image.matches({pattern})")), ignoring=ELSEWHERE) == []
 
 
 def spec(*rules, kind="Pod", **fields):

@@ -17,6 +17,7 @@ from vapc.lint.checks import (
     messages,
     mutations,
     pairing,
+    patterns,
     resources,
     selection,
     side_effects,
@@ -53,6 +54,7 @@ def _in_own_cel(analysis: Analysis) -> Iterator[Diagnostic]:
         *fields.unknown_fields(analysis),
         *fields.escaped_keys(analysis),
         *fields.namespace_in_conditions(analysis),
+        *patterns.eaten_escapes(analysis),
         *constants.foregone_tests(analysis),
         *constants.constant_comparisons(analysis),
     ]
