@@ -186,7 +186,8 @@ def _same_values(field: Field, new: Scope, old: Scope) -> Node:
 
     # The search costs the square of the size, which is past the server's limit in a large pod. Most edits need none.
     is_untouched = old.place(unbound[0].parent).same_as(new.place(unbound[0].parent))
-    in_same_order = cel.relation(in_order(old), "==", in_order(new))
+    is_whole_item = field.key == unbound[0].key and not field.key_shape
+    in_same_order = FALSE if is_whole_item else cel.relation(in_order(old), "==", in_order(new))
     is_same = cel.any_of(is_untouched, in_same_order, cel.all_of(all_are_in(new, old), all_are_in(old, new)))
     return new.define(f"{field} unchanged", is_same) if new.define and unbound == field.loops else is_same
 
