@@ -203,15 +203,19 @@ def fields_of_versions():
     gizmos = crd("Gizmo", "gizmos", versions=tuple(defaults))
     for version, fields in zip(gizmos["spec"]["versions"], defaults.values(), strict=True):
         spec = {name: {"type": "integer"} | ({"default": value} if value else {}) for name, value in fields.items()}
+        spec["maybe"] = {"type": "integer", "nullable": version["name"] != "v2"}
+        spec["mixed"] = {"type": "string" if version["name"] == "v3" else "integer"}
         schema = {"type": "object", "properties": {"spec": {"type": "object", "properties": spec}}}
         version["schema"] = {"openAPIV3Schema": schema}
 
     def gizmo(version, name="g"):
-        spec = {field: 5 for field, value in defaults[version].items() if not value}
+        spec = {field: 5 for field, value in defaults[version].items() if not value} | {"maybe": None}
+        spec["mixed"] = "a" if version == "v3" else 1
         return manifest(f"example.com/{version}", "Gizmo", name, "default", spec=spec)
 
     def fields_in(*names):
-        return shows(*(f"{it} == null ? [] : ['a', 'b', 'given1', 'given2'].filter(f, f in {it}.spec)" for it in names))
+        known = ["a", "b", "given1", "given2", "maybe", "mixed"]
+        return shows(*(f"{it} == null ? [] : {known}.filter(f, f in {it}.spec)" for it in names))
 
     policies, requests = [], {"parameters": request(config_map("c"))}
     for seen in defaults:

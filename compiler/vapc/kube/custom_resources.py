@@ -30,14 +30,37 @@ def decode_custom(value: Object, schema: Schema, problems: list[Problem]) -> Obj
 
 
 def _prune(value: Any, schema: Schema, keep_unknown: bool = False) -> Any:
-    """`value` without the fields that `schema` lacks."""
+    """`value` without the fields that `schema` lacks, or the nulls that it neither allows nor has a default for."""
     keep_unknown = keep_unknown or schema.keeps_unknown_fields
     if isinstance(value, list) and schema.items:
         return [_prune(item, schema.items, keep_unknown) for item in value]
     if not isinstance(value, dict) or schema.type_name:
         return value
     fields = ((name, item, schema.properties.get(name, schema.values)) for name, item in value.items())
-    return {name: _prune(item, field) if field else item for name, item, field in fields if field or keep_unknown}
+    return {
+        name: _prune(item, field) if field else item
+        for name, item, field in fields
+        if (_is_kept(item, field) if field else keep_unknown)
+    }
+
+
+def _is_kept(item: Any, field: Schema) -> bool:
+    return item is not None or field.nullable or not field.raw or field.default is not None
+
+
+def with_defaults(value: Any, schema: Schema | None) -> Any:
+    """A value of the wrong type stays as it is."""
+    if schema is None or schema.type_name:
+        return value
+    if value is None and not schema.nullable:
+        value = schema.default
+    if type(value) is list:
+        return [with_defaults(item, schema.items) for item in value]
+    if type(value) is not dict:
+        return value
+    missing = {name: None for name, field in schema.properties.items() if field.default is not None}
+    fields = value | {name: schema.properties[name].default for name in missing if name not in value}
+    return {name: with_defaults(item, schema.properties.get(name, schema.values)) for name, item in fields.items()}
 
 
 def converts_by_webhook(crd: Object) -> bool:
@@ -50,10 +73,11 @@ def through_storage(obj: Object, resource: Resource, catalog: Catalog) -> Object
     storage = next((other for other in catalog.equivalents(resource) if other.crd_version.get("storage")), resource)
     if resource.crd is None or converts_by_webhook(resource.crd):
         storage = resource
-    # Where the versions give a field different types, the server hands the value over as it is.
+    stored = _prune(obj, storage.schema)
     problems: list[Problem] = []
-    read = decode_custom(_prune(obj, storage.schema), storage.schema, problems)
-    return obj if problems else dict(_prune(read, resource.schema))
+    read = decode_custom(stored, storage.schema, problems)
+    # Where the versions give a field different types, the server hands the value over as it is.
+    return dict(_prune(with_defaults(stored, storage.schema) if problems else read, resource.schema))
 
 
 def decode_schemaless(value: Object, release: Release, problems: list[Problem]) -> Object:

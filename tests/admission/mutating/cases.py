@@ -45,7 +45,10 @@ WIDGET_SPEC = {
     },
 }
 WIDGET_SCHEMA = {"type": "object", "properties": {"spec": {"type": "object", "properties": WIDGET_SPEC}}}
+COUNTER = {"type": "object", "properties": {"count": {"type": "integer"}}}
+GAUGE_SCHEMA = {"type": "object", "properties": {"spec": COUNTER, "status": COUNTER}}
 CLUSTER = [
+    crd("Gauge", "gauges", schema={"openAPIV3Schema": GAUGE_SCHEMA}, subresources={"status": {}}),
     crd("Widget", "widgets", versions=("v1", "v2"), schema={"openAPIV3Schema": WIDGET_SCHEMA}),
     namespace("shop", env="prod"),
     manifest("scheduling.k8s.io/v1", "PriorityClass", "high", value=1000),
@@ -368,6 +371,14 @@ def dispatching():
             mutating("status", apply("Object{status: Object.status{message: 'a'}, spec: Object.spec{hostname: 'a'}}")),
             request(running, pod("status"), subresource="status"),
         ),
+        **{
+            (name := f"wrong-{part}-through-{subresource or 'itself'}"): (
+                mutating(name, add(f"/{part}", "{'count': 'a'}")),
+                request(gauge := manifest("example.com/v1", "Gauge", name, spec={}), gauge, subresource=subresource),
+            )
+            for part in ("spec", "status")
+            for subresource in ("", "status")
+        },
         "deleted": (mutating("deleted", label("a", "object.metadata.name")), request(None, config_map("deleted"))),
         "deletion-conditions": (
             mutating("deletion-conditions", count, conditions={"a": "object.metadata.name == 'a'"}),

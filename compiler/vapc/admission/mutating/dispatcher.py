@@ -132,6 +132,6 @@ class Run:
         obj, old = attributes.object, attributes.old_object
         assert obj is not None
         keep_namespace(attributes, sent)
-        refuse_invalid(obj, sent, old, self._subject(attributes.target.resource).schema)
+        refuse_invalid(attributes, sent, self._subject(attributes.target.resource).schema)
         if old and attributes.draft.to_be_stored():
             metadata.inherit(obj["metadata"], old["metadata"])

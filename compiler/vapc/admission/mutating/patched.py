@@ -8,8 +8,9 @@ from typing import Any
 
 from vapc.admission.attributes import Attributes
 from vapc.admission.mutating.errors import MutationError, RequestError, internal_error
+from vapc.admission.targets import RequestTarget
 from vapc.cel.display import quote
-from vapc.kube.custom_resources import decode_schemaless
+from vapc.kube.custom_resources import decode_schemaless, with_defaults
 from vapc.kube.decoding import built_in_decoder, built_in_redecoder
 from vapc.kube.problems import Problem, Trail
 from vapc.kube.schema import Schema
@@ -62,8 +63,9 @@ def keep_namespace(attributes: Attributes, sent: Object) -> None:
         raise RequestError("BadRequest", message)
 
 
-def refuse_invalid(obj: Object, before: Object, old: Object | None, schema: Schema) -> None:
+def refuse_invalid(attributes: Attributes, before: Object, schema: Schema) -> None:
     """The checks after mutating admission that an object passed before it was changed. Raises RequestError."""
+    obj, old = attributes.object or {}, attributes.old_object
     metadata, was = obj.get("metadata"), before.get("metadata")
     if metadata is None or was is None:
         return
@@ -76,7 +78,7 @@ def refuse_invalid(obj: Object, before: Object, old: Object | None, schema: Sche
     elif not schema.type_name:
         wrong = [field for field in ("kind", "apiVersion") if obj[field] != before[field]]
         problem = f"{wrong[0]}: Invalid value: {json.dumps(obj[wrong[0]])}: must be {before[wrong[0]]}" if wrong else ""
-        problem = problem or _first_misfit(obj, schema, ())
+        problem = problem or _misfit_in_what_is_kept(obj, schema, attributes.target)
     if problem:
         kind = f"{obj['kind']}.{group}".rstrip(".")
         raise RequestError("Invalid", f"{kind} {quote(name)} is invalid: {problem}")
@@ -109,7 +111,7 @@ def _custom(patched: Object, schema: Schema) -> Object:
     if not (patched.get("kind") and patched.get("apiVersion")):
         raise internal_error(f"Object '{'apiVersion' if patched.get('kind') else 'Kind'}' is missing")
     problems: list[Problem] = []
-    obj = decode_schemaless(_with_defaults(patched, schema), schema.release, problems)
+    obj = decode_schemaless(with_defaults(patched, schema), schema.release, problems)
     for problem in problems:  # The server drops a field of the metadata that it cannot read.
         if problem.severity == "error" and (path := _path(problem.trail)[1:]):
             obj["metadata"].pop(path[0], None)
@@ -118,18 +120,13 @@ def _custom(patched: Object, schema: Schema) -> Object:
     return obj
 
 
-def _with_defaults(value: Any, schema: Schema | None) -> Any:
-    if schema is None or schema.type_name:
-        return value
-    if value is None and not schema.nullable:
-        value = schema.default
-    if type(value) is list:
-        return [_with_defaults(item, schema.items) for item in value]
-    if type(value) is not dict:
-        return value
-    missing = {name: None for name, field in schema.properties.items() if field.default is not None}
-    fields = value | {name: schema.properties[name].default for name in missing if name not in value}
-    return {name: _with_defaults(item, schema.properties.get(name, schema.values)) for name, item in fields.items()}
+def _misfit_in_what_is_kept(obj: Object, schema: Schema, target: RequestTarget) -> str:
+    """With a /status, the server validates either the status or the rest."""
+    if target.subresource == "status":
+        status = {name: value for name, value in obj.items() if name == "status"}
+        return _first_misfit(status, schema, ()).replace(": status.", ": ", 1)
+    has_status = "status" in target.resource.subresources
+    return _first_misfit({name: obj[name] for name in obj if not (has_status and name == "status")}, schema, ())
 
 
 def _first_misfit(value: Any, schema: Schema | None, path: FieldPath) -> str:
