@@ -35,6 +35,10 @@ def _without_nulls(value):
     return [_without_nulls(each) for each in value] if isinstance(value, list) else value
 
 
+def _conjuncts(condition):
+    return [each for part in condition["allOf"] for each in _conjuncts(part)] if "allOf" in condition else [condition]
+
+
 class Author:
     """Writes specs on one entry of KINDS. `features` are the parts of the language that it may use."""
 
@@ -185,7 +189,7 @@ class Author:
     def _excuse(self, rule, near):
         """Under `unless`, a [*] is the rule's own or says `some` or `every`."""
         condition = self.condition(near, depth=1)
-        if all(set(pairable_loops(condition)) <= set(pairable_loops(part)) for part in rule.get("allOf", [rule])):
+        if all(set(pairable_loops(condition)) <= set(pairable_loops(part)) for part in _conjuncts(rule)):
             return condition
         return self.comparison(Path(next(leaf for leaf in self.leaves if not loops_of(leaf))))
 
