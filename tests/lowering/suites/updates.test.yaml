@@ -30,8 +30,18 @@ cluster:
           schema:
             openAPIV3Schema:
               type: object
-              properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+              properties:
+                spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                zones:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties: {size: {type: integer}, tags: {type: array, x-kubernetes-list-type: set, items: {type: string}}}
 policies:
+  - apiVersion: vapc/v1
+    kind: FieldMutability
+    metadata: {name: zones}
+    spec: {namespaces: {names: [zones]}, kind: Pool, frozen: [zones], mutable: [{field: zones.a.size}]}
   - apiVersion: vapc/v1
     kind: Policy
     metadata: {name: status}
@@ -182,3 +192,7 @@ cases:
       template: {spec: {containers: [{name: app, image: ok/app}]}}
     set: {container.image: bad/app}
     expect: {verdict: deny, rules: [status/image]}
+
+  - {name: an entry may appear with only a mutable field, namespace: zones, oldObject: *pools, set: {zones.a.size: 1}, expect: allow}
+  - {name: but not with another, namespace: zones, oldObject: *pools, set: {zones.a: {size: 1, tags: [x]}}, expect: deny}
+  - {name: nor under another key, namespace: zones, oldObject: *pools, set: {zones.b.size: 1}, expect: deny}

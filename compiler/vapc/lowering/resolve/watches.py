@@ -107,7 +107,9 @@ def _in_list(field: Field, narrower: Narrower) -> Iterator[Watch]:
 def _in_map(field: Field, narrower: Narrower) -> Iterator[Watch]:
     named = tuple(name for name in narrower.below(field) if name is not None)
     if not narrower.free_items(field):
-        yield items_of(field, narrower)
+        # An entry that a narrower path names is like a field: what counts is what it holds, and not that it appears.
+        items = items_of(field, narrower)
+        yield items if None in narrower.below(field) else items._replace(skipped=named)
     yield from changes_under(field.child(None, skipped=named), narrower)
     for name in named:
         yield from changes_under(field.child(name), narrower)
