@@ -24,6 +24,12 @@ def ingress(*hosts):
     return resource("networking.k8s.io/v1", "Ingress", spec={"rules": rules})
 
 
+def node(**spec):
+    return resource(
+        "v1", "Node", spec={"taints": [{"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}], **spec}
+    )
+
+
 def finalized(*names):
     return resource("v1", "ConfigMap", metadata={"finalizers": [f"example.com/{name}" for name in names]})
 
@@ -67,6 +73,20 @@ MUTABILITY_CASES = {
             ),
             "scale": (scale(deployment(), 0), "spec.replicas would change from 1 to 0; spec is frozen"),
             "scale to the same": (scale(deployment(), 1), ALLOW),
+        },
+    ),
+    "the server's copy of a mutable field": (
+        {"kind": "Deployment", "frozen": ["spec"], "mutable": [{"field": "pod.spec.serviceAccountName", "by": ANN}]},
+        {
+            "follows it": (update(deployment(), deployment(serviceAccountName="a"), "ann"), ALLOW),
+            "is no way round": (update(deployment(), deployment(serviceAccount="a")), "only user ann may change"),
+        },
+    ),
+    "the first of a mutable list of ranges": (
+        {"kind": "Node", "frozen": ["spec"], "mutable": [{"field": "spec.podCIDRs", "by": ANN}]},
+        {
+            "follows it": (update(node(), node(podCIDRs=["10.0.0.0/24"]), "ann"), ALLOW),
+            "is no way round": (update(node(), node(podCIDR="10.0.0.0/24")), "only user ann may change"),
         },
     ),
     "the narrowest entry decides": (

@@ -11,6 +11,12 @@ from vapc.lowering.rules import Watch
 
 # The server writes these itself, so they differ in updates that change nothing.
 _SERVER_METADATA = ("deletionGracePeriodSeconds", "deletionTimestamp", "generation", "managedFields", "resourceVersion")
+# By type, each field that the server fills from another, with that other. Whoever decides the source decides both.
+_COPIES = {
+    "core.v1.PodSpec": {"serviceAccount": "serviceAccountName", "serviceAccountName": "serviceAccount"},
+    "core.v1.PodStatus": {"podIP": "podIPs"},
+    "core.v1.NodeSpec": {"podCIDR": "podCIDRs"},
+}
 
 
 class Narrower(NamedTuple):
@@ -118,7 +124,9 @@ def _in_map(field: Field, narrower: Narrower) -> Iterator[Watch]:
 def _in_object(field: Field, narrower: Narrower) -> Iterator[Watch]:
     shape = field.shape
     excepted = [name for name in narrower.below(field) if name is not None]
-    ignored = _SERVER_METADATA if field.key[1:] == ("metadata",) and field.root != "container" else ()
+    ignored: tuple[str, ...] = _SERVER_METADATA if field.key[1:] == ("metadata",) and field.root != "container" else ()
+    copies = _COPIES.get(shape.schema.type_name, {})
+    ignored += tuple(name for name, source in copies.items() if narrower.cover(field.child(source)))
     children = [field.child(name) for name in dict.fromkeys([*shape.field_names, *excepted]) if name not in ignored]
     careful = [child for child in children if narrower.touch(child) or _needs_care(child.shape, _lineage(child))]
     unordered = [child.names[-1] for child in careful if not narrower.touch(child) and _is_plain_set(child.shape)]
