@@ -53,7 +53,7 @@ _WIDGET_SPEC = {
         {"size": QUANTITY, "spare": QUANTITY, "mode": string("a", "ab", default="a"), "mounts": _MOUNTS},
         nullable=True,
     ),
-    "pools": map_of(struct({"size": INTEGER, "mounts": _MOUNTS}), "a", "b.c/d"),
+    "pools": map_of(struct({"size": INTEGER, "mounts": _MOUNTS}), "a", "b.c/d", "b*"),
     "routes": list_of(struct({"host": TEXT, "hops": _HOPS})),
     "extra": UNTYPED,
 }

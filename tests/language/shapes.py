@@ -14,7 +14,7 @@ _SUFFIXES = {"": 1, "m": Fraction(1, 1000), "k": 1000, "Ki": 1024}
 
 def is_loop(segment):
     """Whether it is [*], a glob of keys, or the keys themselves."""
-    return "*" in segment or segment == KEYS
+    return segment in (ALL, KEYS) or segment.endswith("/*")
 
 
 class Path(tuple):

@@ -104,6 +104,11 @@ TRAPS = {
         policy("Pod", {"field": "container.image", "noneOf": ["*:latest"]}),
         policy("Role", {"field": "rules[*].verbs[*]", "noneOf": ["*"]}),
     ),
+    "a star in a frozen key": (
+        "literal-wildcard",
+        spec("FieldMutability", {"kind": "ConfigMap", "frozen": ['data["db-*"]']}),
+        spec("FieldMutability", {"kind": "ConfigMap", "frozen": ["data[*]"]}),
+    ),
     "a star in a key that is no label": (
         "literal-wildcard",
         policy("Pod", {"field": 'container.resources.limits["nvidia.com/*"]', "forbidden": True}),

@@ -279,7 +279,7 @@ class Watch(NamedTuple):
     aspect: Literal["value", "presence", "fields", "items", "length", "contents"]
     """`contents` is the value of a list for as long as its `length` stays."""
     skipped: Sequence[str] = ()
-    """For `fields` and a map's `items`: globs of those that other watches or other rules look after."""
+    """For `fields` and a map's `items`: those that other watches or other rules look after."""
     unordered: Sequence[str] = ()
     """For `fields`: lists in which only the order may differ."""
     editable: bool = False

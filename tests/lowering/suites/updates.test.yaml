@@ -14,6 +14,7 @@ anchors:
         spec:
           containers: [{name: app, image: bad/app}]
           volumes: [{name: logs, hostPath: {path: /var/log}}]
+  - &zones {apiVersion: example.com/v1, kind: Pool, metadata: {name: p}, zones: {a: {size: 1}, b: {size: 1}}}
   - &pools {apiVersion: example.com/v1, kind: Pool, metadata: {name: p}, spec: {pools: {a: {size: 9}}}}
 cluster:
   - apiVersion: apiextensions.k8s.io/v1
@@ -40,8 +41,17 @@ cluster:
 policies:
   - apiVersion: vapc/v1
     kind: FieldMutability
+    metadata: {name: one-zone}
+    spec:
+      namespaces: {names: [one-zone]}
+      kind: Pool
+      frozen: ["zones[*].size", "zones[*].tags"]
+      mutable: [{field: zones.a.size}, {field: 'zones["*"].size'}]
+      items: [{field: zones.b.tags}]
+  - apiVersion: vapc/v1
+    kind: FieldMutability
     metadata: {name: zones}
-    spec: {namespaces: {names: [zones]}, kind: Pool, frozen: [zones], mutable: [{field: zones.a.size}]}
+    spec: {namespaces: {names: [zones]}, kind: Pool, frozen: [zones], mutable: [{field: zones.a.size}, {field: 'zones["*"]'}]}
   - apiVersion: vapc/v1
     kind: Policy
     metadata: {name: status}
@@ -196,3 +206,9 @@ cases:
   - {name: an entry may appear with only a mutable field, namespace: zones, oldObject: *pools, set: {zones.a.size: 1}, expect: allow}
   - {name: but not with another, namespace: zones, oldObject: *pools, set: {zones.a: {size: 1, tags: [x]}}, expect: deny}
   - {name: nor under another key, namespace: zones, oldObject: *pools, set: {zones.b.size: 1}, expect: deny}
+
+  - {name: a named entry is narrower than every entry, namespace: one-zone, oldObject: *zones, set: {zones.a.size: 2, zones.b.tags: [x]}, expect: allow}
+  - {name: and opens no other entry, namespace: one-zone, oldObject: *zones, set: {zones.b.size: 2}, expect: deny}
+  - {name: or list, namespace: one-zone, oldObject: *zones, set: {zones.a.tags: [x]}, expect: deny}
+  - {name: a star in a key that is no label is itself, namespace: zones, oldObject: *zones, set: {'zones["*"].size': 1}, expect: allow}
+  - {name: and stands for no other key, namespace: zones, oldObject: *zones, set: {zones.b.size: 2}, expect: deny}

@@ -10,11 +10,10 @@ from vapc.cel.builders import FALSE, NO_ITEMS, NULL, TRUE
 from vapc.cel.syntax import Identifier, Index, Node, Select
 from vapc.lowering.build.conditions import applies_to_item, applies_to_object
 from vapc.lowering.build.findings import shown
-from vapc.lowering.build.scopes import Loop, Scope
+from vapc.lowering.build.scopes import Loop, Scope, is_among
 from vapc.lowering.build.views import View
 from vapc.lowering.build.waivers import Waived
 from vapc.lowering.emit.builder import Validation
-from vapc.lowering.emit.globs import fits_any
 from vapc.lowering.emit.templating import one_line, snippet
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.places import Place
@@ -187,7 +186,7 @@ class Changes:
             stays = cel.macro(loop.old_items, "exists", loop.old_variable, loop.is_partner)
         else:
             stays = cel.any_of(
-                loop.is_in_old, fits_any(loop.variable, watch.skipped), _is_edited(loop) if watch.editable else FALSE
+                loop.is_in_old, is_among(loop.variable, watch.skipped), _is_edited(loop) if watch.editable else FALSE
             )
         counts = TRUE
         if field := watch.holding:
@@ -250,7 +249,7 @@ def _changed_fields(watch: Watch, new: Scope, old: Scope) -> Node:
     now, before = new.place(watch.field), old.place(watch.field)
     path = cel.joined(now.label, '["', _FIELD, '"]') if now.shape.form == "map" else cel.joined(now.label, ".", _FIELD)
     is_unordered = cel.relation(_FIELD, "in", cel.constant(list(watch.unordered)))
-    changes = _fields_that_differ(now.as_map, before.as_map, fits_any(_FIELD, watch.skipped), is_unordered, path)
+    changes = _fields_that_differ(now.as_map, before.as_map, is_among(_FIELD, watch.skipped), is_unordered, path)
     if now.shape.form != "any":
         return changes
     is_same = cel.relation(_unless_map(now), "==", _unless_map(before))

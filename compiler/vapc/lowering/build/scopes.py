@@ -14,7 +14,7 @@ from vapc.cel.lexer import RESERVED_WORDS
 from vapc.cel.syntax import Node
 from vapc.lowering.emit.globs import fits_any
 from vapc.lowering.emit.templating import snippet
-from vapc.lowering.fields.paths import Field, Key, Step
+from vapc.lowering.fields.paths import Field, Glob, Key, Step
 from vapc.lowering.fields.places import Place
 from vapc.lowering.rules import Comparison, Condition, Group
 
@@ -135,7 +135,7 @@ class Loop:
         step, keys = self.prefix.steps[-1], self.items
         if self.is_map and (step.glob or step.skipped):
             is_meant = cel.all_of(
-                fits_any(self.variable, [step.glob or "*"]), cel.negated(fits_any(self.variable, step.skipped))
+                fits_any(self.variable, [step.glob or "*"]), cel.negated(is_among(self.variable, step.skipped))
             )
             keys = cel.macro(keys, "filter", self.variable, is_meant)
         return cel.macro(keys, name, self.variable, body, condition)
@@ -252,3 +252,9 @@ def _variable_for(plural: str, is_map: bool, in_use: frozenset[str]) -> str:
     base = "key" if is_map else singular if usable and singular not in _TAKEN else "item"
     candidates = (f"{base}{number if number > 1 else ''}" for number in itertools.count(1))
     return next(name for name in candidates if name not in in_use)
+
+
+def is_among(key: Node, names: Sequence[str]) -> Node:
+    exact = [name for name in dict.fromkeys(names) if not isinstance(name, Glob)]
+    globs = [name for name in names if isinstance(name, Glob)]
+    return cel.any_of(cel.relation(key, "in", cel.constant(exact)), fits_any(key, globs))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from vapc.lowering.fields.paths import Field, fits, follow
+from vapc.lowering.fields.paths import Field, Glob, fits, follow
 from vapc.lowering.rules import Check, Comparison, Condition, Guard, Requirement, UserCel, Watch
 
 # The server itself copies these from the node to each Binding. To refuse them would leave every pod unscheduled.
@@ -84,5 +84,6 @@ def _label_entry(field: Field, labels: Field, left: Sequence[tuple[object, ...]]
     step = field.steps[2] if field.steps[2:] else None
     if step and step.name:
         return None if step.name in _TOPOLOGY else labels.child(step.name)
-    others = tuple(str(key[2] or "*") for key in left if key[:2] == labels.names and key[2:])
-    return labels.child(None, glob=step.glob if step else None, skipped=(*_TOPOLOGY, *others))
+    others = [key[2] for key in left if key[:2] == labels.names and key[2:]]
+    skipped = (name if isinstance(name, str) else Glob("*") for name in others)
+    return labels.child(None, glob=step.glob if step else None, skipped=(*_TOPOLOGY, *skipped))

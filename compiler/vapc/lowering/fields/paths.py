@@ -22,6 +22,10 @@ _IMPLIED_STEPS = {"container": 1, "deviceRequest": 2}
 _MOST_FIELDS_LISTED = 12
 
 
+class Glob(str):
+    """A key of a label or an annotation in which `*` is any text. In any other key it is itself."""
+
+
 class Step(NamedTuple):
     """A field or a map's entry by name. Without a name it is each item, or each entry whose key fits `glob`."""
 
@@ -29,7 +33,7 @@ class Step(NamedTuple):
     shape: Shape
     glob: str | None = None
     skipped: tuple[str, ...] = ()
-    """Globs of the keys that it leaves out."""
+    """The keys that it leaves out."""
     owner: Hashable = None
     """The one condition that these items are for, if other paths are not to be paired with them."""
 
@@ -129,7 +133,7 @@ def fits(pattern: Key, key: Key) -> bool:
 
 
 def _stands_for(part: Hashable, name: Hashable) -> bool:
-    is_glob = isinstance(part, str) and isinstance(name, str) and "*" in part
+    is_glob = isinstance(part, Glob) and isinstance(name, str)
     return part in (None, name) or (is_glob and fnmatchcase(str(name), str(part)))
 
 
@@ -142,7 +146,7 @@ def resolve(start: Field, segments: Sequence[Segment]) -> Field:
             raise SpecError(message, hint=hint, code="unknown-field", offset=segment.offset, length=segment.length)
         is_glob = "*" in (segment.name or "") and field.names[-1:] in (("labels",), ("annotations",))
         may_be_map = field.shape.form in ("map", "any")
-        field = field.child(None, glob=segment.name) if is_glob and may_be_map else field.child(segment.name)
+        field = field.child(None, glob=Glob(segment.name)) if is_glob and may_be_map else field.child(segment.name)
     return field
 
 

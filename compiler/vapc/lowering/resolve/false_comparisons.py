@@ -130,13 +130,17 @@ def _patterns(field: Field, operators: Mapping[str, Any]) -> Iterator[SpecError]
             yield SpecError(message, name, hint="start the pattern with (?s)", code="partial-pattern")
 
 
-def _entries(comparison: Comparison) -> Iterator[SpecError]:
-    field = comparison.field
+def literal_wildcards(field: Field) -> Iterator[SpecError]:
     for entry in (prefix for prefix in field.prefixes if "*" in (prefix.steps[-1].name or "")):
         if not entry.shape.custom or entry.names[-1] != "*":
             message = f"only in labels and annotations can a key be a glob, so the * in {entry} is plain text"
             hint = f"test keys({entry.parent}) with like or notLike"
             yield SpecError(message, "field", hint=hint, code="literal-wildcard")
+
+
+def _entries(comparison: Comparison) -> Iterator[SpecError]:
+    field = comparison.field
+    yield from literal_wildcards(field)
     for name, operand in comparison.operands.items():
         if isinstance(operand, Reference) and not OPERATORS[name].takes_choices:
             both = (field, operand.field)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from vapc.lowering.context import Context
-from vapc.lowering.fields.paths import Field, Key, fits
+from vapc.lowering.fields.paths import Field, fits
 from vapc.lowering.resolve.reading import ConditionReader, can_be_watched, read_field, read_kind, slug
 from vapc.lowering.resolve.targets import NotInTemplateError, RuleSet, Target
 from vapc.lowering.resolve.watches import Narrower, appearances_of, changes_under, edits_of, items_of, whole
@@ -173,30 +173,43 @@ def _guards(frozen: Sequence[_Entry], items: Sequence[_Entry], mutable: Sequence
     opened = {entry.field.key for entry in mutable}
     for entry in {each.field.key: each for each in frozen if each.field.key not in opened}.values():
         field, narrower = entry.field, narrower_than(entry.field)
-        entries = _without(field, narrower.fields)
-        watches = [*appearances_of(entries, narrower), *changes_under(entries, narrower)]
+        watches = [
+            watch
+            for part, inner in _parts(field, narrower)
+            for watch in (*appearances_of(part, inner), *changes_under(part, inner))
+        ]
         yield entry.guard(f"{field} is frozen", watches, narrower)
     for entry in items:
         field, narrower = entry.field, narrower_than(entry.field)
         if entry.by:
             demand = f"only {entry.by.describe()} may add to or remove from {field}"
-            yield entry.guard(demand, [items_of(field, narrower)], narrower)
+            others = [key for key in narrower.lists if key != field.key and fits(field.key, key)]
+            watches = [items_of(part, narrower) for part, _ in _parts(field, Narrower(others))]
+            yield entry.guard(demand, watches, narrower)
     for entry in mutable:
         field, narrower = entry.field, narrower_than(entry.field)
         if entry.by:
-            demand = f"only {entry.by.describe()} may change {field}"
-            entries = _without(field, narrower.fields)
-            is_glob = field.is_each and field.steps[-1].glob
-            new_entries = [items_of(field.parent, Narrower(), holding=entries)] if is_glob else []
-            yield entry.guard(demand, [*new_entries, *edits_of(entries, narrower)], narrower)
+            demand, watches = f"only {entry.by.describe()} may change {field}", []
+            for part, inner in _parts(field, narrower):
+                is_glob = part.is_each and part.steps[-1].glob
+                watches += [items_of(part.parent, Narrower(), holding=part)] if is_glob else []
+                watches += edits_of(part, inner)
+            yield entry.guard(demand, watches, narrower)
 
 
-def _without(field: Field, narrower: Sequence[Key]) -> Field:
-    """The entries of a map that no narrower path names."""
-    if not (field.is_each and field.parent.shape.form == "map"):
-        return field
-    named = tuple(str(key[-1]) for key in narrower if fits(field.key, key))
-    return field.with_step(len(field.steps) - 1, field.steps[-1]._replace(skipped=named))
+def _parts(field: Field, narrower: Narrower, start: int = 0) -> Iterator[tuple[Field, Narrower]]:
+    """The field for each map's entry that a narrower path names and leaves to it, and for all the other entries."""
+    fields, lists = ([key for key in keys if fits(field.key, key[: len(field.key)])] for keys in narrower)
+    inner = Narrower(fields, narrower.lists)
+    for position, prefix in list(enumerate(field.prefixes))[start:]:
+        if prefix.is_each and prefix.parent.shape.form == "map":
+            step, steps = prefix.steps[-1], dict.fromkeys(key[position + 1] for key in (*fields, *lists))
+            names = [name for name in steps if isinstance(name, str) and name != step.key]
+            for name in names:
+                named = field.with_step(position, prefix.parent.child(name).steps[-1])
+                yield from () if inner.cover(named) else _parts(named, inner, position + 1)
+            field = field.with_step(position, step._replace(skipped=tuple(names)))
+    yield field, narrower
 
 
 def _values(context: Context[FieldMutability], target: Target) -> Iterator[Check]:

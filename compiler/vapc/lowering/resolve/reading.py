@@ -13,7 +13,7 @@ from vapc.lowering.context import Context
 from vapc.lowering.fields.paths import Field
 from vapc.lowering.fields.shapes import Shape
 from vapc.lowering.operators import OPERATORS, check_fit, operands
-from vapc.lowering.resolve.false_comparisons import contradictions, misreadings
+from vapc.lowering.resolve.false_comparisons import contradictions, literal_wildcards, misreadings
 from vapc.lowering.resolve.kinds import Versions, choose_versions
 from vapc.lowering.resolve.targets import Target
 from vapc.lowering.resolve.user_cel import read_cel
@@ -92,6 +92,8 @@ def can_be_watched(context: Context[Spec], field: Field, at: FieldPath) -> bool:
     if field.root == "deviceRequest":
         context.error("never-applies", "the server lets nobody change a claim's requests", at, "remove it")
         return False
+    for mistake in literal_wildcards(field):
+        context.warn(mistake.code, str(mistake), at, "name each entry, or write [*] for them all")
     if untyped := [loop.parent for loop in field.loops if loop.parent.shape.form == "any"]:
         message = f"the schema does not say whether {untyped[0]} is a list or a map, so its items cannot be paired"
         context.error("untyped-items", message, at, f"name {untyped[0]} as a whole")
