@@ -37,7 +37,10 @@ cluster:
                   type: object
                   additionalProperties:
                     type: object
-                    properties: {size: {type: integer}, tags: {type: array, x-kubernetes-list-type: set, items: {type: string}}}
+                    properties:
+                      size: {type: integer}
+                      tags: {type: array, x-kubernetes-list-type: set, items: {type: string}}
+                      disks: {type: array, items: {type: object, properties: {size: {type: integer}}}}
 policies:
   - apiVersion: vapc/v1
     kind: FieldMutability
@@ -45,9 +48,9 @@ policies:
     spec:
       namespaces: {names: [one-zone]}
       kind: Pool
-      frozen: ["zones[*].size", "zones[*].tags"]
-      mutable: [{field: zones.a.size}, {field: 'zones["*"].size'}]
-      items: [{field: zones.b.tags}]
+      frozen: ["zones[*].size", "zones[*].tags", "zones[*].disks[*].size"]
+      mutable: [{field: "zones.a.disks[*].size"}, {field: zones.a.size}, {field: 'zones["*"].size'}]
+      items: [{field: zones.b.tags}, {field: zones.b.disks}]
   - apiVersion: vapc/v1
     kind: FieldMutability
     metadata: {name: zones}
@@ -210,5 +213,7 @@ cases:
   - {name: a named entry is narrower than every entry, namespace: one-zone, oldObject: *zones, set: {zones.a.size: 2, zones.b.tags: [x]}, expect: allow}
   - {name: and opens no other entry, namespace: one-zone, oldObject: *zones, set: {zones.b.size: 2}, expect: deny}
   - {name: or list, namespace: one-zone, oldObject: *zones, set: {zones.a.tags: [x]}, expect: deny}
+  - {name: a mutable field lets no item in, namespace: one-zone, oldObject: *zones, set: {zones.a.disks: [{size: 1}]}, expect: deny}
+  - {name: as items does, namespace: one-zone, oldObject: *zones, set: {zones.b.disks: [{size: 1}]}, expect: allow}
   - {name: a star in a key that is no label is itself, namespace: zones, oldObject: *zones, set: {'zones["*"].size': 1}, expect: allow}
   - {name: and stands for no other key, namespace: zones, oldObject: *zones, set: {zones.b.size: 2}, expect: deny}

@@ -183,14 +183,16 @@ def _guards(frozen: Sequence[_Entry], items: Sequence[_Entry], mutable: Sequence
         field, narrower = entry.field, narrower_than(entry.field)
         if entry.by:
             demand = f"only {entry.by.describe()} may add to or remove from {field}"
-            others = [key for key in narrower.lists if key != field.key and fits(field.key, key)]
-            watches = [items_of(part, narrower) for part, _ in _parts(field, Narrower(others))]
+            others = Narrower([key for key in narrower.lists if key != field.key and fits(field.key, key)])
+            watches = [items_of(part, narrower) for part, _ in _parts(field, others) if not others.cover(part)]
             yield entry.guard(demand, watches, narrower)
     for entry in mutable:
         field, narrower = entry.field, narrower_than(entry.field)
         if entry.by:
             demand, watches = f"only {entry.by.describe()} may change {field}", []
             for part, inner in _parts(field, narrower):
+                if part.key != field.key and inner.cover(part):
+                    continue
                 is_glob = part.is_each and part.steps[-1].glob
                 watches += [items_of(part.parent, Narrower(), holding=part)] if is_glob else []
                 watches += edits_of(part, inner)
@@ -198,16 +200,16 @@ def _guards(frozen: Sequence[_Entry], items: Sequence[_Entry], mutable: Sequence
 
 
 def _parts(field: Field, narrower: Narrower, start: int = 0) -> Iterator[tuple[Field, Narrower]]:
-    """The field for each map's entry that a narrower path names and leaves to it, and for all the other entries."""
-    fields, lists = ([key for key in keys if fits(field.key, key[: len(field.key)])] for keys in narrower)
-    inner = Narrower(fields, narrower.lists)
+    """The field for each map's entry that a narrower path names, and for all the other entries."""
+    fields, lists = ([key for key in keys if fits(field.key[: len(key)], key[: len(field.key)])] for keys in narrower)
     for position, prefix in list(enumerate(field.prefixes))[start:]:
         if prefix.is_each and prefix.parent.shape.form == "map":
-            step, steps = prefix.steps[-1], dict.fromkeys(key[position + 1] for key in (*fields, *lists))
+            step = prefix.steps[-1]
+            steps = dict.fromkeys(key[position + 1] for key in (*fields, *lists) if key[position + 1 :])
             names = [name for name in steps if isinstance(name, str) and name != step.key]
             for name in names:
                 named = field.with_step(position, prefix.parent.child(name).steps[-1])
-                yield from () if inner.cover(named) else _parts(named, inner, position + 1)
+                yield from _parts(named, Narrower(fields, narrower.lists), position + 1)
             field = field.with_step(position, step._replace(skipped=tuple(names)))
     yield field, narrower
 
