@@ -52,8 +52,7 @@ def with_defaults(value: Any, schema: Schema | None) -> Any:
     """A value of the wrong type stays as it is."""
     if schema is None or schema.type_name:
         return value
-    if value is None and not schema.nullable:
-        value = schema.default
+    value = _or_default(value, schema)
     if type(value) is list:
         return [with_defaults(item, schema.items) for item in value]
     if type(value) is not dict:
@@ -114,8 +113,8 @@ def _object(value: Object, schema: Schema, trail: Trail, problems: list[Problem]
                 result[name] = item
             else:
                 problems.append(unknown_field((trail, name), schema))
-        elif (item := _or_default(item, field)) is not None or field.nullable or not field.raw:
-            result[name] = _decode(item, field, (trail, name), problems)
+        elif _is_kept(item, field):
+            result[name] = _decode(_or_default(item, field), field, (trail, name), problems)
     for name, declared in schema.raw.get("properties", {}).items():
         if name not in result and (default := declared.get("default")) is not None:
             # A fault in a default is the CRD's, and has no position in this object.
