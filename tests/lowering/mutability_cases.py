@@ -30,6 +30,10 @@ def node(**spec):
     )
 
 
+def pending(**status):
+    return pod() | {"status": {"phase": "Pending", "qosClass": "BestEffort", **status}}
+
+
 def finalized(*names):
     return resource("v1", "ConfigMap", metadata={"finalizers": [f"example.com/{name}" for name in names]})
 
@@ -87,6 +91,13 @@ MUTABILITY_CASES = {
         {
             "follows it": (update(node(), node(podCIDRs=["10.0.0.0/24"]), "ann"), ALLOW),
             "is no way round": (update(node(), node(podCIDR="10.0.0.0/24")), "only user ann may change"),
+        },
+    ),
+    "the first of a mutable list of addresses": (
+        {"kind": "Pod", "frozen": ["status"], "mutable": [{"field": "status.podIPs", "by": ANN}]},
+        {
+            "follows it": (update(pending(), pending(podIPs=[{"ip": "10.0.0.1"}]), "ann", "status"), ALLOW),
+            "is no way round": (update(pending(), pending(podIP="10.0.0.1"), "bob", "status"), "only user ann"),
         },
     ),
     "the narrowest entry decides": (

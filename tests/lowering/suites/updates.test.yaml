@@ -44,6 +44,10 @@ cluster:
 policies:
   - apiVersion: vapc/v1
     kind: FieldMutability
+    metadata: {name: each-zone}
+    spec: {namespaces: {names: [each-zone]}, kind: Pool, frozen: [zones], mutable: [{field: zones.a.size}, {field: "zones[*].tags"}]}
+  - apiVersion: vapc/v1
+    kind: FieldMutability
     metadata: {name: one-zone}
     spec:
       namespaces: {names: [one-zone]}
@@ -208,6 +212,7 @@ cases:
 
   - {name: an entry may appear with only a mutable field, namespace: zones, oldObject: *pools, set: {zones.a.size: 1}, expect: allow}
   - {name: but not with another, namespace: zones, oldObject: *pools, set: {zones.a: {size: 1, tags: [x]}}, expect: deny}
+  - {name: nor where a path makes each entry an item, namespace: each-zone, oldObject: *pools, set: {zones.a.size: 1}, expect: deny}
   - {name: nor under another key, namespace: zones, oldObject: *pools, set: {zones.b.size: 1}, expect: deny}
 
   - {name: a named entry is narrower than every entry, namespace: one-zone, oldObject: *zones, set: {zones.a.size: 2, zones.b.tags: [x]}, expect: allow}
